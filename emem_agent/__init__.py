@@ -1,0 +1,25 @@
+"""Contracts for agents, memories and models, and the EMem agent. Nothing here knows the benchmark or a simulator."""
+
+from emem_agent.contracts import Agent, Context, Evidence, Memory, Model, Prompt, Record, Seen, Step, Task, Trace, Track
+from emem_agent.errors import ContextOverflow, FormatError, GaveUp, InfrastructureError, InputError, QuotaExhausted
+
+__all__ = [
+    "Agent",
+    "Context",
+    "ContextOverflow",
+    "Evidence",
+    "FormatError",
+    "GaveUp",
+    "InfrastructureError",
+    "InputError",
+    "Memory",
+    "Model",
+    "Prompt",
+    "QuotaExhausted",
+    "Record",
+    "Seen",
+    "Step",
+    "Task",
+    "Trace",
+    "Track",
+]

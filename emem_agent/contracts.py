@@ -1,0 +1,158 @@
+"""What an agent is given, and what an agent, a memory and a model must do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, runtime_checkable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from pydantic import BaseModel
+
+Track = Literal["vision", "captioned"]
+ReplyT = TypeVar("ReplyT", bound="BaseModel")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One object that is large enough to recognise in a frame.
+
+    `kind` is a plain noun. `support` names what the object rests on or in, or, for a compartment, the furniture that it
+    is part of. `state` is `open` or `closed` for a compartment, and `on` or `off` for a device.
+
+    >>> str(Seen("red mug", "mug", "red", "on", "kitchen counter"))
+    'red mug on kitchen counter'
+    """
+
+    name: str
+    kind: str
+    colour: str | None = None
+    relation: Literal["on", "in", "held", "part of"] | None = None
+    support: str | None = None
+    state: Literal["open", "closed", "on", "off"] | None = None
+
+    def __str__(self) -> str:
+        state = f"({self.state})" if self.state else None
+        where = (None, None) if self.relation == "part of" else (self.relation, self.support)
+        return " ".join(word for word in (self.name, state, *where) if word)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One action and what followed. Steps count from 0, and the task's steps go on from the history's.
+
+    `action` is `goto P`, `open C`, `close C`, `pick O`, `put R`, `turn on D` or `turn off D`. `speech` is what a
+    resident said just after it, or empty. `seen` is empty on the vision track.
+    """
+
+    index: int
+    room: str
+    action: str
+    ok: bool = True
+    feedback: str = ""
+    speech: str = ""
+    seen: tuple[Seen, ...] = ()
+    draw: Callable[[], Image] | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def image(self) -> Image | None:
+        """The frame just after the action, drawn when first read. Every step of the benchmark has one."""
+        return self.draw() if self.draw else None
+
+
+@dataclass(frozen=True)
+class Task:
+    """The task as it stands. `now` is the latest step: at first the history's last, then the agent's own."""
+
+    instruction: str
+    now: Step
+    holding: str | None
+    actions: tuple[str, ...]
+    steps_left: int
+
+
+@dataclass(frozen=True)
+class Record:
+    """One thing to remember: a turn of dialogue, or a step. In a home, a session is a stay in a room."""
+
+    id: str
+    text: str
+    time: datetime | None = None
+    session: str = ""
+    speaker: str = ""
+    step: Step | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One result of a search, with the few records that it came from. A higher score is better."""
+
+    text: str
+    score: float
+    records: tuple[Record, ...] = ()
+    frame: Image | None = None
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One request to a model. `purpose` labels it in traces: `write`, `query`, `act`, or a name of your own."""
+
+    purpose: str
+    system: str
+    parts: tuple[str | Image, ...]
+    max_tokens: int = 512
+
+
+class Model(Protocol):
+    """Both methods may raise `FormatError`, `ContextOverflow` or `InfrastructureError`: let those out."""
+
+    def complete(self, prompt: Prompt) -> str:
+        """Free text, less any reasoning."""
+
+    def ask(self, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
+        """A reply that is valid against a pydantic model. An unreadable one gets one repair."""
+
+
+class Trace(Protocol):
+    """Takes notes on an episode, as JSON values. `trace("evidence", steps=[3, 17])` counts towards evidence recall."""
+
+    def __call__(self, event: str, /, **fields: Any) -> None: ...
+
+
+def _discard(event: str, /, **fields: Any) -> None:
+    """The trace sink of those who keep none."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What an agent or a memory is made with. Calls to `model` are metered; twins share `seed`."""
+
+    model: Model | None = None
+    options: Mapping[str, str] = field(default_factory=dict)
+    track: Track = "captioned"
+    seed: int = 0
+    trace: Trace = _discard
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Made anew for each episode, with a `Context` if its constructor takes an argument."""
+
+    def observe(self, step: Step) -> None:
+        """Called with each history step, in order. The task is still hidden."""
+
+    def act(self, task: Task) -> str:
+        """Called for each task step, until the episode ends. `done` gives up."""
+
+
+@runtime_checkable
+class Memory(Protocol):
+    """Made anew for each episode or conversation, with a `Context` if its constructor takes an argument."""
+
+    def write(self, record: Record) -> None: ...
+
+    def search(self, query: str, k: int) -> Sequence[Evidence]:
+        """At most `k` results, best first."""

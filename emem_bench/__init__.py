@@ -1,0 +1,1 @@
+"""Episodes, datasets and the scored environment."""

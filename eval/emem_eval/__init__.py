@@ -1,0 +1,1 @@
+"""Rollouts, metrics and reports."""

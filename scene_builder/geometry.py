@@ -1,0 +1,56 @@
+"""Boxes and cameras in AI2-THOR's frame: metres, y up, left-handed, angles in degrees.
+
+Yaw turns clockwise seen from above: at yaw 0 a thing faces +z with +x on its right, at yaw 90 it faces +x.
+"""
+
+import math
+from dataclasses import dataclass
+
+Point = tuple[float, float]
+Vector = tuple[float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """An upright box. `x, y, z` is the centre of its bottom face, and its front is its own +z side."""
+
+    x: float
+    y: float
+    z: float
+    width: float
+    height: float
+    depth: float
+    yaw: float = 0.0
+
+    @property
+    def size(self) -> Vector:
+        return self.width, self.height, self.depth
+
+    @property
+    def top(self) -> float:
+        return self.y + self.height
+
+    def to_world(self, right: float, forward: float) -> Point:
+        """The world's x and z of a point given from the box's centre along its own axes."""
+        sin, cos = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
+        return self.x + right * cos + forward * sin, self.z - right * sin + forward * cos
+
+    def to_local(self, x: float, z: float) -> Point:
+        sin, cos = math.sin(math.radians(self.yaw)), math.cos(math.radians(self.yaw))
+        return (x - self.x) * cos - (z - self.z) * sin, (x - self.x) * sin + (z - self.z) * cos
+
+    def footprint(self) -> tuple[Point, ...]:
+        corners = (-1, -1), (1, -1), (1, 1), (-1, 1)
+        return tuple(self.to_world(u * self.width / 2, v * self.depth / 2) for u, v in corners)
+
+
+@dataclass(frozen=True, slots=True)
+class Camera:
+    """A square pinhole camera. A positive pitch looks down, as AI2-THOR's horizon does."""
+
+    x: float
+    y: float
+    z: float
+    yaw: float
+    pitch: float
+    fov: float = 60.0

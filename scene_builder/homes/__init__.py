@@ -1,0 +1,1 @@
+"""Sources of homes: composed iTHOR rooms and ProcTHOR houses."""

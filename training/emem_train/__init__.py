@@ -1,0 +1,1 @@
+"""Supervision data and fine-tuning."""

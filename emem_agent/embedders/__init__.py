@@ -1,1 +1,73 @@
-"""Sentence embeddings."""
+"""Sentence embeddings: the ONNX default, any sentence-transformers model, an endpoint, or a class of your own."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from emem_agent.embedders.cache import CachedEmbedder
+from emem_agent.embedders.contract import Embedder, instructed
+from emem_agent.errors import InputError
+from emem_agent.plugins import find_plugin, suggest
+
+__all__ = ["DEFAULT", "OPTIONS", "Embedder", "embedder_from", "instructed", "load_embedder"]
+
+DEFAULT = "all-MiniLM-L6-v2"
+OPTIONS = ("embedder", "embedder.base_url", "embedder.query_prefix", "embedder.document_prefix", "embedder.cache")
+_SHORT_NAMES = {
+    "default": DEFAULT,
+    "sentence-transformers/all-MiniLM-L6-v2": DEFAULT,
+    "Xenova/all-MiniLM-L6-v2": DEFAULT,
+    "e5-small-v2": "intfloat/e5-small-v2",
+    "embeddinggemma-300m": "google/embeddinggemma-300m",
+    "Qwen3-Embedding-0.6B": "Qwen/Qwen3-Embedding-0.6B",
+}
+
+
+def embedder_from(options: Mapping[str, str]) -> Embedder:
+    """The embedder that `options` name, or the default."""
+    for key in options:
+        if key.startswith("embedder.") and key not in OPTIONS:
+            raise InputError(f"--option {key} is unknown.{suggest(key, list(OPTIONS))}")
+    cache = options.get("embedder.cache", "true").lower()
+    if cache not in ("true", "false"):
+        raise InputError(f"--option embedder.cache={cache}: give true or false")
+    return load_embedder(
+        options.get("embedder", DEFAULT),
+        base_url=options.get("embedder.base_url"),
+        query_prefix=options.get("embedder.query_prefix"),
+        document_prefix=options.get("embedder.document_prefix"),
+        cache=cache == "true",
+    )
+
+
+def is_class(name: str) -> bool:
+    """Whether `name` has the form `module:Class` or `file.py:Class`, so that loading it runs someone's code."""
+    return not name.startswith(("openai/", "hf/")) and name.rpartition(":")[2].isidentifier() and ":" in name
+
+
+@lru_cache(maxsize=8)
+def load_embedder(
+    name: str = DEFAULT,
+    *,
+    base_url: str | None = None,
+    query_prefix: str | None = None,
+    document_prefix: str | None = None,
+    cache: bool = True,
+) -> Embedder:
+    """One embedder a process for each name. Its model loads when a text is first missing from the disk cache."""
+    from emem_agent.embedders.encoders import Encoder, Endpoint, Local, Onnx, Own
+    from emem_agent.embedders.prompts import Prompts
+
+    name = _SHORT_NAMES.get(name, name)
+    encoder: Encoder
+    if name == DEFAULT:
+        encoder = Onnx()
+    elif name.startswith("openai/"):
+        encoder = Endpoint(name.removeprefix("openai/"), base_url)
+    elif is_class(name) or name.endswith(".py"):
+        plugin = find_plugin(name, option="--embedder", built_in={}, group="emem_bench.embedders", methods=("embed",))
+        encoder, cache = Own(plugin), False  # Its weights may change with no sign that we could see.
+    elif name.removeprefix("hf/").strip():
+        encoder = Local(name.removeprefix("hf/"))
+    else:
+        raise InputError("--embedder: the name is empty")
+    return CachedEmbedder(name, encoder, Prompts.of(name, query_prefix, document_prefix), cache)

@@ -1,0 +1,118 @@
+"""Where vectors come from. Each loads its model on first use, so a run that is wholly cached loads none."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+from numpy.typing import ArrayLike
+
+from emem_agent.contracts import Context
+from emem_agent.embedders import onnx
+from emem_agent.errors import InfrastructureError, InputError, QuotaExhausted
+from emem_agent.plugins import Plugin
+
+
+class Encoder(Protocol):
+    @property
+    def identity(self) -> str:
+        """Changes when the vectors would."""
+
+    def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
+        """`prompted` says that the texts carry their prefixes already."""
+
+
+class Onnx:
+    identity = f"onnx/{onnx.REPOSITORY}"
+
+    def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
+        model = onnx.default_embedder()
+        if model is None:
+            raise InfrastructureError(
+                f"{onnx.REPOSITORY} could not be downloaded. Connect once, or name another embedder with --embedder."
+            )
+        return model.embed(texts)
+
+
+class Own:
+    def __init__(self, plugin: Plugin) -> None:
+        self.identity = f"{plugin.name}@{plugin.digest}"
+        self._embedder = plugin.build(Context())
+
+    def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
+        vectors: ArrayLike = self._embedder.embed(texts, query=query)
+        return vectors
+
+
+def load_sentence_transformer(kind: str, name: str, option: str) -> Any:
+    """The class `kind` of the sentence-transformers package, loaded from the hub or a folder."""
+    for variable in ("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_UPDATE_CHECK"):
+        os.environ.setdefault(variable, "1")
+    try:
+        import sentence_transformers
+    except ImportError as error:
+        raise InputError(f"{option}: {name} needs an extra: pip install 'emem-bench[embedders]'") from error
+    try:
+        return getattr(sentence_transformers, kind)(name)
+    except Exception as error:  # The hub's client and each architecture raise their own types.
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise InputError(f"{option}: cannot load {name}: {cause}") from error
+
+
+class Local:
+    """A sentence-transformers model. One that we have no prompts for uses those saved with it."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.identity = f"hf/{name}"
+        if Path(name).is_dir():  # A checkpoint that is trained further keeps its path.
+            files = [file.stat() for file in Path(name).rglob("*") if file.is_file()]
+            self.identity = f"{Path(name).resolve()}@{max((file.st_mtime_ns for file in files), default=0)}"
+
+    @cached_property
+    def _model(self) -> Any:
+        return load_sentence_transformer("SentenceTransformer", self._name, "--embedder")
+
+    def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
+        method = self._model.encode_query if query else self._model.encode_document
+        vectors: ArrayLike = method(list(texts), prompt="" if prompted else None, show_progress_bar=False)
+        return vectors
+
+
+class Endpoint:
+    """An OpenAI-compatible `/embeddings`."""
+
+    _BATCH = 64
+
+    def __init__(self, model: str, base_url: str | None) -> None:
+        import openai
+
+        base_url = base_url or os.environ.get("OPENAI_BASE_URL")
+        key = os.environ.get("OPENAI_API_KEY")
+        if not base_url and not key:
+            raise InputError(f"--embedder openai/{model}: set OPENAI_API_KEY, or give --option embedder.base_url=URL")
+        self._model = model
+        self._client = openai.OpenAI(base_url=base_url, api_key=key or "none", max_retries=4, timeout=120)
+        self.identity = f"openai/{model}@{self._client.base_url.copy_with(username=None, password=None)}"
+
+    def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
+        import openai
+
+        vectors: list[list[float]] = []
+        for start in range(0, len(texts), self._BATCH):
+            batch = [text or " " for text in texts[start : start + self._BATCH]]  # OpenAI refuses an empty text.
+            try:
+                reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
+                vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+            except openai.APIStatusError as error:
+                if error.code == "insufficient_quota":
+                    raise QuotaExhausted(f"{self.identity}: {error.message}") from error
+                if error.status_code < 500 and error.status_code not in (408, 409, 429):
+                    raise InputError(f"--embedder {self.identity}: {error.message}") from error
+                raise InfrastructureError(f"{self.identity}: {error.message}") from error
+            except openai.APIError as error:
+                raise InfrastructureError(f"{self.identity}: {error.message}") from error
+            except (AttributeError, TypeError, ValueError) as error:
+                raise InputError(f"--embedder {self.identity}: the reply holds no embeddings") from error
+        return vectors

@@ -1,0 +1,14 @@
+"""The built-in memories, and finding any memory by name."""
+
+from emem_agent.plugins import Plugin, find_plugin
+
+BUILT_IN = {
+    "bm25": "emem_agent.memories.bm25:BM25",
+}
+
+
+def find_memory(name: str) -> Plugin:
+    """Resolves `--memory`: a built-in name, an entry point, `module:Class` or `file.py:Class`."""
+    return find_plugin(
+        name, option="--memory", built_in=BUILT_IN, group="emem_bench.memories", methods=("write", "search")
+    )

@@ -1,0 +1,77 @@
+"""Keeping earlier work within a budget, and finding what has changed since."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, Protocol, TypeVar
+
+from scene_builder.render.projection import Rect
+from scene_builder.render.scene import Instance
+
+MEGABYTE = 1 << 20
+
+
+class Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+Value = TypeVar("Value", bound=Sized)
+
+
+class Shelf(Generic[Value]):
+    """Drops what was used longest ago when it is full. Values are never changed, so threads can share them."""
+
+    def __init__(self, budget: int) -> None:
+        self._free = budget
+        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if (value := self._values.get(key)) is not None:
+                self._values.move_to_end(key)
+            return value
+
+    def put(self, key: Hashable, value: Value) -> Value:
+        with self._lock:
+            if (old := self._values.pop(key, None)) is not None:
+                self._free += old.nbytes
+            self._values[key] = value
+            self._free -= value.nbytes
+            while self._free < 0:
+                self._free += self._values.popitem(last=False)[1].nbytes
+        return value
+
+    def fetch(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        value = self.get(key)
+        return self.put(key, make()) if value is None else value
+
+
+def in_order(movers: Iterable[Instance]) -> tuple[Instance, ...]:
+    return tuple(sorted(movers, key=lambda mover: mover.id))
+
+
+def changes(before: tuple[Instance, ...], after: tuple[Instance, ...]) -> list[Instance]:
+    """The instances that came or went. Order settles ties in depth, so if it differs then all have changed."""
+    if before == after:
+        return []
+    old, new = set(before), set(after)
+    if [mover for mover in before if mover in new] != [mover for mover in after if mover in old]:
+        return [*before, *after]
+    return [*(mover for mover in before if mover not in new), *(mover for mover in after if mover not in old)]
+
+
+def patches(rects: Iterable[Rect], frame: Rect) -> list[Rect]:
+    """A few rectangles in the frame that cover the given ones, joined wherever one is cheaper to draw than two."""
+    overhead = frame.area // 16
+    kept: list[Rect] = []
+    for rect in rects:
+        rect = rect.cut_to(frame)
+        if not rect.area:
+            continue
+        while near := next((k for k in kept if k.joined(rect).area <= k.area + rect.area + overhead), None):
+            kept.remove(near)
+            rect = rect.joined(near)
+        kept.append(rect)
+    return kept if sum(rect.area for rect in kept) < frame.area else [frame]

@@ -1,0 +1,58 @@
+"""What a client is, and how to get one."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from emem_agent.contracts import Prompt
+from emem_agent.models.processors import require_extra
+from emem_agent.models.spec import ModelSpec
+
+
+@dataclass(frozen=True)
+class Request:
+    """A prompt and the type of its reply. A request that is not `patient` does not wait for a server to come up."""
+
+    prompt: Prompt
+    reply: type[BaseModel] | None = None
+    patient: bool = True
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a model said, with any inline reasoning.
+
+    `capped` says that it ran into the limit on reply tokens; `prompt_cut`, that the server read only part of the prompt.
+    `counted` is false where the server gave no token counts, and they are estimates.
+    """
+
+    text: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+    capped: bool = False
+    prompt_cut: bool = False
+    counted: bool = True
+
+
+class Client(Protocol):
+    """A connection to one model, shared by a worker's threads."""
+
+    @property
+    def spec(self) -> ModelSpec: ...
+
+    def send(self, request: Request) -> Reply:
+        """May raise `ContextOverflow`, `InfrastructureError`, `QuotaExhausted`, or `InputError` for a wrong model."""
+
+
+def connect(spec: ModelSpec) -> Client:
+    """Reads the key or loads the weights, and sends nothing. Call it once a worker."""
+    if spec.provider == "hf":
+        require_extra("torch", "transformers", "accelerate", "peft", "llguidance")
+        from emem_agent.models.local import LocalClient
+
+        return LocalClient(spec)
+    from emem_agent.models.remote import RemoteClient
+
+    return RemoteClient(spec)

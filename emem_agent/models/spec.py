@@ -1,0 +1,134 @@
+"""Which model to call, and how. A spec is safe to store and to send to workers: it never holds a key."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
+
+from emem_agent.errors import InputError
+from emem_agent.models.usage import Usage
+from emem_agent.plugins import suggest
+
+_PREFIX = "model."
+_MOVES_SCORE = ("name", "adapter", "dtype", "temperature", "seed", "reasoning_tokens", "reasoning_effort", "constrain")
+_ONLY_FOR = {
+    "openai": ("reasoning_effort", "timeout", "retries", "key_variable", "auth"),
+    "hf": ("adapter", "device", "dtype"),
+}
+_Amount = Annotated[float, Field(ge=0)]
+_Count = Annotated[int, Field(ge=0)]
+
+
+@dataclass(frozen=True, config=ConfigDict(allow_inf_nan=False, extra="forbid", hide_input_in_errors=True))
+class ModelSpec:
+    """Every field after `base_url` is an `--option model.KEY=VALUE`. `ModelSpec(**spec.to_json())` equals `spec`.
+
+    >>> spec = ModelSpec.parse("openai/my-model", "http://localhost:8000/v1", {"model.temperature": "0.7"})
+    >>> spec.provider, spec.model, spec.temperature
+    ('openai', 'my-model', 0.7)
+    """
+
+    name: str
+    base_url: str | None = None
+    temperature: _Amount = 0.0
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    reasoning_tokens: _Count = 0
+    reasoning_effort: str | None = None
+    constrain: bool = True
+    adapter: str | None = None
+    device: str = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = 180.0
+    retries: _Count = 5
+    key_variable: Annotated[str, Field(pattern=r"^[A-Z_][A-Z0-9_]*$")] = "OPENAI_API_KEY"
+    auth: Literal["bearer", "basic"] = "bearer"
+    input_price: _Amount | None = None
+    output_price: _Amount | None = None
+
+    @classmethod
+    def parse(cls, name: str, base_url: str | None = None, options: Mapping[str, str] | None = None) -> Self:
+        """Reads the command line's values. Keys of `options` may keep their `model.` prefix; all must be known."""
+        provider, _, model = name.strip().partition("/")
+        if provider not in _ONLY_FOR or not model:
+            raise InputError(
+                "--model: give openai/NAME for any OpenAI-compatible server (with --base-url), or hf/NAME_OR_PATH"
+                + (f", not {name!r}" if "://" not in name else "")
+            )
+        if provider == "openai":
+            base_url = _address(base_url, "--base-url") or _address(os.getenv("OPENAI_BASE_URL"), "OPENAI_BASE_URL")
+        elif base_url:
+            raise InputError(f"--base-url is for openai/NAME models, but {name} runs in this process")
+        settings: dict[str, Any] = {key.removeprefix(_PREFIX): value for key, value in (options or {}).items()}
+        _check_keys(list(settings), provider)
+        try:
+            return cls(f"{provider}/{model}", base_url or None, **settings)
+        except ValidationError as error:
+            # The value is not repeated: it may be a key, pasted in the wrong place.
+            key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+        if key == "key_variable":
+            cause = "give the name of an environment variable, in capitals, and not the key itself"
+        raise InputError(f"--option {_PREFIX}{key}: {cause}")
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition("/")[0]
+
+    @property
+    def model(self) -> str:
+        return self.name.partition("/")[2]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def score_settings(self) -> dict[str, Any]:
+        """The settings that can move a score. The address is not one: a server may move while a run is paused."""
+        return {key: getattr(self, key) for key in _MOVES_SCORE}
+
+    def cost(self, usage: Usage) -> float | None:
+        """In the currency of the prices, which are per million tokens. None without prices."""
+        if self.input_price is None or self.output_price is None:
+            return None
+        return (usage.prompt_tokens * self.input_price + usage.completion_tokens * self.output_price) / 1e6
+
+
+def _check_keys(keys: list[str], provider: str) -> None:
+    foreign = {key: other for other, own in _ONLY_FOR.items() if other != provider for key in own}
+    known = [field.name for field in fields(ModelSpec)[2:] if field.name not in foreign]
+    for key in keys:
+        if key in foreign:
+            raise InputError(f"--option {_PREFIX}{key} applies only to {foreign[key]}/ models")
+        if key in ("key", "api_key", "token"):
+            raise InputError(
+                f"--option {_PREFIX}{key}: options are stored with the run. Put the key in OPENAI_API_KEY, "
+                f"or name another variable with {_PREFIX}key_variable"
+            )
+        if key not in known:
+            raise InputError(
+                f"--option {_PREFIX}{key} is unknown.{suggest(key, known)} Give one of {', '.join(known)}."
+            )
+    if ("input_price" in keys) != ("output_price" in keys):
+        raise InputError(f"--option {_PREFIX}input_price and {_PREFIX}output_price go together: give both")
+
+
+def _address(url: str | None, origin: str) -> str | None:
+    """Checks a base URL, which no message repeats until it is known to hold no credentials."""
+    if not url or not url.strip():
+        return None
+    try:
+        parts = urlsplit(url.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"[\s\x00-\x1f]", url.strip()):
+        raise InputError(f"{origin}: give a full address, such as http://localhost:8000/v1")
+    if "@" in parts.netloc or any(key != "api-version" for key, _ in parse_qsl(parts.query, keep_blank_values=True)):
+        raise InputError(
+            f"{origin} is stored with the run, so it may hold no credentials and no query but api-version. Put a key "
+            f"in OPENAI_API_KEY; or put USER:PASSWORD there and add --option {_PREFIX}auth=basic"
+        )
+    return parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"), fragment="").geturl()

@@ -1,0 +1,72 @@
+"""Noticing that a server has silently cut a prompt, as Ollama does.
+
+A low token count proves nothing: the server may have a thriftier tokenizer, or leave out what it had cached. So it only
+raises doubt, and the prompt is sent again with a few words in front. A count that does not grow has hit a ceiling.
+"""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import replace
+
+from emem_agent.contracts import Prompt
+from emem_agent.errors import ContextOverflow, QuotaExhausted
+from emem_agent.models.client import Reply, Request
+from emem_agent.models.usage import estimate_tokens
+
+_SMALLEST_CONTEXT = 256
+_LOW = 0.75  # Of the estimate for the text alone: servers differ a hundredfold in what an image costs.
+_CONTEXT_UNIT, _NEAR = 1024, 4
+_PAD_WORDS = 32
+_PROBE_REPLY_TOKENS = 16
+
+
+class TruncationCheck:
+    """Remembers what it has learned of one server, so that probes are rare. A race between threads only repeats one."""
+
+    def __init__(self, send: Callable[[Request], Reply]) -> None:
+        self._send = send
+        self._fits = _SMALLEST_CONTEXT
+        self._low = _LOW
+        self._counts_are_real = True
+
+    def __call__(self, request: Request, reply: Reply) -> Reply:
+        """`reply`, with the verdict, and with the tokens of any probes added."""
+        size = estimate_tokens(request.prompt, request.reply)
+        if not (reply.counted and self._counts_are_real) or size <= self._fits:
+            return reply
+        text = tuple(part for part in request.prompt.parts if isinstance(part, str))
+        share = reply.prompt_tokens / estimate_tokens(replace(request.prompt, parts=text), request.reply)
+        at_round_limit = (reply.prompt_tokens + _NEAR) % _CONTEXT_UNIT <= 2 * _NEAR
+        if share >= self._low and not at_round_limit:
+            return reply
+        probes: list[Reply] = []
+        try:
+            cut = self._is_cut(request, reply.prompt_tokens, probes)
+        except (ContextOverflow, QuotaExhausted):
+            cut = False  # Servers that refuse or that bill do not cut silently, and this reply is paid for.
+        if not cut:
+            self._fits = max(self._fits, size)
+            if len(probes) == 1:  # Nothing was cached, so the low share is the tokenizer's.
+                self._low = min(self._low, share * 0.9)
+        return replace(
+            reply,
+            prompt_cut=cut,
+            prompt_tokens=reply.prompt_tokens + sum(probe.prompt_tokens for probe in probes),
+            completion_tokens=reply.completion_tokens + sum(probe.completion_tokens for probe in probes),
+        )
+
+    def _is_cut(self, request: Request, count: int, probes: list[Reply]) -> bool:
+        def measure(prompt: Prompt, pads: int) -> int:
+            # A new first word defeats a prefix cache.
+            system = f"{secrets.randbelow(900_000) + 100_000}{' pad' * _PAD_WORDS * pads}\n{prompt.system}"
+            padded = replace(prompt, system=system, max_tokens=_PROBE_REPLY_TOKENS)
+            probes.append(self._send(Request(padded, request.reply if pads else None)))
+            return probes[-1].prompt_tokens
+
+        padded = measure(request.prompt, 1)
+        if padded - count > 2 * _PAD_WORDS:  # More than the padding explains: the first count left out a cached part.
+            count, padded = padded, measure(request.prompt, 2)
+        if padded - count >= _PAD_WORDS // 2:
+            return False
+        self._counts_are_real = measure(Prompt("probe", "", ("Hello.",)), 0) < padded
+        return self._counts_are_real

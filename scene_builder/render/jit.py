@@ -9,7 +9,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+import numpy as np
+from numba.core import cgutils, event
+from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -44,3 +47,19 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
+
+
+def _stack(element: Any) -> Callable[[int], Any]:
+    @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+    def allocate(typing_context: Any, count: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return cgutils.alloca_once(builder, context.get_data_type(element), size=count.literal_value)
+
+        return numba.types.CPointer(element)(count), emit
+
+    return cast(Callable[[int], Any], allocate)
+
+
+# Scratch arrays of a constant length. They can overlap no argument, so the compiler dares to vectorise loops over them.
+stack_floats: Callable[[int], NDArray[np.float32]] = _stack(numba.float32)
+stack_ints: Callable[[int], NDArray[np.int32]] = _stack(numba.int32)

@@ -1,5 +1,6 @@
 """From the world to pixels: camera matrices, and the rectangles that instances may touch."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -81,6 +82,14 @@ def view_of(camera: Camera, size: int) -> View:
     return np.array([(x, y, z, -(x * camera.x + y * camera.y + z * camera.z)) for x, y, z in rows])
 
 
+def rays_of(camera: Camera, size: int) -> NDArray[np.float32]:
+    """The eye, the ray through pixel 0, 0 to a depth of 1, and that ray's change with a step right and a step down."""
+    right, up, ahead = np.array(axes(camera))
+    focal, middle = focal_length(camera, size), (size - 1) / 2
+    eye = camera.x, camera.y, camera.z
+    return np.array([eye, ahead + (up - right) * (middle / focal), right / focal, -up / focal], np.float32)
+
+
 def hand_camera(camera: Camera) -> Camera:
     """The camera as held things see it."""
     return Camera(0.0, 0.0, 0.0, 0.0, 0.0, camera.fov)
@@ -151,3 +160,12 @@ class Group:
     def touching(self, view: View, rect: Rect) -> list[int]:
         rects = self.bounds(view)
         return np.flatnonzero(((rects[:, :2] < rect[2:]) & (rects[:, 2:] > rect[:2])).all(axis=1)).tolist()
+
+    def corners(self) -> NDArray[np.float64]:
+        """The corners of every instance's box, in the world."""
+        sin, cos, *origin = self.poses[:, :5].T
+        points = [
+            (x * cos + z * sin + origin[0], y + origin[1], z * cos - x * sin + origin[2])
+            for x, y, z in itertools.product(*(self.poses[:, axis::3].T for axis in (5, 6, 7)))
+        ]
+        return np.concatenate(points, axis=1).T

@@ -1,0 +1,152 @@
+"""Draws lit frames on the CPU. The last frame of each view is kept, and drawn again only where it can have changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scene_builder.geometry import Camera, Vector
+from scene_builder.render import finishes, occlusion, raster, shading
+from scene_builder.render.canvas import scan_surfaces
+from scene_builder.render.projection import Group, Rect, focal_length, hand_camera, hull, rays_of, view_of
+from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
+from scene_builder.render.scene import Frame, Instance, Scene
+from scene_builder.render.shadows import NO_SHADOWS, Lamp, ShadowMap, Shadows
+from scene_builder.render.visibility import fixed_part
+
+HAND_LIGHTS = ((-0.5, 1.3, -0.3),)  # In the camera's frame.
+
+
+@dataclass(frozen=True, slots=True)
+class _Picture:
+    movers: tuple[Instance, ...]
+    rgb: NDArray[np.uint8]
+    ids: NDArray[np.uint16]
+    reads: NDArray[np.int64]  # For each tile, a bit for each column and each row of cells read in the shadow map.
+
+    @property
+    def nbytes(self) -> int:
+        return self.rgb.nbytes + self.ids.nbytes + self.reads.nbytes
+
+
+@dataclass(frozen=True, slots=True)
+class _Sprite:
+    rect: Rect
+    rgb: NDArray[np.uint8]  # Over black.
+    clear: NDArray[np.uint16]  # How many of a pixel's four samples are not covered, for each channel.
+    ids: NDArray[np.uint16]
+    covered: NDArray[np.bool_]
+
+    @property
+    def nbytes(self) -> int:
+        return self.rgb.nbytes + self.clear.nbytes + self.ids.nbytes + self.covered.nbytes + 4096
+
+
+class Painter:
+    def __init__(self, size: int) -> None:
+        self._size, self._frame = size, Rect(0, 0, size, size)
+        self._steps = occlusion.offsets(size)
+        self._margin = int(abs(self._steps).max()) + 1  # How far away a change in depth can change a pixel.
+        self._shadows = Shadows()
+        self._pictures: Shelf[_Picture] = Shelf(96 * MEGABYTE)
+        self._sprites: Shelf[_Sprite] = Shelf(8 * MEGABYTE)
+
+    def draw(self, scene: Scene) -> Frame:
+        room = self._room(scene)
+        rgb, ids = room.rgb.copy(), room.ids.copy()
+        if scene.held:
+            sprite = self._sprites.fetch((scene.held, scene.camera.fov), lambda: self._sprite(scene))
+            where = sprite.rect.within(self._frame)
+            rgb[where] = np.minimum((rgb[where] * sprite.clear >> 2) + sprite.rgb, 255)
+            np.copyto(ids[where], sprite.ids, where=sprite.covered)
+        return Frame(rgb, ids)
+
+    def _room(self, scene: Scene) -> _Picture:
+        key, movers = (scene.stage, scene.camera), in_order(scene.movers)
+        last = self._pictures.get(key)
+        if last is not None and last.movers == movers:
+            return last
+        shadows = self._shadows.cast(scene.stage, movers)
+        if last is None:
+            picture, stale = self._blank(movers), [self._frame]
+        else:
+            picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy())
+            stale = patches(self._affected(last, movers, scene.camera, shadows.lamp), self._frame)
+        groups = fixed_part(scene.stage), Group(movers)
+        for rect in stale:
+            self._paint(picture, rect, groups, scene.camera, scene.stage.lights, shadows)
+        return self._pictures.put(key, picture)
+
+    def _affected(self, last: _Picture, movers: tuple[Instance, ...], camera: Camera, lamp: Lamp) -> Iterator[Rect]:
+        """Where the changed movers are or were, darken their neighbours, or cast a shadow."""
+        changed = Group(changes(last.movers, movers))
+        for rect in changed.rects(view_of(camera, self._size)):
+            if rect.cut_to(self._frame).area:
+                yield rect.grown(self._margin)
+        for rect in changed.rects(lamp.view):
+            if (rect := rect.cut_to(lamp.field)).area:
+                # A read takes in the three texels that follow the one recorded.
+                cells = _bits(rect.left - 3, rect.right), _bits(rect.top - 3, rect.bottom)
+                rows, columns = np.nonzero((last.reads.view(np.uint64) & np.array(cells, np.uint64)).all(axis=2))
+                if len(rows):
+                    tiles = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+                    yield Rect(*(int(side) * shading.TILE for side in tiles))
+
+    def _sprite(self, scene: Scene) -> _Sprite:
+        group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank(())
+        rect = hull(rect.cut_to(self._frame) for rect in group.rects(view_of(camera, self._size)))
+        covered = self._paint(picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS) > 0
+        clear = np.repeat(4 - covered.sum(axis=1, dtype=np.uint16)[..., None], 3, axis=2)
+        where = rect.within(self._frame)
+        return _Sprite(
+            rect, picture.rgb[where].copy(), clear, picture.ids[where].copy(), covered[:, raster.CENTRE].copy()
+        )
+
+    def _blank(self, movers: tuple[Instance, ...]) -> _Picture:
+        size, tiles = self._size, -(-self._size // shading.TILE)
+        rgb, ids = np.empty((size, size, 3), np.uint8), np.empty((size, size), np.uint16)
+        return _Picture(movers, rgb, ids, np.zeros((tiles, tiles, 2), np.int64))
+
+    def _paint(
+        self,
+        picture: _Picture,
+        rect: Rect,
+        groups: Sequence[Group],
+        camera: Camera,
+        lights: tuple[Vector, ...],
+        shadows: ShadowMap,
+    ) -> NDArray[np.int32]:
+        """Draws one rectangle just as a whole frame would have it, and returns its marks."""
+        wide = rect.grown(self._margin)
+        canvas = scan_surfaces(groups, view_of(camera, self._size), wide.cut_to(self._frame.grown(1)), 4)
+        inside = wide.cut_to(self._frame)
+        nearness = np.full(wide.shape, occlusion.OUTSIDE, np.float32)
+        nearness[inside.within(wide)] = canvas.nearness[:, raster.CENTRE][inside.within(canvas.rect)]
+        ambience = np.empty(rect.grown(1).shape, np.float32)
+        occlusion.openness(nearness, self._steps, focal_length(camera, self._size), ambience)
+        rows, columns = rect.within(canvas.rect)
+        shading.shade(
+            canvas.nearness,
+            canvas.marks,
+            canvas.facets,
+            (columns.start, rows.start),
+            (rect.left, rect.top),
+            ambience,
+            rays_of(camera, self._size),
+            np.array(lights, np.float32).reshape(-1, 3),
+            np.array((*shadows.lamp.position, shadows.lamp.focal), np.float32),
+            shadows.nearness,
+            finishes.finish_table(),
+            finishes.texel_quads(),
+            picture.rgb,
+            picture.reads,
+        )
+        marks = canvas.marks[rows, :, columns]
+        picture.ids[rect.within(self._frame)] = canvas.owners.take(marks[:, raster.CENTRE])
+        return marks
+
+
+def _bits(start: int, stop: int) -> int:
+    """A bit for each cell that holds a texel of the range."""
+    return (2 << (stop - 1) // shading.CELL) - (1 << start // shading.CELL)

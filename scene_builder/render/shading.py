@@ -1,0 +1,265 @@
+"""The lighting kernel, which `shaders/surface.frag` follows term by term.
+
+A pixel is lit once for each triangle among its four samples. These fragments are listed a stretch of a row at a time,
+and pass through short loops that the compiler can vectorise. Light is taken as the square of an sRGB value.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scene_builder.render.jit import kernel, part, stack_floats, stack_ints
+
+F, I = np.float32, np.int32  # noqa: E741
+Floats, Ints = NDArray[np.float32], NDArray[np.int32]
+
+AMBIENT = 0.36
+FILL = 0.34  # From the camera, so that the inside of a cupboard can be read.
+FILL_RANGE = 3.2  # Metres at which a light has halved.
+KEY = 0.78
+KEY_RANGE = 3.0
+WRAP = 0.2  # How far the key light reaches round a curve.
+KEY_TINT = (1.03, 1.0, 0.93)
+KNEE = 0.72  # Light above this is compressed, so that white things keep their shape.
+SHADOW_OFFSET = 2.4  # Texels that a point is lifted off a slope, lest it shade itself.
+SHADOW_BIAS = 0.002  # Metres.
+
+TILE = 16  # Pixels that share a record of where they read the shadow map,
+CELL = 16  # and texels that share a bit of that record.
+_STRETCH = 128
+_MOST = 4 * _STRETCH
+_SAMPLE_X = (0.5, 0.0, -0.25, 0.25)
+_SAMPLE_Y = (-0.25, 0.0, 0.25, 0.5)
+
+
+@part
+def _most(a: F, b: F) -> F:
+    return a if a > b else b
+
+
+@part
+def _clamp(value: F, low: F, high: F) -> F:
+    value = value if value > low else low
+    return value if value < high else high
+
+
+@part
+def _highlight(cosine_squared: F, tightness: F) -> F:
+    spread = F(1) + tightness * _most(F(1) - cosine_squared, F(0))
+    return F(1) / (spread * spread)
+
+
+@part
+def _texel(quads: Ints, material: I, u: F, v: F, level: I) -> F:
+    """A bilinear sample of the mipmap that is 2 ** level wide, at `u, v` in texels of the widest, 512."""
+    side = I(I(1) << level)
+    u, v = u * (F(side) * F(1 / 512)) - F(0.5), v * (F(side) * F(1 / 512)) - F(0.5)
+    column, row = np.floor(u), np.floor(v)
+    start = I(I(I(side * side) - 1) & 0x55555555)
+    quad = quads[np.uint32(material), np.uint32(start + I(I(row) & (side - 1)) * side + (I(column) & (side - 1)))]
+    a, b, c, d = F(I(quad & 255)), F(I(quad >> 8 & 255)), F(I(quad >> 16 & 255)), F(I(quad >> 24 & 255))
+    upper, lower = a + (b - a) * (u - column), c + (d - c) * (u - column)
+    return upper + (lower - upper) * (v - row)
+
+
+@part
+def _blocked(shadows: Floats, row: np.uint64, column: np.uint64, limit: F, along: F) -> F:
+    one = np.uint64(1)
+    first = F(1) - along if shadows[row, column] > limit else F(0)
+    second = F(1) if shadows[row, column + one] > limit else F(0)
+    third = F(1) if shadows[row, column + one + one] > limit else F(0)
+    return first + second + third + (along if shadows[row, column + one + one + one] > limit else F(0))
+
+
+@part
+def _encode(light: F) -> F:
+    over = _most(light - F(KNEE), F(0))
+    return np.sqrt(_most(light, F(0)) - over * over / (over + F(1 - KNEE))) * F(255)
+
+
+@kernel
+def shade(
+    nearness: Floats,
+    marks: Ints,
+    facets: NDArray[np.void],
+    inset: tuple[int, int],
+    corner: tuple[int, int],
+    ambience: Floats,
+    rays: Floats,
+    lights: Floats,
+    lamp: Floats,
+    shadows: Floats,
+    finishes: Floats,
+    quads: Ints,
+    rgb: NDArray[np.uint8],
+    reads: NDArray[np.int64],
+) -> None:
+    """Lights a rectangle that starts at `inset` in the canvas and at `corner` in `rgb`. `ambience` has a pixel more
+    on each side. `rays` holds the eye, the ray through pixel 0, 0, and its change with a step right and down.
+    `lamp` is where `shadows` is seen from, looking down, and its focal length.
+    """
+    xs, ys, ws, opens = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    nx, ny, nz = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    px, py, pz = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    vx, vy, vz = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    us, vs, facing, fill = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    diffuse, gleam, total, lit = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    shine, tight, mirror, glow = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    warmth, density, grain = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    red, green, blue = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
+    paints, columns, shares, owners = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
+    cells_x, cells_y, colours = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
+    height, width = ambience.shape[0] - 2, ambience.shape[1] - 2
+    pixel = np.sqrt(rays[2, 0] * rays[2, 0] + rays[2, 1] * rays[2, 1] + rays[2, 2] * rays[2, 2])
+    middle, edge = F(len(shadows) - 3) * F(0.5), F(len(shadows) - 4)
+
+    for row in range(height):
+        line, y = np.uint64(row + inset[1]), row + corner[1]
+        for start in range(0, width, _STRETCH):
+            stretch = min(width - start, _STRETCH)
+            first, left = start + inset[0], start + corner[0]
+
+            # The fragment at each pixel's centre comes first, and the few others after them all.
+            for i in range(stretch):
+                at = np.uint64(first + i)
+                mark = marks[line, 1, at]
+                owners[i], ws[i], opens[i] = mark, nearness[line, 1, at], ambience[row + 1, np.uint64(start + i + 1)]
+                shares[i] = (
+                    1 + (marks[line, 0, at] == mark) + (marks[line, 2, at] == mark) + (marks[line, 3, at] == mark)
+                )
+                xs[i], ys[i], columns[i] = F(I(left + i)), F(y), i
+            count = stretch
+            for i in range(stretch):
+                if shares[i] == 4:
+                    continue
+                at, since = np.uint64(first + i), count
+                for sample in (0, 2, 3):
+                    mark = marks[line, sample, at]
+                    if mark == owners[i]:
+                        continue
+                    twin = since
+                    while twin < count and owners[twin] != mark:
+                        twin += 1
+                    if twin < count:
+                        shares[twin] += 1
+                        continue
+                    owners[count], shares[count], columns[count], ws[count] = mark, 1, i, nearness[line, sample, at]
+                    xs[count], ys[count] = xs[i] + F(_SAMPLE_X[sample]), ys[i] + F(_SAMPLE_Y[sample])
+                    # Occlusion is known at centres only, so take it from the neighbour that is nearest in depth.
+                    opens[count], least = opens[i], abs(ws[i] - ws[count])
+                    for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+                        gap = abs(nearness[row + inset[1] + dy, 1, first + i + dx] - ws[count])
+                        if gap < least:
+                            opens[count], least = ambience[row + 1 + dy, start + i + 1 + dx], gap
+                    count += 1
+
+            i = 0
+            while i < count:
+                mark = owners[i]
+                facet = facets[np.uint32(mark)]
+                planes, colour, material = facet["planes"], facet["colour"], facet["material"]
+                paint = I(colour[0] | colour[1] << 8 | colour[2] << 16 | material << 24)
+                stop = i + 1
+                while stop < count and owners[stop] == mark:
+                    stop += 1
+                for j in range(i, stop):
+                    dx, dy = xs[j] - facet["x"], ys[j] - facet["y"]
+                    nx[j] = planes[0, 0] + planes[0, 1] * dx + planes[0, 2] * dy
+                    ny[j] = planes[1, 0] + planes[1, 1] * dx + planes[1, 2] * dy
+                    nz[j] = planes[2, 0] + planes[2, 1] * dx + planes[2, 2] * dy
+                    us[j] = planes[3, 0] + planes[3, 1] * dx + planes[3, 2] * dy
+                    vs[j] = planes[4, 0] + planes[4, 1] * dx + planes[4, 2] * dy
+                    paints[j], shine[j], tight[j] = paint, finishes[material, 0], finishes[material, 1]
+                    mirror[j], glow[j] = finishes[material, 2], finishes[material, 3]
+                    warmth[j], density[j] = finishes[material, 4], finishes[material, 5]
+                i = stop
+
+            for i in range(count):
+                depth = F(1) / _most(ws[i], F(1e-3))
+                ax = rays[1, 0] + rays[2, 0] * xs[i] + rays[3, 0] * ys[i]
+                ay = rays[1, 1] + rays[2, 1] * xs[i] + rays[3, 1] * ys[i]
+                az = rays[1, 2] + rays[2, 2] * xs[i] + rays[3, 2] * ys[i]
+                px[i], py[i], pz[i] = rays[0, 0] + ax * depth, rays[0, 1] + ay * depth, rays[0, 2] + az * depth
+                length = ax * ax + ay * ay + az * az
+                back = F(-1) / np.sqrt(length)
+                vx[i], vy[i], vz[i] = ax * back, ay * back, az * back
+                unit = F(1) / np.sqrt(nx[i] * nx[i] + ny[i] * ny[i] + nz[i] * nz[i] + F(1e-12))
+                nx[i], ny[i], nz[i] = nx[i] * unit, ny[i] * unit, nz[i] * unit
+                facing[i] = nx[i] * vx[i] + ny[i] * vy[i] + nz[i] * vz[i]
+                fill[i] = F(1) / (F(1) + length * depth * depth * F(1 / FILL_RANGE**2))
+                us[i] = _clamp(us[i] * depth * density[i], F(-1e7), F(1e7))
+                vs[i] = _clamp(vs[i] * depth * density[i], F(-1e7), F(1e7))
+                density[i] = density[i] * depth * pixel * F(0.8) / np.sqrt(_most(facing[i], F(0.05)))
+                diffuse[i], gleam[i], total[i] = F(0), F(0), F(0)
+
+            for i in range(count):
+                # A float's exponent and mantissa stand in for the logarithm that picks two mipmaps and their blend.
+                bits = F(_clamp(density[i], F(1), F(511))).view(np.int32)
+                level, blend = I(136 - (bits >> 23)), F(I(bits & 0x7FFFFF)) * F(1 / 0x800000)
+                fine = _texel(quads, I(paints[i] >> 24), us[i], vs[i], level)
+                coarse = _texel(quads, I(paints[i] >> 24), us[i], vs[i], I(level - 1))
+                grain[i] = (fine + (coarse - fine) * blend - F(128)) * F(1 / 256)
+
+            for k in range(len(lights)):
+                for i in range(count):
+                    lx, ly, lz = lights[k, 0] - px[i], lights[k, 1] - py[i], lights[k, 2] - pz[i]
+                    distance = lx * lx + ly * ly + lz * lz + F(1e-6)
+                    unit, power = F(1) / np.sqrt(distance), F(1) / (F(1) + distance * F(1 / KEY_RANGE**2))
+                    cosine = (nx[i] * lx + ny[i] * ly + nz[i] * lz) * unit
+                    half = F(2.001) + F(2) * (vx[i] * lx + vy[i] * ly + vz[i] * lz) * unit
+                    spot = _highlight((cosine + facing[i]) * (cosine + facing[i]) / half, tight[i])
+                    diffuse[i] += power * _most(cosine + F(WRAP), F(0)) * F(1 / (1 + WRAP))
+                    gleam[i] += power * spot * _clamp(cosine * F(4), F(0), F(1))
+                    total[i] += power
+
+            for i in range(count):
+                below = _most(lamp[1] - py[i], F(0.1))
+                lift = below / lamp[3] * F(SHADOW_OFFSET)
+                slope = np.sqrt(_most(F(1) - ny[i] * ny[i], F(0)))
+                near = F(1) / _most(below - F(SHADOW_BIAS) - lift * slope, F(0.05))
+                su = (px[i] + nx[i] * lift - lamp[0]) * lamp[3] / below + middle
+                sv = (lamp[2] - pz[i] - nz[i] * lift) * lamp[3] / below + middle
+                su, sv = _clamp(su, F(0), edge), _clamp(sv, F(0), edge)
+                cells_x[i], cells_y[i] = I(su), I(sv)
+                across, down = su - F(cells_x[i]), sv - F(cells_y[i])
+                tu, tv, one = np.uint64(cells_x[i]), np.uint64(cells_y[i]), np.uint64(1)
+                blocked = _blocked(shadows, tv, tu, near, across) * (F(1) - down)
+                blocked += _blocked(shadows, tv + one, tu, near, across)
+                blocked += _blocked(shadows, tv + one + one, tu, near, across)
+                blocked += _blocked(shadows, tv + one + one + one, tu, near, across) * down
+                lit[i] = F(1) - blocked * F(1 / 9)
+
+            for i in range(count):
+                front, clear = _most(facing[i], F(0)), opens[i]
+                key = lit[i] * (F(0.4) + F(0.6) * clear) / _most(total[i], F(1))
+                soft = F(AMBIENT) * (F(1) + F(0.12) * ny[i] + F(0.1) * nx[i]) * clear
+                soft += F(FILL) * fill[i] * (F(0.25) + F(0.75) * front) * (F(0.3) + F(0.7) * clear)
+                direct = F(KEY) * diffuse[i] * key
+                # What a mirror would show: a dim floor, a bright ceiling, and two bright walls.
+                rx, ry = F(2) * front * nx[i] - vx[i], F(2) * front * ny[i] - vy[i]
+                band = _clamp(F(1.4) - F(4) * abs(abs(rx) - F(0.55)), F(0), F(1))
+                room = (F(0.42) + F(0.5) * _clamp(ry * F(1.5) + F(0.5), F(0), F(1)) + F(0.3) * band) * clear
+                soft, direct = soft + (room - soft) * mirror[i], direct * (F(1) - F(0.6) * mirror[i])
+                soft, direct = soft + (F(1.5) - soft) * glow[i], direct * (F(1) - glow[i])
+                white = shine[i] * (
+                    gleam[i] * key * F(1.6) + F(0.45) * fill[i] * _highlight(front * front, tight[i] * F(1.5))
+                )
+                tint, paint = grain[i] * warmth[i], paints[i]
+                r = F(I(paint & 255)) * F(1 / 255) * (F(1) + grain[i] - tint)
+                g = F(I(paint >> 8 & 255)) * F(1 / 255) * (F(1) + grain[i])
+                b = F(I(paint >> 16 & 255)) * F(1 / 255) * (F(1) + grain[i] + tint)
+                share = F(shares[i]) if owners[i] else F(0)
+                red[i] = _encode(r * r * (soft + direct * F(KEY_TINT[0])) + white) * share
+                green[i] = _encode(g * g * (soft + direct * F(KEY_TINT[1])) + white) * share
+                blue[i] = _encode(b * b * (soft + direct * F(KEY_TINT[2])) + white) * share
+                colours[i] = I(red[i]) | I(green[i]) << 10 | I(blue[i]) << 20
+
+            for i in range(stretch, count):
+                colours[columns[i]] += colours[i]
+            for i in range(stretch):
+                at = np.uint64(left + i)
+                colour = colours[i] + 0x200802
+                rgb[y, at, 0], rgb[y, at, 1], rgb[y, at, 2] = colour >> 2 & 255, colour >> 12 & 255, colour >> 22 & 255
+            for i in range(count):
+                tile_row, tile = np.uint64(y // TILE), np.uint64(left + columns[i]) // np.uint64(TILE)
+                reads[tile_row, tile, 0] |= 1 << (np.uint32(cells_x[i]) // np.uint32(CELL) & 63)
+                reads[tile_row, tile, 1] |= 1 << (np.uint32(cells_y[i]) // np.uint32(CELL) & 63)

@@ -1,0 +1,76 @@
+"""The actor that all agents share: one prompt, and a plan that is followed until the world disagrees."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from emem_agent.actions import normalise
+from emem_agent.contracts import Prompt, Step, Task, Trace, Track
+from emem_agent.packing import Packet
+from emem_agent.prompts import Templates
+
+
+class Reply(BaseModel):
+    """A stray key is an error, so that a reply of another shape is repaired rather than read as empty."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Plan(Reply):
+    """The actions to take next, in order."""
+
+    actions: list[str] = Field(min_length=1)
+
+
+def act_prompt(templates: Templates, task: Task, taken: Sequence[Step], packet: Packet, track: Track) -> Prompt:
+    return templates.render("act", 512, task=task, taken=taken, packet=packet, vision=track == "vision")
+
+
+def uncached(step: Step) -> Step:
+    """A copy that draws its own frame, so that reading it leaves no image on a step that someone else keeps."""
+    return replace(step)
+
+
+class Actor:
+    """Hands out a plan's actions. `taken` holds the steps of the task so far."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.taken: list[Step] = []
+        self._trace = trace
+        self._plan: deque[str] = deque()
+        self._instruction: str | None = None
+
+    def reset(self) -> None:
+        self.taken, self._plan, self._instruction = [], deque(), None
+
+    def follow(self, task: Task) -> bool:
+        """Takes in what the last action led to. True if the task has only just started."""
+        if task.instruction == self._instruction:
+            self.taken.append(task.now)
+            return False
+        self.reset()
+        self._instruction = task.instruction
+        return True
+
+    def next_action(self, task: Task, plan: Callable[[], Plan], *, surprised: bool = False) -> str:
+        """A new plan's first action is always tried, even if it is not on offer: no guess takes its place."""
+        reason = self._reason_to_plan(task, surprised)
+        if reason:
+            dropped = list(self._plan)
+            self._plan = deque(plan().actions)
+            self._trace("plan", step=task.now.index, actions=list(self._plan), reason=reason, dropped=dropped)
+        return self._plan.popleft()
+
+    def _reason_to_plan(self, task: Task, surprised: bool) -> str | None:
+        if not self.taken:
+            return "start"
+        if not task.now.ok:
+            return "failure"
+        # Reaching the goal ends a task, so a planned `done` that comes up means that the plan fell short.
+        if not self._plan or normalise(self._plan[0]) == "done":
+            return "finished"
+        if surprised or task.now.speech or normalise(self._plan[0]) not in map(normalise, task.actions):
+            return "surprise"
+        return None

@@ -1,0 +1,7 @@
+"""The agents that EMem is compared with. Those that use a model share its actor prompt."""
+
+from emem_agent.baselines.full_context import FullContext
+from emem_agent.baselines.memoryless import NoMemory, RandomAgent
+from emem_agent.baselines.retrieve import Retrieve
+
+__all__ = ["FullContext", "NoMemory", "RandomAgent", "Retrieve"]

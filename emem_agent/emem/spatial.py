@@ -1,0 +1,130 @@
+"""Spatial memory: a graph of entities, where each has one location and knows the steps that taught it."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import islice
+from operator import attrgetter
+from typing import Any, Literal
+
+import networkx as nx
+
+from emem_agent.emem.decisions import Finding, Group
+
+Source = Literal["seen", "told", "did"]
+ROBOT = "the robot"
+_LISTED = 20
+_STEP = attrgetter("step")
+
+
+@dataclass(frozen=True)
+class Location:
+    """Learnt at `step`, borne out at the `confirmed` steps, and found empty at `missed`."""
+
+    relation: str
+    support: str
+    step: int
+    source: Source
+    confirmed: tuple[int, ...] = ()
+    missed: int | None = None
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        return (self.step, *self.confirmed)
+
+
+class SpatialMemory:
+    """An edge runs from a thing to what it is on or in, so the contents of a box go wherever the box goes."""
+
+    def __init__(self) -> None:
+        self.graph: nx.DiGraph[str] = nx.DiGraph()
+        self._past: defaultdict[str, list[Location]] = defaultdict(list)
+
+    def describe(self, name: str, **attributes: Any) -> None:
+        self.graph.add_node(name, **attributes)
+
+    def set_state(self, name: str, state: str, step: int, source: Source) -> None:
+        if source == "did" or self.graph.nodes.get(name, {}).get("state") != state:
+            self.describe(name, state=state, state_step=step)
+
+    def locate(self, name: str, location: Location) -> None:
+        """Replaces the entity's location, unless a later step has already taught another."""
+        if name == location.support:
+            return
+        past = self._past[name]
+        if past and past[-1].support == location.support and location.step >= past[-1].steps[-1]:
+            later = tuple(dict.fromkeys((*past[-1].steps, location.step)))[1:]
+            relation = location.relation if location.source == "seen" else past[-1].relation
+            past[-1] = replace(past[-1], relation=relation, confirmed=(*later[:-1][:1], *later[-1:]), missed=None)
+        else:
+            at = bisect_right(past, location.step, key=_STEP)
+            past.insert(at, location)
+            if at and (seen_since := [step for step in past[at - 1].confirmed if step > location.step]):
+                past.insert(at + 1, replace(past[at - 1], step=seen_since[-1], source="seen", confirmed=()))
+        self._link(name)
+
+    def retract(self, name: str, step: int) -> None:
+        """Forgets what was told of `name` at `step`, which has been read anew."""
+        past = self._past[name]
+        span = slice(bisect_left(past, step, key=_STEP), bisect_right(past, step, key=_STEP))
+        past[span] = [location for location in past[span] if location.source != "told"]
+        self._link(name)
+
+    def notice_missing(self, group: Group, step: int) -> None:
+        """Takes `group` as all that its receptacle holds."""
+        for name in list(self.graph.pred.get(group.support, ())):
+            location = self._past[name][-1]
+            if name not in group.objects and location.relation == group.relation and location.steps[-1] < step:
+                self._past[name][-1] = replace(location, missed=step)
+                self._link(name)
+
+    def support(self, name: str, before: int) -> str | None:
+        """Where `name` was believed to be as step `before` began."""
+        past = self._past.get(name, [])
+        at = bisect_left(past, before, key=_STEP)
+        return past[at - 1].support if at else None
+
+    def about(self, name: str) -> list[Finding]:
+        node = self.graph.nodes.get(name, {})
+        found = [self._whereabouts(name)] if self._past.get(name) else []
+        if "state" in node:
+            path = (node["used_from"],) if node.get("used_from") else ()
+            text = f"{name} is {node['state']} (step {node['state_step']}){''.join(f', used from {p}' for p in path)}."
+            found.append(Finding("state", name, text, (node["state_step"],), path, node["state"], node.get("room", "")))
+        if contents := list(islice(self.graph.pred.get(name, ()), _LISTED)):
+            steps = tuple(sorted({self._past[item][-1].steps[-1] for item in contents}))
+            found.append(
+                Finding("location", name, f"{name} holds {', '.join(contents)}.", steps, room=self._room(name))
+            )
+        return found
+
+    def as_json(self) -> dict[str, Any]:
+        edges = [{"source": name, "target": support, **data} for name, support, data in self.graph.edges(data=True)]
+        return {"nodes": [{"id": name, **data} for name, data in self.graph.nodes(data=True)], "edges": edges}
+
+    def _link(self, name: str) -> None:
+        self.graph.remove_edges_from([(name, support) for support in self.graph.succ.get(name, ())])
+        if (past := self._past[name]) and past[-1].missed is None:
+            now = past[-1]
+            self.graph.add_edge(name, now.support, relation=now.relation, step=now.step, learnt=now.source)
+
+    def _room(self, name: str) -> str:
+        return str(self.graph.nodes.get(name, {}).get("room", ""))
+
+    def _whereabouts(self, name: str) -> Finding:
+        chain: dict[str, Location] = {}
+        inner = name
+        # A model's notes can put two boxes inside each other.
+        while inner not in chain and self._past.get(inner):
+            chain[inner] = self._past[inner][-1]
+            inner = chain[inner].support
+        clauses = []
+        for location in chain.values():
+            how = {"seen": "seen", "told": "told", "did": "by me"}[location.source]
+            gone = "" if location.missed is None else f", but not seen there at step {location.missed}"
+            clauses.append(f"{location.relation} {location.support} ({how}, step {location.steps[-1]}{gone})")
+        steps = tuple(sorted({step for location in chain.values() for step in location.steps}))
+        path = tuple(location.support for location in chain.values())
+        return Finding(
+            "location", name, f"{name} is {', which is '.join(clauses)}.", steps, path, "", self._room(inner)
+        )

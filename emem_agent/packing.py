@@ -1,0 +1,66 @@
+"""Fitting evidence into a token budget. Every agent packs this way, so a comparison compares memories."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from emem_agent.contracts import Evidence, Trace
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+BUDGET = 1024
+FRAMES = 2
+_CHARACTERS_A_TOKEN = 4
+# Qwen3-VL spends one token on 32 x 32 pixels, which is 256 on a frame of the benchmark.
+FRAME_TOKENS = 256
+
+
+def count_tokens(text: str) -> int:
+    """An estimate that is the same for every model, so that a budget selects the same evidence for all."""
+    return -(-len(text) // _CHARACTERS_A_TOKEN)
+
+
+@dataclass(frozen=True)
+class Packet:
+    """What the actor is handed: lines of text, labelled frames, and the steps that they came from."""
+
+    lines: tuple[str, ...] = ()
+    frames: tuple[tuple[str, "Image"], ...] = ()
+    steps: tuple[int, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text) + FRAME_TOKENS * len(self.frames)
+
+    def report(self, trace: Trace) -> None:
+        trace("evidence", steps=list(self.steps), text=self.text, tokens=self.tokens)
+
+
+def pack(evidence: Iterable[Evidence], budget: int, frames: int = 0) -> Packet:
+    """Takes whole pieces, best first, then up to `frames` of their frames while tokens remain.
+
+    A piece that does not fit is passed over. Only if none fits is the best one cut, and then it cites no step.
+    """
+    pieces = [piece for piece in evidence if piece.text.strip()]
+    kept: dict[str, Evidence] = {}
+    steps: set[int] = set()
+    left = budget
+    for piece in pieces:
+        cost = 0 if piece.text in kept else count_tokens(piece.text + "\n")
+        if cost <= left:
+            left -= cost
+            kept.setdefault(piece.text, piece)
+            steps.update(record.step.index for record in piece.records if record.step)
+    if pieces and not kept:
+        return Packet((pieces[0].text[: budget * _CHARACTERS_A_TOKEN],))
+    shown: list[tuple[str, Image]] = []
+    for piece in kept.values():
+        if len(shown) < min(frames, left // FRAME_TOKENS) and piece.frame is not None:
+            cited = [record.step.index for record in piece.records if record.step]
+            shown.append((f"step {cited[-1]}" if cited else "a remembered moment", piece.frame))
+    return Packet(tuple(kept), tuple(shown), tuple(sorted(steps)))

@@ -1,0 +1,31 @@
+"""Steps as text, and as the `Record`s that any memory takes."""
+
+from emem_agent.contracts import Record, Step
+
+
+def describe(step: Step, *, captions: bool = True) -> str:
+    """A step on one line.
+
+    >>> describe(Step(3, "kitchen", "open kitchen fridge", ok=False, feedback="It is stuck."))
+    'Step 3, kitchen: open kitchen fridge (failed). It is stuck.'
+    """
+    parts = [f"Step {step.index}, {step.room}: {step.action}{'' if step.ok else ' (failed)'}.", step.feedback]
+    if step.speech:
+        parts.append(f'A resident says: "{step.speech}"')
+    if captions and step.seen:
+        parts.append(f"Seen: {'; '.join(map(str, step.seen))}.")
+    return " ".join(" ".join(parts).split())
+
+
+class Recorder:
+    """Turns a history's steps, given in order, into records. A session is one stay in a room."""
+
+    def __init__(self) -> None:
+        self._room: str | None = None
+        self._stays = 0
+
+    def record(self, step: Step) -> Record:
+        if step.room != self._room:
+            self._room = step.room
+            self._stays += 1
+        return Record(str(step.index), describe(step), session=f"{self._stays}-{step.room}", step=step)

@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from scene_builder.geometry import Camera
 from scene_builder.render.painter import Painter
-from scene_builder.render.scene import FRAME_SIZE, Frame, Legibility, Scene
+from scene_builder.render.scene import FRAME_SIZE, Frame, Instance, Legibility, Mesh, Scene, Stage
 from scene_builder.render.visibility import Visibility
 
 
 class ReferenceRenderer:
+    """Gives the same pixels for the same scene, whatever it drew before and on any processor. Threads may share one."""
+
     name = "reference-1"
 
     def __init__(self, size: int = FRAME_SIZE) -> None:
@@ -29,3 +32,18 @@ class ReferenceRenderer:
 
     def legibility(self, scene: Scene, id: int) -> Legibility:
         return self._visibility.legibility(scene, id)
+
+
+def warm_up(*, lit: bool = True) -> None:
+    """Compiles the kernels, or loads them. Call it before starting workers, so that each does not compile its own.
+
+    `lit=False` leaves out those that only `draw` needs.
+    """
+    corners = np.array([(-1, -1, 0), (0, 1, 0), (1, -1, 0)], np.float32)
+    mesh = Mesh(corners, corners, np.array([(0, 1, 2)], np.int32), np.ones((1, 3), np.uint8), np.zeros(1, np.uint8))
+    scene = Scene(Stage((Instance(mesh, (0, 0, 2), 0, 1),), ()), (), (), Camera(0, 0, 0, 0, 0))
+    renderer = ReferenceRenderer(16)
+    renderer.pixels(scene)
+    renderer.legibility(scene, 1)
+    if lit:
+        renderer.draw(scene)

@@ -26,20 +26,20 @@ nouns:
 # boxes of AI2-THOR's objects; tiny ones are enlarged so that they can be recognised, and long ones shortened so that
 # they lie on furniture. `colours` defaults to all of the above.
 items:
-  AlarmClock: {size: [0.16, 0.19, 0.08]}
-  AluminumFoil: {size: [0.28, 0.06, 0.14]}
+  AlarmClock: {size: [0.145, 0.19, 0.085]}
+  AluminumFoil: {size: [0.28, 0.08, 0.15]}
   Apple: {size: [0.11, 0.12, 0.11], colours: [red, green, yellow], resembles: round fruit}
   BaseballBat: {size: [0.62, 0.07, 0.07]}
   BasketBall: {size: [0.23, 0.23, 0.23], colours: [orange, blue, red, green]}
   Book: {size: [0.17, 0.04, 0.23]}
-  Boots: {size: [0.24, 0.28, 0.22]}
+  Boots: {size: [0.25, 0.27, 0.25]}
   Bottle: {size: [0.09, 0.25, 0.09], resembles: bottle}
   Bowl: {size: [0.19, 0.08, 0.19]}
   Box: {size: [0.32, 0.11, 0.26]}
-  Bread: {size: [0.27, 0.12, 0.14], colours: []}
+  Bread: {size: [0.27, 0.115, 0.20], colours: []}
   ButterKnife: {size: [0.26, 0.015, 0.04], resembles: knife}
   CD: {size: [0.15, 0.006, 0.15]}
-  Candle: {size: [0.08, 0.17, 0.08]}
+  Candle: {size: [0.11, 0.17, 0.09]}
   CellPhone: {size: [0.09, 0.014, 0.18]}
   Cloth: {size: [0.21, 0.04, 0.18], resembles: towel}
   CreditCard: {size: [0.15, 0.005, 0.095]}
@@ -48,8 +48,8 @@ items:
   Dumbbell: {size: [0.28, 0.10, 0.10]}
   Egg: {size: [0.07, 0.09, 0.07], colours: []}
   Footstool: {size: [0.28, 0.20, 0.22]}
-  Fork: {size: [0.26, 0.02, 0.05]}
-  HandTowel: {size: [0.22, 0.04, 0.14], resembles: towel}
+  Fork: {size: [0.26, 0.012, 0.06]}
+  HandTowel: {size: [0.23, 0.025, 0.14], resembles: towel}
   Kettle: {size: [0.23, 0.21, 0.17]}
   KeyChain: {size: [0.19, 0.015, 0.12]}
   Knife: {size: [0.31, 0.02, 0.055], resembles: knife}
@@ -70,20 +70,20 @@ items:
   Potato: {size: [0.13, 0.07, 0.08], colours: []}
   RemoteControl: {size: [0.07, 0.025, 0.22]}
   SaltShaker: {size: [0.07, 0.12, 0.07], resembles: shaker}
-  ScrubBrush: {size: [0.11, 0.38, 0.11]}
+  ScrubBrush: {size: [0.19, 0.10, 0.085]}
   SoapBar: {size: [0.13, 0.04, 0.085]}
-  SoapBottle: {size: [0.10, 0.21, 0.08]}
+  SoapBottle: {size: [0.11, 0.21, 0.08]}
   Spatula: {size: [0.31, 0.03, 0.085]}
-  Spoon: {size: [0.24, 0.025, 0.06], resembles: spoon}
+  Spoon: {size: [0.24, 0.018, 0.06], resembles: spoon}
   SprayBottle: {size: [0.12, 0.25, 0.07]}
-  Statue: {size: [0.15, 0.30, 0.13]}
-  TableTopDecor: {size: [0.26, 0.18, 0.12]}
+  Statue: {size: [0.135, 0.30, 0.10]}
+  TableTopDecor: {size: [0.26, 0.18, 0.14]}
   TeddyBear: {size: [0.25, 0.29, 0.20]}
   TennisRacket: {size: [0.56, 0.03, 0.23]}
   TissueBox: {size: [0.21, 0.15, 0.12]}
-  ToiletPaper: {size: [0.14, 0.11, 0.12], colours: []}
+  ToiletPaper: {size: [0.15, 0.105, 0.12], colours: []}
   Tomato: {size: [0.115, 0.10, 0.115], colours: [red, yellow], resembles: round fruit}
-  Towel: {size: [0.30, 0.09, 0.20], resembles: towel}
+  Towel: {size: [0.30, 0.11, 0.20], resembles: towel}
   Vase: {size: [0.14, 0.24, 0.14]}
   Watch: {size: [0.22, 0.02, 0.07]}
   WateringCan: {size: [0.33, 0.20, 0.14]}

@@ -23,11 +23,15 @@ GRID = 65536.0  # Steps to the metre.
 CREASE = 0.68  # Cosine of the sharpest bend, about 47 degrees, that is still shaded as smooth.
 
 
-def box(low: Vector, high: Vector, colour: Colour, material: Material, radius: float = 0.0) -> Mesh:
-    """The box between two opposite corners: 12 triangles, or 44 to 188 with its edges rounded to `radius`."""
+def box(low: Vector, high: Vector, colour: Colour, material: Material, radius: float = 0.0, steps: int = 0) -> Mesh:
+    """The box between two opposite corners: 12 triangles, or more with its edges rounded to `radius`.
+
+    An edge is rounded in 1, 2 or 3 `steps` (44, 108 or 204 triangles); by default, in more the larger the radius.
+    """
     centre, half = np.add(low, high) / 2, np.abs(np.subtract(high, low)) / 2
     radius = min(radius, float(half.min()))
-    corners, normals, triangles = _rounded_cube(1 + (radius > 0.008) + (radius > 0.05)) if radius > 0 else _cube()
+    steps = steps or 1 + (radius > 0.008) + (radius > 0.05)
+    corners, normals, triangles = _rounded_cube(steps) if radius > 0 else _cube()
     return _mesh(centre + corners * (half - radius) + normals * radius, normals, triangles, colour, material)
 
 
@@ -116,7 +120,7 @@ def merged(meshes: Iterable[Mesh]) -> Mesh:
 
 def rotation(axis: int, degrees: float) -> Floats:
     """The matrix of a turn about axis 0, 1 or 2, which takes y to z, z to x or x to y."""
-    sin, cos = _sin_cos(degrees)
+    sin, cos = sin_cos(degrees)
     matrix, a, b = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
     matrix[a, a], matrix[a, b], matrix[b, a], matrix[b, b] = cos, -sin, sin, cos
     return matrix
@@ -162,13 +166,13 @@ def _mesh(vertices: Floats, normals: Floats, triangles: Indices, colour: Colour,
     )
 
 
-def _sin_cos(degrees: float) -> Point:
+def sin_cos(degrees: float) -> Point:
     return round(math.sin(math.radians(degrees)), 9), round(math.cos(math.radians(degrees)), 9)
 
 
 @cache
 def _circle(count: int) -> Floats:
-    return np.array([_sin_cos(360 * step / count) for step in range(count)]).T
+    return np.array([sin_cos(360 * step / count) for step in range(count)]).T
 
 
 @cache
@@ -214,9 +218,9 @@ def _cube() -> tuple[Floats, Floats, Indices]:
 def _rounded_cube(steps: int) -> tuple[Floats, Floats, Indices]:
     """A sphere cut into eighths, with the corner of the cube that each vertex belongs to."""
     arc = [90 * step / steps for step in range(steps + 1)]
-    rows = [(side, *_sin_cos(start + angle)) for side, start in ((-1, -90), (1, 0)) for angle in arc]
+    rows = [(side, *sin_cos(start + angle)) for side, start in ((-1, -90), (1, 0)) for angle in arc]
     quarters = (1, 1, 0), (1, -1, 90), (-1, -1, 180), (-1, 1, 270)
-    ring = [(x, z, *_sin_cos(start + angle)) for x, z, start in quarters for angle in arc]
+    ring = [(x, z, *sin_cos(start + angle)) for x, z, start in quarters for angle in arc]
     corners = np.array([(x, y, z) for y, _, _ in rows for x, z, _, _ in ring], dtype=float)
     normals = np.array([(wide * sin, up, wide * cos) for _, up, wide in rows for _, _, sin, cos in ring])
     caps = _fan(4) * (steps + 1)

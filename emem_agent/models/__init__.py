@@ -4,7 +4,7 @@ from emem_agent.models.client import Client, Reply, Request, connect
 from emem_agent.models.messages import chat_messages, prompt_images
 from emem_agent.models.metered import MeteredModel
 from emem_agent.models.preflight import preflight
-from emem_agent.models.processors import load_processor
+from emem_agent.models.processors import load_processor, sees_images
 from emem_agent.models.spec import ModelSpec
 from emem_agent.models.usage import Usage, estimate_tokens
 
@@ -21,4 +21,5 @@ __all__ = [
     "load_processor",
     "preflight",
     "prompt_images",
+    "sees_images",
 ]

@@ -23,7 +23,7 @@ class Request:
 class Reply:
     """What a model said, with any inline reasoning.
 
-    `capped` says that it ran into the limit on reply tokens; `prompt_cut`, that the server read only part of the prompt.
+    `capped` says that it ran out of reply tokens; `prompt_cut`, that the server read only part of the prompt.
     `counted` is false where the server gave no token counts, and they are estimates.
     """
 

@@ -85,7 +85,8 @@ def _tidy(schema: Any, *, close: bool) -> Any:
 def _blocks(parts: tuple[str | Image, ...]) -> list[dict[str, Any]]:
     blocks: list[dict[str, Any]] = []
     for is_text, run in groupby((part for part in parts if part != ""), key=lambda part: isinstance(part, str)):
-        blocks += [{"type": "text", "text": _text(tuple(run))}] if is_text else [{"type": "image"} for _ in run]
+        alike = tuple(run)
+        blocks += [{"type": "text", "text": _text(alike)}] if is_text else [{"type": "image"} for _ in alike]
     return blocks
 
 

@@ -58,7 +58,7 @@ _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
 # Fields that a request can do without, and the words by which a server refuses each.
 _OPTIONAL = {
     "max_tokens": r"max_completion_tokens.{0,3} instead|(unsupported|unknown|unrecognized)[^.]*\bmax_tokens",
-    "temperature": r"\btemperature\b.*(support|deprecated|only)|(unsupported|unknown|unrecognized|invalid).*\btemperature",
+    "temperature": r"\btemperature\b.*(support|deprecated|only)|(unsupported|unknown|unrecognized).*\btemperature",
     "seed": r"\bseed\b",
     "response_format": r"response_format|response_schema|json.schema|grammar|structured output|guided",
     "system": r"system (role|message)s? (is |are )?not (supported|allowed)|support .system.|developer instruction",

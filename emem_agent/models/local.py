@@ -1,0 +1,168 @@
+"""A transformers model in this process, with an optional PEFT adapter."""
+
+import threading
+import time
+import warnings
+import zlib
+from dataclasses import replace
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from emem_agent.errors import ContextOverflow, InfrastructureError, InputError
+from emem_agent.models.client import Reply, Request
+from emem_agent.models.constraint import Grammars
+from emem_agent.models.messages import without_system
+from emem_agent.models.processors import (
+    adapter_base,
+    cannot_load,
+    encode,
+    find_file,
+    load_processor,
+    locate,
+    sees_images,
+)
+from emem_agent.models.spec import ModelSpec
+
+# Threads take turns: a model keeps state between the steps of one reply, and torch's random state is global.
+_TURN = threading.Lock()
+
+
+class LocalClient:
+    def __init__(self, spec: ModelSpec) -> None:
+        self.spec = spec
+        base, adapter = _sources(spec)
+        # An adapter's own processor is the one that it was trained with, if its base model is still where it was.
+        self._processor = load_processor(adapter if adapter and _stands_alone(adapter) else base)
+        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
+        self._model = _load_model(spec, base, adapter, vision=sees_images(self._processor))
+        text_config = self._model.config.get_text_config()
+        self._context: int | None = getattr(text_config, "max_position_embeddings", None)
+        stops = self._model.generation_config.eos_token_id
+        stops = [*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id]
+        self._stops = [stop for stop in dict.fromkeys(stops) if stop is not None]
+        # The checkpoint's own sampling settings would move scores without appearing in the spec.
+        self._model.generation_config = transformers.GenerationConfig(
+            eos_token_id=self._stops, pad_token_id=self._stops[0]
+        )
+        # Reasoning comes before the JSON, so a schema would forbid it.
+        constrained = spec.constrain and not spec.reasoning_tokens
+        self._grammars = Grammars(self._tokenizer, text_config.vocab_size, self._stops) if constrained else None
+
+    def send(self, request: Request) -> Reply:
+        with _TURN:
+            start = time.monotonic()
+            inputs = self._encode(request)
+            length = inputs["input_ids"].shape[1]
+            wanted = request.prompt.max_tokens + self.spec.reasoning_tokens
+            room = min(wanted, self._context - length) if self._context else wanted
+            written = self._generate(request, inputs, room)[length:] if room > 0 else []
+            capped = not written or written[-1] not in self._stops
+            if capped and room < wanted:
+                raise ContextOverflow(f"a prompt of {length} tokens leaves no room to reply within {self._context}")
+            text = self._tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+            if self._tokenizer.decode(inputs["input_ids"][0, -4:]).rstrip().endswith("<think>"):
+                text = "<think>" + text  # The template opened it, and the model may not have closed it.
+            return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped)
+
+    def _encode(self, request: Request) -> Any:
+        prompt, thinking = request.prompt, self.spec.reasoning_tokens > 0
+        if marker := getattr(self._processor, "image_token", None):
+            # In text, such as a quoted reply, the marker would claim an image that is not there.
+            parts = tuple(p.replace(str(marker), "[image]") if isinstance(p, str) else p for p in prompt.parts)
+            prompt = replace(prompt, parts=parts)
+        try:
+            return encode(self._processor, prompt, request.reply, thinking=thinking)
+        except jinja2.TemplateError:
+            return encode(self._processor, without_system(prompt, request.reply), thinking=thinking)
+
+    def _generate(self, request: Request, inputs: Any, room: int) -> list[int]:
+        settings: dict[str, Any] = {"max_new_tokens": room, "do_sample": self.spec.temperature > 0}
+        if self._grammars and request.reply:
+            constraint: Any = self._grammars.constraint(request.reply)
+            settings["logits_processor"] = transformers.LogitsProcessorList([constraint])
+        if self.spec.temperature > 0:
+            settings |= {"temperature": self.spec.temperature, "top_k": 0}
+            # Seeded by the prompt, a reply does not depend on which worker gives it, or after what.
+            torch.manual_seed((self.spec.seed or 0) + zlib.crc32(inputs["input_ids"].cpu().numpy().tobytes()))
+        try:
+            placed = {
+                name: tensor.to(self._model.device, self._model.dtype if tensor.is_floating_point() else None)
+                for name, tensor in inputs.items()
+            }
+            with torch.inference_mode():
+                tokens: list[int] = self._model.generate(**placed, **settings)[0].tolist()
+        except torch.OutOfMemoryError as error:
+            raise InfrastructureError(f"out of memory on a prompt of {inputs['input_ids'].shape[1]} tokens") from error
+        return tokens
+
+
+def _sources(spec: ModelSpec) -> tuple[str, str | None]:
+    """The base model and the adapter."""
+    source = locate(spec.model)
+    if base := adapter_base(source):
+        if spec.adapter:
+            raise InputError(f"--option model.adapter: {source} is an adapter already")
+        return base, source
+    return source, locate(spec.adapter) if spec.adapter else None
+
+
+def _stands_alone(adapter: str) -> bool:
+    try:
+        return bool(find_file(adapter, "tokenizer_config.json") and adapter_base(adapter))
+    except InputError:
+        return False
+
+
+def _load_model(spec: ModelSpec, base: str, adapter: str | None, *, vision: bool) -> Any:
+    # peft would fall back on a pickle.
+    for name in ("adapter_config.json", "adapter_model.safetensors") if adapter else ():
+        if not find_file(str(adapter), name):
+            raise InputError(f"the adapter {adapter} has no {name}")
+    device = _device(spec.device)
+    dtype = "float32" if spec.dtype == "auto" and device == "cpu" else spec.dtype  # Most CPUs only emulate 16 bits.
+    loader: Any = transformers.AutoModelForImageTextToText if vision else transformers.AutoModelForCausalLM
+    try:
+        model, report = loader.from_pretrained(
+            base,
+            dtype=dtype,
+            device_map=device,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    except Exception as error:  # The loaders have no common exception.
+        raise cannot_load(base, error) from error
+    if report["missing_keys"]:
+        raise InputError(f"{base} lacks weights, which would be left random: {min(report['missing_keys'])} and others")
+    return _adapt(model, adapter) if adapter else model.eval()
+
+
+def _adapt(model: Any, adapter: str) -> Any:
+    """Puts the adapter's layers into `model`. They are not merged, which in 16 bits would round small updates away."""
+    import peft
+
+    try:
+        with warnings.catch_warnings():
+            # peft only warns of an adapter that fits no layer, and the base model would be scored in its name.
+            warnings.filterwarnings("error", message=".*missing adapter keys")
+            adapted = peft.PeftModel.from_pretrained(model, adapter).eval()
+    except Exception as error:
+        raise cannot_load(f"the adapter {adapter}", error) from error
+    if adapted.active_peft_config.is_prompt_learning:
+        raise InputError(
+            f"the adapter {adapter} is a learned prompt; only those that change layers, such as LoRA, work"
+        )
+    return adapted.get_base_model()
+
+
+def _device(name: str) -> str:
+    if name == "auto":  # With CUDA, it spreads a large model over the visible GPUs.
+        return "auto" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        torch.empty(0, device=name)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"--option model.device: cannot use {name}: {str(error).splitlines()[0]}") from error
+    return name

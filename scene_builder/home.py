@@ -12,6 +12,7 @@ from scene_builder.geometry import Box, Camera, Point, Vector
 
 RoomKind = Literal["kitchen", "living room", "bedroom", "bathroom"]
 Split = Literal["train", "val", "test"]
+Motion = Literal["slide", "hinge left", "hinge right", "hinge top"]  # Left and right as one sees them from the front.
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,23 @@ class Room:
     kind: RoomKind
     source: str  # The same wherever this room appears, such as `FloorPlan21`.
     zone: int
-    outline: tuple[Point, ...]
+    outline: tuple[Point, ...]  # Anticlockwise in x and z. The floor is at y = 0.
     height: float
+    variant: int = 0  # Seeds its materials.
+    doors: tuple[Box, ...] = ()  # Shut, against a wall and facing into the room.
+    openings: tuple[tuple[Point, Point], ...] = ()  # Stretches of the outline that have no wall.
+    elevation: float = 0.0  # The height of its floor in the simulator. Add it to any y to get the simulator's.
+
+
+@dataclass(frozen=True)
+class Front:
+    """A drawer, a door or (with no motion) an open shelf in the face of a fixture, measured in the fixture's frame."""
+
+    motion: Motion | None
+    x: tuple[float, float]
+    y: tuple[float, float]
+    source: str = ""
+    name: str = ""  # Of the compartment behind it. A front with no name does not open.
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,7 @@ class Fixture:
     box: Box
     variant: int = 0  # Seeds its colour and proportions.
     source: str = ""  # Its object id in the simulator, if it has one.
+    fronts: tuple[Front, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,8 +68,9 @@ class Place:
 class Door:
     """What shuts a compartment. `box` is the panel when shut, facing outwards."""
 
-    motion: Literal["slide", "hinge left", "hinge right", "hinge top"]
+    motion: Motion
     box: Box
+    travel: float = 0.0  # How far it opens: metres if it slides, degrees if it swings.
 
 
 @dataclass(frozen=True)

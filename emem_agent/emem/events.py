@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from statistics import fmean
+from itertools import islice
 
 from emem_agent.actions import parse
 from emem_agent.contracts import Step
 from emem_agent.emem.decisions import Finding
-from emem_agent.emem.matching import TextIndex, similarities
+from emem_agent.emem.matching import TextIndex, kinship
 
 _EXAMPLES = 8
 
@@ -38,11 +38,11 @@ class Rule:
         return colours.pop() if len(colours) == 1 and len({example.kind for example in self.examples}) > 1 else None
 
     def fit(self, kind: str, colour: str | None) -> float:
+        """A colour that matches outranks the very same kind, which outranks any cosine."""
         if self.colour:
             return 2.0 if colour == self.colour else -1.0
-        # The kind goes in alone: a colour in the phrase would pull unlike things together.
-        scores = similarities(kind, [example.kind for example in self.examples])
-        return 1.5 if any(example.kind == kind for example in self.examples) else fmean(scores)
+        kinds = [example.kind for example in self.examples]
+        return 1.5 if kind in kinds else kinship(kind, kinds)
 
     def finding(self, entity: str) -> Finding:
         cited = ", ".join(f"{example.item} at step {example.step}" for example in self.examples)
@@ -111,7 +111,7 @@ class EventMemory:
         """Every rule, the best fit first. One that was never acted on may be a misheard remark, and comes last."""
         rules = []
         for destination, by_item in self._by_destination.items():
-            latest = [example for example, _ in zip(reversed(by_item.values()), range(_EXAMPLES), strict=False)]
+            latest = list(islice(reversed(by_item.values()), _EXAMPLES))
             if examples := [example for example in latest if example.followed] or latest:
                 rules.append(Rule(destination, tuple(sorted(examples, key=lambda example: example.step))))
         return sorted(rules, key=lambda rule: (not rule.examples[0].followed, -rule.fit(kind, colour)))

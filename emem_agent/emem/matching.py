@@ -40,6 +40,15 @@ def similarities(text: str, others: Sequence[str]) -> list[float]:
     return [float(vector @ _vector(other)) for other in others]
 
 
+def kinship(kind: str, kinds: Sequence[str]) -> float:
+    """How well a kind of object fits among others: its cosine with their centre."""
+    if default_embedder() is None:
+        return max(similarities(kind, kinds))
+    # The article makes `watch` and `plate` nouns. A colour would pull unlike things together, and is left out.
+    centre = np.mean([_vector(f"a {other}") for other in kinds], axis=0)
+    return float(_vector(f"a {kind}") @ centre / np.linalg.norm(centre))
+
+
 def _terms(text: str) -> list[str]:
     return list(dict.fromkeys(word.removesuffix("s") for word in words(text) if word not in _STOP))
 

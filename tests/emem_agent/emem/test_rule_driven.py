@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from toy_home import ToyHome, at, never
 
 from emem_agent import Context, InputError
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem import EMem, matching
+from toy_home import ToyHome, at, never
 
 FETCH = "I want the red mug over at the hall bench."
 DRAWER = "study cabinet top drawer"

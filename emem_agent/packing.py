@@ -1,24 +1,20 @@
 """Fitting evidence into a token budget. Every agent packs this way, so a comparison compares memories."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from emem_agent.contracts import Evidence, Trace
+from emem_agent.models.usage import text_tokens
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 BUDGET = 1024
 FRAMES = 2
-_CHARACTERS_A_TOKEN = 4
 # Qwen3-VL spends one token on 32 x 32 pixels, which is 256 on a frame of the benchmark.
 FRAME_TOKENS = 256
-
-
-def count_tokens(text: str) -> int:
-    """An estimate that is the same for every model, so that a budget selects the same evidence for all."""
-    return -(-len(text) // _CHARACTERS_A_TOKEN)
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Packet:
 
     @property
     def tokens(self) -> int:
-        return count_tokens(self.text) + FRAME_TOKENS * len(self.frames)
+        return text_tokens(self.text) + FRAME_TOKENS * len(self.frames)
 
     def report(self, trace: Trace) -> None:
         trace("evidence", steps=list(self.steps), text=self.text, tokens=self.tokens)
@@ -45,19 +41,22 @@ def pack(evidence: Iterable[Evidence], budget: int, frames: int = 0) -> Packet:
     """Takes whole pieces, best first, then up to `frames` of their frames while tokens remain.
 
     A piece that does not fit is passed over. Only if none fits is the best one cut, and then it cites no step.
+    Tokens are estimated, in the same way for every model, so that all get the same evidence.
     """
     pieces = [piece for piece in evidence if piece.text.strip()]
     kept: dict[str, Evidence] = {}
     steps: set[int] = set()
     left = budget
     for piece in pieces:
-        cost = 0 if piece.text in kept else count_tokens(piece.text + "\n")
+        cost = 0 if piece.text in kept else text_tokens(piece.text + "\n")
         if cost <= left:
             left -= cost
             kept.setdefault(piece.text, piece)
             steps.update(record.step.index for record in piece.records if record.step)
     if pieces and not kept:
-        return Packet((pieces[0].text[: budget * _CHARACTERS_A_TOKEN],))
+        best = pieces[0].text
+        length = bisect_right(range(len(best) + 1), budget, key=lambda end: text_tokens(best[:end])) - 1
+        return Packet((best[:length],))
     shown: list[tuple[str, Image]] = []
     for piece in kept.values():
         if len(shown) < min(frames, left // FRAME_TOKENS) and piece.frame is not None:

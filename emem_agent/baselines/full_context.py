@@ -7,8 +7,9 @@ from pydantic import PositiveInt
 from emem_agent.actor import Actor, Plan, act_prompt, uncached
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.errors import ContextOverflow, InputError
+from emem_agent.models.usage import estimate_tokens
 from emem_agent.options import PromptOptions
-from emem_agent.packing import FRAME_TOKENS, Packet, count_tokens
+from emem_agent.packing import FRAME_TOKENS, Packet
 from emem_agent.prompts import load_templates
 from emem_agent.records import describe
 
@@ -70,8 +71,7 @@ class FullContext:
     def _fitting(self, task: Task, text: Packet) -> list[Step]:
         """The latest past steps whose frames fit the window, beside the text, the current frame and the reply."""
         prompt = act_prompt(self._templates, task, (), text, self._context.track)
-        parts = (prompt.system, *prompt.parts)
-        used = prompt.max_tokens + sum(count_tokens(part) if isinstance(part, str) else FRAME_TOKENS for part in parts)
+        used = prompt.max_tokens + estimate_tokens(prompt, Plan)
         room = max(0, (self._options.window - used) // (FRAME_TOKENS + _LABEL_TOKENS))
         past = [step for step in self._history if step.index != task.now.index]
         return [uncached(step) for step in past[max(0, len(past) - room) :]]

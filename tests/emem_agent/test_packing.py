@@ -22,7 +22,7 @@ def test_only_what_is_handed_over_whole_is_cited():
     packet = pack([piece("first", 1), piece("long " * 50, 2), piece("third", 3), piece("first", 4)], 10)
     assert (packet.lines, packet.steps) == (("first", "third"), (1, 3, 4))
     cut = pack([piece("long " * 50, 2)], 10)
-    assert (cut.text, cut.steps) == ("long " * 8, ())
+    assert (cut.text, cut.steps) == ("long " * 10, ())
 
 
 def test_frames_take_what_the_text_leaves():

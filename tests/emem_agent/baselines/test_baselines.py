@@ -1,8 +1,10 @@
 import pytest
 
 from emem_agent import ContextOverflow, Evidence, InputError
+from emem_agent.actor import Plan
 from emem_agent.baselines import FullContext, NoMemory, RandomAgent, Retrieve
 from emem_agent.emem import EMem
+from emem_agent.models import estimate_tokens
 from toy_home import ScriptedModel, ToyHome, at, images_of, never, text_of
 
 FETCH = "Bring the red mug to the hall bench."
@@ -61,10 +63,12 @@ def test_full_context_has_every_step_and_only_the_current_frame():
     assert home.drawn == [3] and home.traced("evidence")[0]["steps"] == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize(("window", "shown"), [(100, [3]), (1750, [1, 2, 3]), (32768, [0, 1, 2, 3])])
-def test_full_context_adds_the_latest_frames_that_fit(window, shown):
+@pytest.mark.parametrize(("spare", "shown"), [(-100, [3]), (600, [1, 2, 3]), (9000, [0, 1, 2, 3])])
+def test_full_context_adds_the_latest_frames_that_fit(spare, shown):
+    bare = ScriptedModel(act=DONE)
+    lived(captions=False).run(FullContext, FETCH, never, model=bare, track="vision")
     home, model = lived(captions=False), ScriptedModel(act=DONE)
-    options = {"frames": "true", "window": str(window)}
+    options = {"frames": "true", "window": str(estimate_tokens(bare.prompts[0], Plan) + 512 + spare)}
     home.run(FullContext, FETCH, never, model=model, track="vision", options=options)
     assert images_of(model.prompts[0]) == [home.steps[index].image for index in shown]
 

@@ -120,7 +120,8 @@ def test_evidence_stays_within_the_budget():
     model = ScriptedModel(write={"notes": notes}, query=query, act=DONE)
     home.run(EMem, FETCH, never, model=model, options={"budget": "40"})
     (evidence,) = home.traced("evidence")
-    assert 20 < evidence["tokens"] <= 40 and evidence["steps"] == list(range(len(evidence["text"].splitlines())))
+    assert 20 < evidence["tokens"] <= 40
+    assert evidence["steps"] == [int(step) for step in re.findall(r"thing(\d)", evidence["text"])]
 
 
 class Teacher:

@@ -5,8 +5,8 @@ import io
 import json
 import logging
 import random
-import time
 from dataclasses import replace
+from time import monotonic, sleep
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -104,7 +104,7 @@ class RemoteClient:
             if failures >= retries.get(outcome.cause, 0):
                 raise self._error(outcome)
             backoff = min(_LONGEST_BACKOFF, _FIRST_WAIT * 2 ** min(failures, 10)) * self._jitter.uniform(0.5, 1)
-            time.sleep(backoff if outcome.wait is None else outcome.wait)
+            sleep(backoff if outcome.wait is None else outcome.wait)
             failures += 1
 
     def _learn(self, fields: set[str], request: Request) -> None:
@@ -146,7 +146,7 @@ class RemoteClient:
 
     def _attempt(self, request: Request, body: dict[str, Any]) -> Reply | Refusal:
         """Returns a failure rather than raising it, so that no exception is chained to one that holds the key."""
-        start = time.monotonic()
+        start = monotonic()
         try:
             raw = self._openai.post("/chat/completions", cast_to=bytes, body=body)
         except openai.APIStatusError as error:
@@ -158,7 +158,7 @@ class RemoteClient:
             if failure == "ReadTimeout":
                 detail = f"no reply in {self.spec.timeout:g} s; see --option model.timeout"
             return Refusal("unreachable" if failure.startswith("Connect") else "passing", detail)
-        seconds = round(time.monotonic() - start, 4)
+        seconds = round(monotonic() - start, 4)
         text = raw.decode(errors="replace")
         try:
             completion = _Completion.model_validate(json.loads(text))

@@ -126,7 +126,7 @@ def _address(url: str | None, origin: str) -> str | None:
         valid = False
     if not valid or re.search(r"[\s\x00-\x1f]", url.strip()):
         raise InputError(f"{origin}: give a full address, such as http://localhost:8000/v1")
-    if "@" in parts.netloc or any(key != "api-version" for key, _ in parse_qsl(parts.query, keep_blank_values=True)):
+    if "@" in url or any(key != "api-version" for key, _ in parse_qsl(parts.query, keep_blank_values=True)):
         raise InputError(
             f"{origin} is stored with the run, so it may hold no credentials and no query but api-version. Put a key "
             f"in OPENAI_API_KEY; or put USER:PASSWORD there and add --option {_PREFIX}auth=basic"

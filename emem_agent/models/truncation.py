@@ -41,7 +41,7 @@ class TruncationCheck:
             return reply
         probes: list[Reply] = []
         try:
-            cut = self._is_cut(request, reply.prompt_tokens, probes)
+            cut = self._is_cut(request, size, reply.prompt_tokens, probes)
         except (ContextOverflow, QuotaExhausted):
             cut = False  # Servers that refuse or that bill do not cut silently, and this reply is paid for.
         if not cut:
@@ -55,18 +55,23 @@ class TruncationCheck:
             completion_tokens=reply.completion_tokens + sum(probe.completion_tokens for probe in probes),
         )
 
-    def _is_cut(self, request: Request, count: int, probes: list[Reply]) -> bool:
-        def measure(prompt: Prompt, pads: int) -> int:
+    def _is_cut(self, request: Request, size: int, count: int, probes: list[Reply]) -> bool:
+        def measure(probe: Request, words: int) -> int:
             # A new first word defeats a prefix cache.
-            system = f"{secrets.randbelow(900_000) + 100_000}{' pad' * _PAD_WORDS * pads}\n{prompt.system}"
-            padded = replace(prompt, system=system, max_tokens=_PROBE_REPLY_TOKENS)
-            probes.append(self._send(Request(padded, request.reply if pads else None)))
+            system = f"{secrets.randbelow(900_000) + 100_000}{' pad' * words}\n{probe.prompt.system}"
+            prompt = replace(probe.prompt, system=system, max_tokens=_PROBE_REPLY_TOKENS)
+            probes.append(self._send(replace(probe, prompt=prompt)))
             return probes[-1].prompt_tokens
 
-        padded = measure(request.prompt, 1)
+        padded = measure(request, _PAD_WORDS)
         if padded - count > 2 * _PAD_WORDS:  # More than the padding explains: the first count left out a cached part.
-            count, padded = padded, measure(request.prompt, 2)
+            # Every longer prompt will be in doubt too, so try to vouch for the next ones as well.
+            spare = size // 2
+            if measure(request, _PAD_WORDS + spare) - padded >= 0.9 * spare:
+                self._fits = max(self._fits, size + spare // 2)
+                return False
+            count, padded = padded, measure(request, 2 * _PAD_WORDS)
         if padded - count >= _PAD_WORDS // 2:
             return False
-        self._counts_are_real = measure(Prompt("probe", "", ("Hello.",)), 0) < padded
+        self._counts_are_real = measure(Request(Prompt("probe", "", ("Hello.",))), 0) < padded
         return self._counts_are_real

@@ -1,0 +1,169 @@
+"""Times the renderers on generated histories. docs/rendering.md gives the method.
+
+python eval/speed/render.py           against MuJoCo on Mesa, one thread each
+python eval/speed/render.py --gpu     the OpenGL renderer, on this machine's graphics card
+python eval/speed/render.py --memory  the peak memory of a worker that sees many homes
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from emem_bench.recipe import Recipe
+from emem_bench.replay import replay
+from emem_bench.sampling import sample_pair
+from emem_bench.sources import Sources
+from scene_builder.backends import open_backend
+from scene_builder.errors import SceneInputError
+from scene_builder.render.reference import ReferenceRenderer, warm_up
+from scene_builder.render.scene import FRAME_SIZE, Scene, Stage
+from scene_builder.staging import Staging
+from scene_builder.state import snapshot
+
+Figures = dict[str, float | str]
+LEAST_AGREEMENT = 0.95  # Below this the peer is not drawing our scenes, and a ratio would mean nothing.
+
+
+def histories(count: int, seed: int) -> Iterator[list[Scene]]:
+    """One twin of each pair, since the other would be drawn almost for free."""
+    recipe = Recipe(episodes=2 * count, seed=seed, split="train")
+    sources = Sources(recipe)
+    for name, turn in recipe.pairs().items():
+        pair = sample_pair(recipe, name, iter(sources.offer(*turn)), open_backend(), Counter(), lambda: None)
+        if pair is None:
+            sys.exit(f"{name} could not be generated. Try another --seed.")
+        episode = pair.twins[0]
+        staging = Staging(episode.home)
+        yield [staging.scene(snapshot(episode.home, outcome.state)) for outcome in replay(episode)]
+
+
+def cpu_seconds(work: Callable[[Scene], object], scenes: list[Scene]) -> float:
+    started = time.process_time()
+    for scene in scenes:
+        work(scene)
+    return time.process_time() - started
+
+
+def against_mujoco(count: int, seed: int) -> Figures:
+    # Read when the libraries load. With no threads of its own, Mesa draws on the caller's.
+    os.environ.update(MUJOCO_GL="egl", LIBGL_ALWAYS_SOFTWARE="1", LP_NUM_THREADS="0")
+    try:
+        import mujoco
+        from mujoco_renderer import MujocoRenderer
+        from OpenGL import GL
+
+        context = mujoco.GLContext(FRAME_SIZE, FRAME_SIZE)
+        context.make_current()
+    except (ImportError, AttributeError, RuntimeError) as error:
+        sys.exit(f"MuJoCo cannot start: {error}. It needs `pip install mujoco`, and Mesa with EGL.")
+    driver = GL.glGetString(GL.GL_RENDERER).decode()
+    if "llvmpipe" not in driver:
+        sys.exit(f"MuJoCo would draw on {driver}, not on the CPU. Set MUJOCO_EGL_DEVICE_ID to Mesa's software device.")
+
+    seconds: defaultdict[str, float] = defaultdict(float)
+    views, agreements, triangles = 0, [], []
+    for history in histories(count, seed):
+        rooms: defaultdict[Stage, list[Scene]] = defaultdict(list)
+        for scene in history:
+            rooms[scene.stage].append(scene)
+            triangles.append(sum(len(i.mesh.triangles) for i in (*scene.stage.instances, *scene.movers, *scene.held)))
+        for scenes in rooms.values():
+            with closing(MujocoRenderer(scenes, FRAME_SIZE)) as peer:
+                peer.draw(scenes[0])  # Mesa compiles its shaders.
+                ours, seen = ReferenceRenderer(), set()
+                for scene in scenes:
+                    before = peer.seconds
+                    agreements.append(float((peer.draw(scene).ids == ours.ids(scene)).mean()))
+                    seconds["mujoco_history"] += peer.seconds - before
+                    if scene.camera not in seen:
+                        seen.add(scene.camera)
+                        seconds["mujoco_cold"] += peer.seconds - before
+                        seconds["cold"] += cpu_seconds(ReferenceRenderer().draw, [scene])
+                views += len(seen)
+        seconds["history"] += cpu_seconds(ReferenceRenderer().draw, history)
+        seconds["ids_history"] += cpu_seconds(ReferenceRenderer().pixels, history)
+    context.free()
+    if (agreement := statistics.mean(agreements)) < LEAST_AGREEMENT:
+        sys.exit(f"MuJoCo agreed on only {agreement:.1%} of ids.")
+    frames = len(agreements)
+    return {
+        "peer": f"MuJoCo {mujoco.__version__} on {driver}",
+        "histories": count,
+        "frames": frames,
+        "views": views,
+        "mean_triangles": round(statistics.mean(triangles)),
+        "id_agreement": round(agreement, 4),
+        **{f"{name}_fps": round((views if "cold" in name else frames) / spent, 1) for name, spent in seconds.items()},
+        "cold_ratio": round(seconds["mujoco_cold"] / seconds["cold"], 2),
+        "history_ratio": round(seconds["mujoco_history"] / seconds["history"], 2),
+    }
+
+
+def on_gpu(count: int, seed: int) -> Figures:
+    try:
+        from scene_builder.render.egl import is_software
+        from scene_builder.render.gpu import GpuRenderer
+
+        gpu = GpuRenderer()
+    except (ImportError, SceneInputError) as error:
+        sys.exit(f"--gpu: {error}")
+    reference, seconds, agreements, errors = ReferenceRenderer(), 0.0, [], []
+    for history in histories(count, seed):
+        for scene in history:  # This also uploads the meshes.
+            drawn, expected = gpu.draw(scene), reference.draw(scene)
+            agreements.append(float((drawn.ids == expected.ids).mean()))
+            errors.append(float(abs(drawn.rgb.astype(int) - expected.rgb).mean()))
+        started = time.perf_counter()
+        for scene in history:
+            gpu.draw(scene)
+        seconds += time.perf_counter() - started
+    return {
+        "driver": gpu.driver,
+        "hardware": not is_software(gpu.driver),
+        "frames": len(agreements),
+        "fps": round(len(agreements) / seconds, 1),
+        "id_agreement": round(statistics.mean(agreements), 5),
+        "worst_id_agreement": round(min(agreements), 5),
+        "mean_colour_error": round(statistics.mean(errors), 2),
+    }
+
+
+def peak_memory(count: int, seed: int) -> Figures:
+    """Generates and draws in one process, so every cache of a worker fills."""
+    figures: Figures = {}
+    renderer = ReferenceRenderer()
+    for done, history in enumerate(histories(count, seed), 1):
+        for scene in history:
+            renderer.draw(scene)
+        if done in (count // 4, count // 2, count):
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            figures[f"megabytes_after_{done}_homes"] = peak >> (20 if sys.platform == "darwin" else 10)
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--gpu", action="store_true")
+    mode.add_argument("--memory", action="store_true")
+    parser.add_argument("--histories", type=int, help="each in a home of its own (default: 4, or 200 with --memory)")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    if options.histories is not None and options.histories < 1:
+        parser.error("--histories must be at least 1")
+    warm_up()
+    measure = on_gpu if options.gpu else peak_memory if options.memory else against_mujoco
+    figures = measure(options.histories or (200 if options.memory else 4), options.seed)
+    print(json.dumps(figures) if options.json else "\n".join(f"{name}: {value}" for name, value in figures.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -17,6 +17,7 @@ from emem_agent.contracts import Context
 from emem_agent.errors import InputError
 
 _LOADING = threading.Lock()
+_RECEIVED: dict[str, "Plugin"] = {}
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Plugin:
             classes = [name for name, value in vars(module).items() if inspect.isclass(value)]
             raise InputError(f"{self.name}: {origin} has no class {attribute!r}.{suggest(attribute, classes)}")
         return getattr(module, attribute)
+
+    def receive(self) -> None:
+        """In a worker: makes `find_plugin` answer this name with this source, whatever the disk holds."""
+        _RECEIVED[self.name] = self
 
     def build(self, context: Context) -> Any:
         cls = self.load()
@@ -72,7 +77,9 @@ def suggest(word: str, known: list[str]) -> str:
 def find_plugin(name: str, *, option: str, built_in: Mapping[str, str], group: str, methods: tuple[str, ...]) -> Plugin:
     """Resolves `name`, given as `option`, and checks that the class loads and has `methods`."""
     origin, colon, _ = name.rpartition(":")
-    if origin.endswith(".py"):
+    if name in _RECEIVED:
+        plugin = _RECEIVED[name]
+    elif origin.endswith(".py"):
         try:
             plugin = Plugin(name, name, Path(origin).read_text("utf-8-sig"))
         except (OSError, UnicodeError) as error:

@@ -40,7 +40,8 @@ def derive(wheel: Path) -> dict[str, Any]:
         "credit": "Derived from procthor 0.0.1.dev2 (Allen Institute for AI, Apache-2.0).",
         "rooms": {room: {kind: n for kind in kinds if (n := notes[column][kind])} for room, column in ROOMS.items()},
         "receptacles": {
-            parent: {kind: round(row[kind], 3) for kind in kinds if kind in row} for parent, row in sorted(rates.items())
+            parent: {kind: round(row[kind], 3) for kind in kinds if kind in row}
+            for parent, row in sorted(rates.items())
         },
     }
 

@@ -1,0 +1,83 @@
+"""Commands that make and inspect datasets."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from emem_bench.cli.options import Config, DatasetArgument, Json, Workers, executor
+from emem_bench.cli.output import print_json, print_table, say, warn
+
+
+def generate(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the dataset goes. The same command resumes there.")],
+    config: Config = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="An even number. Default: 40.")] = None,
+    family: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="passive, dynamic, interaction or generalization; repeatable. Default: all."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Default: 0.")] = None,
+    split: Annotated[str | None, typer.Option(metavar="test|val|train", help="Default: test.")] = None,
+    homes: Annotated[
+        list[str] | None, typer.Option(metavar="ithor|procthor-10k|PATH", help="Repeatable. Default: ithor.")
+    ] = None,
+    history_steps: Annotated[
+        int | None, typer.Option(metavar="N", help="Up to 10,000. Default: about 80, or 110 for generalization.")
+    ] = None,
+    backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: embedded.")] = None,
+    frames: Annotated[
+        bool, typer.Option("--frames", help="Store history frames, rather than draw them later.")
+    ] = False,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Generate episodes, as twins."""
+    from emem_bench import generation
+    from emem_bench.recipe import Recipe
+    from emem_bench.storage.config import settle
+
+    given = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
+    given |= {"history_steps": history_steps, "backend": backend, "frames": frames or None}
+    dataset = generation.generate(settle(Recipe, config, given), out, executor(workers))
+    count, rejections = 2 * len(dataset.listings), dataset.rejections()
+    for reason, times in rejections.items():
+        if reason.startswith("house skipped"):
+            warn(f"{reason} ({times} times)")
+    if as_json:
+        print_json({"dataset": str(out), "episodes": count, "digest": dataset.digest, "rejections": rejections})
+    else:
+        say(f"{count} episodes in {out}, digest {dataset.digest}")
+
+
+def validate(dataset: DatasetArgument, workers: Workers = None, as_json: Json = False) -> None:
+    """Check every file, then replay and solve every episode. Exits with 1 on any problem."""
+    from emem_bench import validation
+    from emem_bench.dataset import open_dataset
+
+    opened = open_dataset(dataset, strict=False)
+    problems, count = validation.validate(opened, executor(workers)), 2 * len(opened.listings)
+    if as_json:
+        print_json({"valid": not problems, "episodes": count, "problems": problems})
+    else:
+        say("\n".join(problems) or f"All {count} episodes are whole, replay, and are solved by the oracle.")
+    raise typer.Exit(1 if problems else 0)
+
+
+def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
+    """Count what a dataset holds."""
+    from emem_bench.dataset import open_dataset
+    from emem_bench.statistics import statistics
+
+    figures = statistics(open_dataset(dataset))
+    if as_json:
+        return print_json(figures)
+    for name, value in figures.items():
+        if not isinstance(value, dict):
+            say(f"{name.replace('_', ' '):18}{value}")
+    columns = ("episodes", "median_history", "median_gap", "median_plan")
+    families = figures["families"].items()
+    rows = [(name, *(f"{row[column]:g}" for column in columns)) for name, row in families]
+    print_table("Families", ["family", *(column.replace("_", " ") for column in columns)], rows)
+    variants = [(f"{name}: {variant}", count) for name, row in families for variant, count in row["variants"].items()]
+    return print_table("Variants", ["variant", "episodes"], variants)

@@ -1,0 +1,83 @@
+"""A stored dataset, opened for reading. docs/formats.md describes its files."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from emem_agent import InputError
+from emem_bench import frames
+from emem_bench.episode import Episode, Pair
+from emem_bench.packing import PARTS, PackedPair, file_of
+from emem_bench.storage.files import explain, read_inside
+from emem_bench.storage.folder import read_manifest
+
+
+class Listing(BaseModel):
+    """A pair's line in the manifest."""
+
+    id: str = Field(pattern=r"^[a-z]+-\d+$")
+    family: str
+    variants: tuple[str, ...]
+    digest: str
+    files: dict[str, str]  # SHA-256 by path.
+    rejections: dict[str, int] = {}
+
+
+def digest_of(listings: Iterable[Listing]) -> str:
+    return hashlib.sha256("\n".join(f"{pair.id} {pair.digest}" for pair in listings).encode()).hexdigest()
+
+
+class Dataset:
+    """Every file is checked against the manifest as it is read."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        manifest = read_manifest(self.folder, "dataset")
+        if "pairs" not in manifest:
+            raise InputError(
+                f"{folder}: this dataset is unfinished. Run the same `generate` command again to finish it."
+            )
+        try:
+            listings = TypeAdapter(list[Listing]).validate_python(manifest["pairs"])
+        except ValidationError as error:
+            raise InputError(f"{self.folder / 'dataset.json'}: pairs.{explain(error)}") from error
+        self.settings: dict[str, Any] = manifest["settings"]
+        self.listings = {listing.id: listing for listing in listings}
+        self.digest = digest_of(listings)
+        self.intact = self.digest == manifest.get("digest")
+
+    def packed(self, pair: str) -> PackedPair:
+        return PackedPair(pair, {part: self._read(pair, file_of(part, pair)) for part in PARTS})
+
+    def frames(self, pair: str) -> bytes | None:
+        """The pair's archive of history frames, if they were stored."""
+        name = frames.file_of(pair)
+        return self._read(pair, name) if name in self.listings[pair].files else None
+
+    def rejections(self) -> dict[str, int]:
+        """How many attempts generation threw away, by reason."""
+        return dict(sum((Counter(listing.rejections) for listing in self.listings.values()), Counter()).most_common())
+
+    def pairs(self) -> Iterator[Pair]:
+        return (self.packed(pair).unpack() for pair in self.listings)
+
+    def episodes(self) -> Iterator[Episode]:
+        return (twin for pair in self.pairs() for twin in pair.twins)
+
+    def _read(self, pair: str, name: str) -> bytes:
+        content = read_inside(self.folder, name)
+        if hashlib.sha256(content).hexdigest() != self.listings[pair].files.get(name):
+            raise InputError(f"{self.folder / name}: changed or cut since it was written (its checksum differs)")
+        return content
+
+
+def open_dataset(name: Path | str, *, strict: bool = True) -> Dataset:
+    """Unless `strict`, a manifest that has been changed is left for validation to report."""
+    dataset = Dataset(name)
+    if strict and not dataset.intact:
+        raise InputError(f"{dataset.folder / 'dataset.json'}: its list of pairs has been changed (the digest differs)")
+    return dataset

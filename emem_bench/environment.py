@@ -1,0 +1,104 @@
+"""The scored environment: it plays an episode's history to an agent, then judges its actions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from PIL.Image import Image
+
+from emem_agent import Step, Task, Track
+from emem_bench.episode import TASK_STEPS, Episode
+from emem_bench.perception import caption
+from emem_bench.replay import replay
+from scene_builder.actions import parse_action
+from scene_builder.backends.contract import Simulation
+from scene_builder.rules import Outcome, apply, menu
+
+StoredFrames = Callable[[int], Callable[[], Image]]
+_LONGEST_ACTION = 200
+
+
+@dataclass(frozen=True)
+class Move:
+    """One task step, as it is scored."""
+
+    action: str
+    ok: bool
+    feedback: str
+    valid: bool  # Readable, and aimed at something within reach.
+    memory_error: bool
+
+
+class Environment:
+    """Read `history()` to its end, then alternate `task()` and `act()` until `ending` is set.
+
+    Agents are given the steps and tasks that this makes, and never the environment itself.
+    """
+
+    def __init__(
+        self,
+        episode: Episode,
+        simulation: Simulation,
+        track: Track,
+        *,
+        steps: int = TASK_STEPS,
+        frames: StoredFrames | None = None,
+    ) -> None:
+        self._episode, self._simulation, self._track = episode, simulation, track
+        self._steps, self._frames = steps, frames
+        self._now: Step | None = None
+        self._committing = True
+        self.state = episode.key.start
+        self.moves: list[Move] = []
+        self.ending: Literal["goal", "gave_up", "step_limit"] | None = None
+
+    @property
+    def memory_error(self) -> bool:
+        return any(move.memory_error for move in self.moves)
+
+    @property
+    def now(self) -> Step:
+        if self._now is None:
+            raise RuntimeError("the task is hidden until the history has been read to its end")
+        return self._now
+
+    def history(self) -> Iterator[Step]:
+        for index, (entry, outcome) in enumerate(zip(self._episode.history.steps, replay(self._episode), strict=True)):
+            self.state = outcome.state
+            draw = self._frames(index) if self._frames else self._simulation.picture(self.state)
+            seen = entry.seen if self._track == "captioned" else ()
+            step = Step(index, entry.room, entry.action, entry.ok, entry.feedback, entry.speech, seen, draw)
+            yield step
+        self._now = step
+
+    def task(self) -> Task:
+        actions = tuple(map(str, menu(self._episode.home, self.state)))
+        left = self._steps - len(self.moves)
+        return Task(self._episode.history.instruction, self.now, self.state.held, actions, left)
+
+    def act(self, text: str) -> Step:
+        """Spends a step, even on an invalid action. Nothing that it returns betrays a memory error."""
+        if self.ending:
+            raise RuntimeError(f"the episode has ended ({self.ending})")
+        home, answer, index = self._episode.home, self._episode.key.answer, self.now.index + 1
+        text = text.strip()[:_LONGEST_ACTION]
+        action = parse_action(text)
+        if action is None:
+            outcome, error = Outcome(self.state, False, "That is not an action.", attempted=False), False
+        else:
+            outcome, text = apply(home, self.state, action), str(action)
+            error = self._committing and outcome.attempted and answer.is_error(home, action)
+        self.state = state = outcome.state
+        self.moves.append(Move(text, outcome.ok, outcome.feedback, outcome.attempted, error))
+        if answer.until_held and state.carries(answer.until_held):
+            self._committing = False
+        if answer.goal.met(state):
+            self.ending = "goal"
+        elif action and action.verb == "done":
+            self.ending = "gave_up"
+        elif len(self.moves) == self._steps:
+            self.ending = "step_limit"
+        seen = caption(home, state, self._simulation.pixels(state)) if self._track == "captioned" else ()
+        room, draw = home.place[state.at].room, self._simulation.picture(state)
+        self._now = Step(index, room, text, outcome.ok, outcome.feedback, "", seen, draw)
+        return self._now

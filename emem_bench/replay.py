@@ -1,0 +1,31 @@
+"""Running history steps through the world's rules."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from emem_bench.episode import Episode
+from scene_builder.actions import Action, parse_action
+from scene_builder.home import Home
+from scene_builder.rules import Event, Outcome, apply, happen
+from scene_builder.state import State
+
+
+def advance(home: Home, state: State, action: Action, events: Iterable[Event] = ()) -> Outcome:
+    """The agent acts, then the residents do. The agent is told only what is put in its hand."""
+    outcome = apply(home, state, action)
+    for event in events:
+        told = f" A resident hands you the {event.subject}." if event.kind == "hand over" else ""
+        outcome = replace(outcome, state=happen(home, outcome.state, event), feedback=outcome.feedback + told)
+    return outcome
+
+
+def replay(episode: Episode) -> Iterator[Outcome]:
+    """The outcome of each history step. The task starts from the last one's state."""
+    state = episode.key.start
+    for index, entry in enumerate(episode.history.steps):
+        action = parse_action(entry.action)
+        if action is None:
+            raise ValueError(f"step {index} has no readable action")
+        outcome = advance(episode.home, state, action, episode.key.events.get(index, ()))
+        state = outcome.state
+        yield outcome

@@ -1,0 +1,79 @@
+"""An output folder belongs to one command: the same one resumes there, and any other is refused."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from emem_agent import InputError
+from emem_bench.storage.files import read_inside, write_atomically
+
+FORMAT = 1
+
+
+def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+    """The content of `dataset.json` or `run.json`, if this version can read it."""
+    path = folder / f"{kind}.json"
+    if not folder.exists():
+        raise InputError(f"{folder}: no such {kind}")
+    if not path.is_file():
+        raise InputError(f"{folder}: not a {kind} folder (it has no {path.name})")
+    try:
+        manifest = json.loads(read_inside(folder, path.name))
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path}: not readable JSON ({error})") from error
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("settings"), dict):
+        raise InputError(f"{path}: not the manifest of an emem-bench {kind}")
+    if manifest.get("format") != FORMAT:
+        raise InputError(
+            f"{path}: format {manifest.get('format')!r}, but this version reads {FORMAT}. Upgrade emem-bench."
+        )
+    return manifest
+
+
+def write_manifest(folder: Path, kind: str, settings: Mapping[str, Any], **more: Any) -> None:
+    manifest = {"format": FORMAT, "settings": settings, **more}
+    write_atomically(folder / f"{kind}.json", json.dumps(manifest, indent=1).encode() + b"\n")
+
+
+def differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """
+    >>> differences({"seed": 0, "model": {"name": "a"}}, {"seed": 0, "model": {"name": "b"}})
+    ["model.name was 'a' and is now 'b'"]
+    """
+    found = []
+    for name in sorted({*old, *new}):
+        before, now = old.get(name), new.get(name)
+        if isinstance(before, dict) and isinstance(now, dict):
+            found += differences(before, now, f"{prefix}{name}.")
+        elif before != now:
+            found.append(f"{prefix}{name} was {before!r} and is now {now!r}")
+    return found
+
+
+@contextmanager
+def claim(folder: Path, kind: str, settings: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """Holds the folder for this process, and gives its manifest. `settings` are all that can change the results."""
+    settings, manifest = json.loads(json.dumps(settings)), folder / f"{kind}.json"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not manifest.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise InputError(f"--out: {folder} holds other files, and is not a {kind}. Choose a new folder.")
+        lock = FileLock(folder / ".lock", timeout=0)
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"--out: another process is writing to {folder}") from None
+    except OSError as error:
+        raise InputError(f"--out: cannot write to {folder}: {error.strerror}") from error
+    try:
+        if not manifest.exists():
+            write_manifest(folder, kind, settings)
+        stored = read_manifest(folder, kind)
+        if changed := differences(stored["settings"], settings):
+            raise InputError(f"--out: {folder} holds a different {kind}: {'; '.join(changed)}. Choose a new folder.")
+        yield stored
+    finally:
+        lock.release()

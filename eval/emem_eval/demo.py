@@ -1,0 +1,32 @@
+"""The demo: a small dataset, the reference agents and EMem on it, and a picture."""
+
+from pathlib import Path
+from typing import Any
+
+from emem_bench.executor.jobs import Executor
+from emem_bench.generation import generate
+from emem_bench.recipe import Recipe
+from emem_bench.storage.files import replacing
+from emem_eval.evaluation import evaluate
+from emem_eval.picture import draw_episode
+from emem_eval.run import Run
+from emem_eval.settings import Evaluation
+from scene_builder.backends import open_backend
+
+_EPISODES = 32
+_AGENTS = ("oracle", "random", "no-memory", "emem")
+
+
+def run_demo(out: Path, executor: Executor) -> dict[str, Any]:
+    dataset = generate(Recipe(episodes=_EPISODES), out / "dataset", executor)
+    runs = {
+        agent: evaluate(
+            dataset, Evaluation(agent=agent, track="captioned", renderer="cpu"), out / "runs" / agent, executor
+        )
+        for agent in _AGENTS
+    }
+    episode, picture = next(dataset.episodes()), out / "episode.png"
+    result = Run(out / "runs/emem").results()[episode.id]
+    with replacing(picture) as file:
+        draw_episode(episode, open_backend().load(episode.home), result, runs["emem"]["agent"]).save(file, "PNG")
+    return {"dataset": str(dataset.folder), "picture": str(picture), "runs": runs}

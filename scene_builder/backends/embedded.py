@@ -1,0 +1,66 @@
+"""The default back end. It needs no display, GPU, system library or download."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+
+from PIL import Image
+
+from scene_builder.backends.contract import Capabilities
+from scene_builder.home import Home
+from scene_builder.render.reference import ReferenceRenderer, warm_up
+from scene_builder.render.scene import Legibility, Renderer
+from scene_builder.snapshot import Snapshot
+from scene_builder.staging import Staging
+from scene_builder.state import State, snapshot
+
+
+class EmbeddedBackend:
+    """Frames may come from any renderer. Visibility always comes from the reference, so no driver moves an episode."""
+
+    name = "embedded"
+    capabilities = Capabilities(carries_between_rooms=True, chooses_colours=True, repeats_frames=True)
+
+    def __init__(self, reference: ReferenceRenderer, painter: Renderer) -> None:
+        self._reference, self._painter = reference, painter
+
+    @property
+    def renderer(self) -> str:
+        return self._painter.name
+
+    def prepare(self, *, frames: bool) -> None:
+        warm_up(lit=frames and self._painter is self._reference)
+
+    def load(self, home: Home) -> "EmbeddedSimulation":
+        return EmbeddedSimulation(home, self._reference, self._painter)
+
+
+class EmbeddedSimulation:
+    def __init__(self, home: Home, reference: ReferenceRenderer, painter: Renderer) -> None:
+        self._home, self._reference, self._painter = home, reference, painter
+        self._staging = Staging(home)
+        # Twins share most of their snapshots.
+        self._pixels = lru_cache(maxsize=256)(partial(_count, self._staging, reference))
+
+    def pixels(self, state: State) -> Mapping[str, int]:
+        return self._pixels(snapshot(self._home, state))
+
+    def legibility(self, state: State, name: str) -> Legibility:
+        scene = self._staging.scene(snapshot(self._home, state))
+        ids = [number for number, label in self._staging.labels.items() if label == name]
+        return max((self._reference.legibility(scene, number) for number in ids), key=lambda shown: shown.pixels)
+
+    def picture(self, state: State) -> Callable[[], Image.Image]:
+        return partial(_paint, self._staging, self._painter, snapshot(self._home, state))
+
+
+def _count(staging: Staging, reference: ReferenceRenderer, moment: Snapshot) -> Mapping[str, int]:
+    counts: Counter[str] = Counter()
+    for number, pixels in reference.pixels(staging.scene(moment)).items():
+        if number:
+            counts[staging.labels[number]] += pixels
+    return counts
+
+
+def _paint(staging: Staging, painter: Renderer, moment: Snapshot) -> Image.Image:
+    return Image.fromarray(painter.draw(staging.scene(moment)).rgb)

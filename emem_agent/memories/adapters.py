@@ -1,0 +1,149 @@
+"""The `mem0ai` and `telemem` packages as memories. They run on this run's model and embedder, so calls are metered."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from types import ModuleType
+from typing import Any, ClassVar
+
+from pydantic import PositiveInt
+
+from emem_agent.contracts import Context, Evidence, Model, Prompt, Record
+from emem_agent.embedders import Embedder, embedder_from
+from emem_agent.embedders.cache import cache_folder
+from emem_agent.errors import InputError
+from emem_agent.memories.prompting import required_model
+from emem_agent.memories.settings import Settings
+
+# The packages build clients of their own, which are replaced before any call. This one could reach no other machine.
+_UNUSED_CLIENT = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"}}
+
+
+class AdapterSettings(Settings):
+    batch: PositiveInt = 1
+
+
+def _import(package: str) -> ModuleType:
+    if getattr(sys.modules.get("mem0.memory.telemetry"), "MEM0_TELEMETRY", False):
+        raise InputError(f"--memory {package}: mem0 was imported with telemetry on. Set MEM0_TELEMETRY=False first.")
+    os.environ["MEM0_TELEMETRY"] = "False"
+    os.environ.setdefault("MEM0_DIR", str(cache_folder().parent / "mem0"))
+    try:
+        return importlib.import_module(package)
+    except ImportError as error:
+        raise InputError(f"--memory {package} needs an extra: pip install 'emem-bench[{package}]'") from error
+
+
+class _Bridge:
+    """Stands in for the package's model and embedder. It keeps their errors, which the package wraps or only logs."""
+
+    def __init__(self, model: Model, embedder: Embedder) -> None:
+        self._model, self._embedder = model, embedder
+        self._failure: Exception | None = None
+
+    def generate_response(self, messages: Sequence[Mapping[str, str]], **_: Any) -> str:
+        system = "\n\n".join(message["content"] for message in messages if message["role"] == "system")
+        rest = tuple(message["content"] for message in messages if message["role"] != "system")
+        return str(self._keeping_errors(partial(self._model.complete, Prompt("write", system, rest, 2000))))
+
+    def embed(self, text: str, memory_action: str | None = None) -> list[float]:
+        return self.embed_batch([text], memory_action)[0]
+
+    def embed_batch(self, texts: Sequence[str], memory_action: str | None = None) -> list[list[float]]:
+        return list(
+            self._keeping_errors(partial(self._embedder.embed, texts, query=memory_action == "search")).tolist()
+        )
+
+    def _keeping_errors(self, call: Callable[[], Any]) -> Any:
+        try:
+            return call()
+        except Exception as error:
+            self._failure = error
+            raise
+
+    def results(self, call: Callable[[], Any]) -> list[dict[str, Any]]:
+        self._failure = None
+        try:
+            return list(call()["results"])
+        finally:
+            if self._failure is not None:
+                raise self._failure
+
+
+class _Adapter:
+    package: ClassVar[str]
+    # Not a user: given one, TeleMem 1.7.1 leaves the new turn out of its prompt.
+    scope: ClassVar[dict[str, str]] = {"run_id": "memory"}
+
+    def __init__(self, context: Context | None = None) -> None:
+        context = context or Context()
+        self.settings = AdapterSettings.read(context)
+        self._bridge = _Bridge(required_model(context, self.package), embedder_from(context.options))
+        module = _import(self.package)
+        store = {"path": ":memory:", "embedding_model_dims": len(self._bridge.embed("size"))}
+        self._memory = module.Memory(
+            self._config_class(module)(
+                llm=_UNUSED_CLIENT,
+                embedder=_UNUSED_CLIENT,
+                history_db_path=":memory:",
+                vector_store={"provider": "qdrant", "config": store},
+            )
+        )
+        self._memory.llm = self._memory.embedding_model = self._bridge
+        self._batches: list[tuple[Record, ...]] = []
+        self._waiting: list[Record] = []
+        self._trace, self._stored = context.trace, 0
+
+    def write(self, record: Record) -> None:
+        self._waiting.append(record)
+        if len(self._waiting) >= self.settings.batch:
+            self._add_waiting()
+
+    def search(self, query: str, k: int) -> list[Evidence]:
+        self._add_waiting()
+        if self._batches and not self._stored:
+            self._trace("note", text=f"{self.package} stored nothing: it read no memory in the model's replies.")
+        if k <= 0 or not self._stored or not query.strip():
+            return []
+        hits = sorted(self._bridge.results(partial(self._search, query, k)), key=lambda hit: -hit["score"])
+        return [
+            Evidence(hit["memory"], float(hit["score"]), self._batches[hit["metadata"]["batch"]]) for hit in hits[:k]
+        ]
+
+    def _add_waiting(self) -> None:
+        if self._waiting:
+            # As one message: TeleMem summarises only the last, and reads the others as its context.
+            messages = [{"role": "user", "content": "\n".join(record.text for record in self._waiting)}]
+            self._batches.append(tuple(self._waiting))
+            add = partial(self._memory.add, messages, metadata={"batch": len(self._batches) - 1}, **self.scope)
+            self._stored += len(self._bridge.results(add))
+            self._waiting = []
+
+    def _config_class(self, module: ModuleType) -> Any:
+        raise NotImplementedError
+
+    def _search(self, query: str, k: int) -> Any:
+        raise NotImplementedError
+
+
+class Mem0(_Adapter):
+    package = "mem0"
+    scope: ClassVar[dict[str, str]] = {"user_id": "memory"}
+
+    def _config_class(self, module: ModuleType) -> Any:
+        return module.configs.base.MemoryConfig
+
+    def _search(self, query: str, k: int) -> Any:
+        return self._memory.search(query, top_k=k, filters=dict(self.scope))
+
+
+class TeleMem(_Adapter):
+    package = "telemem"
+
+    def _config_class(self, module: ModuleType) -> Any:
+        return module.TeleMemoryConfig
+
+    def _search(self, query: str, k: int) -> Any:
+        return self._memory.search(query, limit=k, **self.scope)

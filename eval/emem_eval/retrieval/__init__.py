@@ -1,0 +1,1 @@
+"""Scoring a memory or an embedder on retrieval alone, with no agent."""

@@ -21,6 +21,11 @@ def walls_of(room: Room, thickness: float = THICKNESS, openings: bool = False) -
     return found
 
 
+def doorways(room: Room) -> list[Box]:
+    """Each door, with the floor before it that must stay clear."""
+    return [part(door, z=(-door.depth / 2, 0.45)) for door in room.doors]
+
+
 def gap_behind(box: Box, walls: Sequence[Box]) -> float:
     """From the back of a box to the nearest wall that it has its back to."""
     found = [9.0]

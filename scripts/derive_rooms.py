@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from scene_builder.geometry import Box
+from scene_builder.homes.habits import habits
 
 CREDIT = (
     "# Derived by scripts/derive_rooms.py from procthor 0.0.1.dev2 (Allen Institute for AI, Apache-2.0). In metres."
@@ -50,9 +51,8 @@ def room_rows(number: int, things: list[dict[str, Any]]) -> Iterator[Row]:
 
 def asset_rows(database: dict[str, list[dict[str, Any]]]) -> Iterator[Row]:
     for kind, assets in sorted(database.items()):
-        for asset in assets:
-            if asset.get("primaryProperty") != "CanPickup":
-                yield asset["assetId"], kind, *(asset["boundingBox"][axis] for axis in "xyz")
+        for asset in assets if kind in habits() else ():
+            yield asset["assetId"], kind, *(asset["boundingBox"][axis] for axis in "xyz")
 
 
 def write(path: Path, header: str, rows: list[Row]) -> None:

@@ -87,7 +87,7 @@ def hidden(eyes: Floats, points: Floats, boxes: Sequence[Box]) -> NDArray[np.boo
 
 def area_points(area: Box) -> Floats:
     """Points just above the floor of an area, where the flattest item would be."""
-    return _spread(area, _SAMPLES, 0.012)
+    return _spread(area, _SAMPLES, 0.004)
 
 
 class Framer:
@@ -97,8 +97,8 @@ class Framer:
         self._floor = floor
         shapely.prepare(floor)
 
-    def area(self, area: Box, obstacles: Sequence[Box]) -> View | None:
-        """The best view down onto an area and what may stand on it, from its front."""
+    def area(self, area: Box, obstacles: Sequence[Box], liked: float = 40.0) -> View | None:
+        """The best view of an area and what may stand on it, from its front, looking down by about `liked` degrees."""
         tall = min(area.height, TALL_ITEM)
         corners = np.vstack([_spread(area, _CORNERS, 0), _spread(area, _CORNERS, tall)])
         grid, eyes = self._eyes(area)
@@ -106,9 +106,12 @@ class Framer:
         pitch, half = _fitted(eyes, aim, corners, LOWER_MARGIN)
         offsets = eyes[:, None] - corners[:4]
         ranges = np.sqrt((offsets * offsets).sum(axis=-1))
-        density = (FRAME_SIZE / 2 / half) ** 2 * (offsets[..., 1] / ranges**3).min(axis=1)
+        nearness = (offsets[..., 1] / ranges**3).min(axis=1)
+        # Pixels to spare are better spent on showing what the area belongs to.
+        half = np.maximum(half, np.minimum(FRAME_SIZE / 2 * np.sqrt(np.abs(nearness) / AMPLE_DENSITY), 0.52))
+        density = (FRAME_SIZE / 2 / half) ** 2 * nearness
         slope = np.degrees(np.arctan2(grid[:, 2] - area.y, grid[:, 1]))
-        merit = np.log(np.clip(density, 1, AMPLE_DENSITY)) - ((slope - 40) / 28) ** 2 - np.abs(grid[:, 0]) / 70
+        merit = np.log(np.clip(density, 1, AMPLE_DENSITY)) - ((slope - liked) / 28) ** 2 - np.abs(grid[:, 0]) / 70
         merit -= np.maximum(half - 0.5, 0) * 1.5 + np.maximum(0.9 - ranges.min(axis=1), 0) * 0.5
         fit = (density >= LEAST_DENSITY) & (slope >= SHALLOWEST)
         points = np.vstack([area_points(area), _spread(area, _CORNERS * 0.7, min(tall, 0.12))])
@@ -119,9 +122,9 @@ class Framer:
         corners = np.vstack([_spread(box, _CORNERS, 0), _spread(box, _CORNERS, box.height)])
         grid, eyes = self._eyes(box)
         aim = np.array([box.x, box.y + box.height / 2, box.z])
-        pitch, half = _fitted(eyes, aim, corners, 0.85)
+        pitch, half = _fitted(eyes, aim, aim + (corners - aim) * 1.15, 0.85)
         merit = -np.abs(grid[:, 0]) / 45 - ((pitch - 15) / 30) ** 2 - np.abs(grid[:, 2] - 1.5) / 2
-        merit -= np.abs(half - 0.45) * 2 + grid[:, 1] * 0.5
+        merit -= np.maximum(half - 0.45, 0) * 2 + np.abs(grid[:, 1] - 0.9) * 0.5
         face = np.array([(-0.7, 0.6), (0, 0.6), (0.7, 0.6)])
         points = np.vstack([_spread(box, face, box.height * share) for share in (0.15, 0.5, 0.7, 0.92)])
         return _best(eyes, aim, pitch, half, merit, points, obstacles, int(tolerance * len(points)))

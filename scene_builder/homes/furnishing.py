@@ -88,13 +88,12 @@ def _use(survey: Survey, fixture: Fixture) -> _Use:
     # The simulator's own compartments come first; the rest were added to fill the face, and serve if it has none.
     doors = [front for front in fixture.fronts if front.motion]
     real = [front for front in doors if front.source]
-    taken = set()
+    most, taken = MOST_COMPARTMENTS if real or fixture.kind == "Dresser" else 2, set[str]()
     for front in doors[:1] if fixture.kind in APPLIANCES else real or doors:
         words = compartment_words(fixture, front)
-        if len(taken) < (MOST_COMPARTMENTS if real else 2 + (fixture.kind == "Dresser")) and words not in taken:
-            if held := survey.compartment(fixture, front):
-                use.compartments[front] = held
-                taken.add(words)
+        if len(taken) < most and words not in taken and (held := survey.compartment(fixture, front)):
+            use.compartments[front] = held
+            taken.add(words)
     if use.surface:
         use.place = use.surface.camera
     elif use.compartments:

@@ -6,22 +6,22 @@ from dataclasses import replace
 
 import shapely
 
-from scene_builder.boxes import collides, distance, escapes, extent, facing, gaps, part, rounded, shifted
+from scene_builder.boxes import collides, distance, escapes, extent, facing, gaps, part, rounded, shifted, turned
 from scene_builder.geometry import Box
 from scene_builder.home import Fixture, Room
 from scene_builder.homes.counters import tap_of
 from scene_builder.homes.fronts import fitted
 from scene_builder.homes.habits import habits
-from scene_builder.walls import against, gap_behind, walls_of
+from scene_builder.walls import against, doorways, gap_behind, walls_of
 
 FARTHEST_NUDGE = 0.75
 DRESSINGS = ("Blinds", "Curtains")  # These hang over windows.
 FLOOR_WILL_DO = ("Safe", "HousePlant")
 
 
-def settled(room: Room, loose: Sequence[Fixture]) -> list[Fixture]:
-    """The fixtures that can be kept, each as near as possible to where it was given."""
-    scene = _Settling(room)
+def settled(room: Room, loose: Sequence[Fixture], kept: Sequence[Fixture] = ()) -> list[Fixture]:
+    """The fixtures that can be kept, each as near as possible to where it was given. `kept` are there already."""
+    scene = _Settling(room, kept)
     for fixture in sorted(loose, key=lambda fixture: habits()[fixture.kind].rank):
         mount = habits()[fixture.kind].mount
         if fixture.kind == "Faucet":
@@ -54,12 +54,12 @@ def bulk(fixture: Fixture, beside: Fixture) -> Box:
 
 
 class _Settling:
-    def __init__(self, room: Room) -> None:
+    def __init__(self, room: Room, kept: Sequence[Fixture]) -> None:
         self.room = room
         self.walls = walls_of(room)
-        self.bounds = [*walls_of(room, openings=True), *room.doors]
+        self.bounds = [*walls_of(room, openings=True), *doorways(room)]
         self.floor = shapely.Polygon(room.outline).buffer(0.01, join_style="mitre")
-        self.kept: list[Fixture] = []
+        self.kept = list(kept)
 
     def keep(self, fixture: Fixture) -> bool:
         self.kept.append(fitted(replace(fixture, box=rounded(fixture.box))))
@@ -145,9 +145,11 @@ class _Settling:
     def _atop(self, kind: str, box: Box, host: Fixture) -> Box | None:
         """Where a thing fits on a host, square to it, and towards the back or an end so as to leave room for items."""
         top = host.box
+        if not host.fronts or (kind == "Television" and gap_behind(top, self.walls) > 0.5):
+            own = facing(top, box.yaw)
+            backed = [side for side in (turned(own, n) for n in range(4)) if gap_behind(side, self.walls) < 0.3]
+            top = own if kind == "Television" else max(backed, key=lambda side: side.width, default=own)
         free_standing = gap_behind(top, self.walls) > 0.5 and top.depth > 0.7
-        if free_standing or (kind == "Television" and host.kind != "TVStand" and top.depth > top.width):
-            top = facing(top, box.yaw)
         scale = min(1.0, (top.width - 0.02) / box.width, (top.depth - 0.02) / box.depth)
         if scale < (0.99 if kind in ("Microwave", "Safe") else 0.65):
             return None

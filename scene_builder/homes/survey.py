@@ -40,7 +40,7 @@ class Survey:
     def __init__(self, room: Room, fixtures: Sequence[Fixture]) -> None:
         self._fixtures = fixtures
         self._framer = Framer(standing_room(room, fixtures))
-        self._walls = walls_of(room, 0.1)
+        self._walls = walls_of(room, 0.1, openings=True)
         self._solids = [(fixture, box) for fixture in fixtures for box in solids(fixture)]
 
     def whole(self, fixture: Fixture, tolerance: float = 0.0) -> Camera | None:
@@ -80,7 +80,7 @@ class Survey:
             leaf = opened(door)
             if door.motion == "slide":
                 back = PANEL * 2 - door.travel
-                area = part(door.box, (0.035 - door.box.width / 2, door.box.width / 2 - 0.035), None, (back, -0.05))
+                area = part(door.box, (0.035 - door.box.width / 2, door.box.width / 2 - 0.035), None, (back, -0.06))
                 area = replace(area, y=tray_floor(door.box), height=DRAWER_HEADROOM)
                 seen = shifted(area, forward=door.travel)
                 swept = part(door.box, None, (0, area.top - door.box.y), (PANEL, door.travel + 0.04))
@@ -97,7 +97,7 @@ class Survey:
                 continue
             if door.motion != "slide" and collides(part(door.box, z=(PANEL, door.box.width * 0.7)), others, 0.02):
                 continue
-            view = self._framer.area(seen, obstacles)
+            view = self._framer.area(seen, obstacles, 52.0 if door.motion == "slide" else 40.0)
             if view and not collides(Box(*_eye(view.camera), 0.16, 0.16, 0.16), [swept]):
                 return Receptacle("", kind, "", "in", rounded(area), view.camera, door, front.source)
         return None
@@ -106,11 +106,10 @@ class Survey:
         return [*self._walls, *(box for one, box in self._solids if not any(one is skip for skip in skipped))]
 
     def _levels(self, fixture: Fixture) -> Iterator[tuple[str, Box, list[Box], range]]:
-        """Each level part of a fixture: its receptacle type, its box, the rim around it, and the sides to see it from."""
+        """Each level part of a fixture: its receptacle type, its box, its rim, and the sides to see it from."""
         box, kind = fixture.box, RECEPTACLE_KINDS.get(fixture.kind, fixture.kind)
         if fixture.kind in TUBS:
             hollow = basin(fixture)
-            x, z = hollow.width / 2 - 0.025, hollow.depth / 2
             for quarters in range(1 if fixture.kind == "Sink" else 4):
                 side = turned(hollow, quarters)
                 x, z = side.width / 2 - 0.02, side.depth / 2
@@ -118,7 +117,7 @@ class Survey:
                 built_in = fixture.kind == "Sink" and box.depth > 0.53
                 yield "SinkBasin" if built_in else kind, level, around(hollow, "top"), range(1)
         elif fixture.kind in FLAT_TOPS or fixture.kind == "Stove" or (fixture.fronts and habits()[fixture.kind].bears):
-            x, z = box.width / 2 - 0.03, box.depth / 2 - 0.025
+            x, z = box.width / 2 - 0.03, box.depth / 2 - (0.07 if fixture.kind == "Stove" else 0.025)
             if fixture.kind != "Cabinet" or box.top < 1.2:
                 level = part(box, (-x, x), (box.height, box.height + HEADROOM), (-z, z))
                 yield kind, level, [], range(4 if fixture.kind in ANY_SIDE or box.depth > 0.8 else 1)

@@ -22,6 +22,7 @@ from scene_builder.meshes.cabinetry_measures import (
     tray_floor,
 )
 from scene_builder.meshes.primitives import lathe, merged, moved, rotation, transformed
+from scene_builder.meshes.shapes import build
 from scene_builder.render.scene import Material, Mesh
 
 BUILT_IN = ("CounterTop", "Sink", "Cabinet")
@@ -33,7 +34,7 @@ LINER = 0.004
 
 
 def made_to_measure(fixture: Fixture) -> bool:
-    return bool(fixture.fronts) or fixture.kind in (*BUILT_IN, *CASES, *TUBS, "Shelf", "Floor")
+    return bool(fixture.fronts) or fixture.kind in (*BUILT_IN, *CASES, *TUBS, "Shelf", "Floor", "Stove")
 
 
 def body(fixture: Fixture) -> Mesh:
@@ -49,6 +50,8 @@ def body(fixture: Fixture) -> Mesh:
         meshes = _case(fixture, holes, hung=lift > 0.5)
     elif fixture.kind in TUBS:
         meshes = _tub(fixture)
+    elif fixture.kind == "Stove":
+        meshes = _stove(fixture)
     elif fixture.kind == "Shelf":
         brackets = (part(box, (x - 0.01, x + 0.01), (-0.025, 0)) for x in (-box.width * 0.35, box.width * 0.35))
         meshes = [board(box, finish, 0.004), *(board(grown(bracket, z=-0.02), DARK) for bracket in brackets)]
@@ -154,6 +157,17 @@ def _appliance(fixture: Fixture, holes: list[Box]) -> list[Mesh]:
         for u, v in ((left + 0.021 + 0.026 * (key % 3), 0.07 + 0.04 * (key // 3)) for key in range(12)):
             meshes.append(board(part(box, (u, u + 0.02), (v, v + 0.024), (face - 0.01, face + 0.002)), STEEL))
     return meshes
+
+
+def _stove(fixture: Fixture) -> list[Mesh]:
+    """Its burners are nearly flush, so that items can lie anywhere on the hob."""
+    width, height, depth = fixture.box.size
+    burner, knob = build("StoveBurner", (0.19, 0.004, 0.19)), board(Box(0, 0, 0, 0.035, 0.035, 0.03), DARK, 0.012)
+    return [
+        build("Stove", (width, height - 0.004, depth), None, fixture.variant),
+        *(moved(burner, (u * width, height - 0.004, v * depth)) for u in (-0.24, 0.24) for v in (-0.25, 0.17)),
+        *(moved(knob, (u * width, height - 0.09, depth / 2 - 0.055)) for u in (-0.36, -0.22, 0.22, 0.36)),
+    ]
 
 
 def _tub(fixture: Fixture) -> list[Mesh]:

@@ -1,0 +1,79 @@
+"""Homes made of ProcTHOR houses. A house's own small objects are left out, since items are placed anew."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import shapely
+
+from scene_builder.boxes import part, turned
+from scene_builder.errors import UnusableHomeError
+from scene_builder.geometry import Box, Vector
+from scene_builder.home import Fixture, Home, Room
+from scene_builder.homes.counters import DEPTH, stretches
+from scene_builder.homes.habits import habits, table, variant_of
+from scene_builder.homes.procthor_files import House, procthor_10k, read_houses
+from scene_builder.homes.procthor_filling import drawers_for, filled
+from scene_builder.homes.procthor_rooms import hole_box, walkable_rooms
+from scene_builder.homes.procthor_schema import HouseRecord, ObjectRecord
+from scene_builder.homes.settling import settled
+
+__all__ = ["House", "house_home", "procthor_10k", "read_houses"]
+
+MOST_FIXTURES = 300  # In one zone. Each needs an id, and so does each of its compartments.
+
+
+@lru_cache(maxsize=64)
+def house_home(house: House) -> Home:
+    """The home, with no items. Raises `UnusableHomeError` if it cannot host episodes."""
+    record, name = house.record(), f"house-{house.digest[:12]}"
+    rooms = walkable_rooms(record, name)
+    loose = {room: [*_windows(record, key, room), *_furniture(record.objects, room)] for key, room in rooms.items()}
+    if max(Counter(room.zone for room, own in loose.items() for _ in own).values(), default=0) > MOST_FIXTURES / 2:
+        raise UnusableHomeError("too many objects")
+    return filled(name, {room: settled(room, own) for room, own in loose.items()})
+
+
+@cache
+def _assets() -> dict[str, tuple[str, Vector]]:
+    return {asset: (kind, (float(x), float(y), float(z))) for asset, kind, x, y, z in table("procthor_assets.csv")}
+
+
+def _windows(record: HouseRecord, key: str, room: Room) -> Iterator[Fixture]:
+    for window in record.windows or ():
+        if window.room0 == key:
+            yield Fixture("", "Window", room.name, hole_box(record, window), room.variant, window.id)
+
+
+def _furniture(objects: Sequence[ObjectRecord], room: Room) -> Iterator[Fixture]:
+    floor = shapely.Polygon(room.outline)
+    for thing in objects:
+        yield from _furniture(thing.children or (), room)
+        kind, size = _assets().get(thing.asset_id, ("", (0, 0, 0)))
+        box = Box(
+            thing.position.x, thing.position.y - size[1] / 2, thing.position.z, *size, round(thing.rotation.y) % 360
+        )
+        if kind not in habits() or not shapely.contains_xy(floor, *box.to_world(0, 0.02)):
+            continue
+        fixture = Fixture("", kind, room.name, box, variant_of(thing.asset_id), thing.id)
+        if kind == "CounterTop":
+            for leg in _legs(thing.asset_id, replace(box, y=0)):
+                yield from stretches(replace(fixture, box=leg), (), ())
+        elif kind == "Sink":  # Its box takes in the tap.
+            stand = part(box, z=(-box.depth / 2, 0.52 - box.depth / 2))
+            yield replace(fixture, box=replace(stand, height=0.86, width=max(box.width, 0.6)))
+        else:
+            yield drawers_for(fixture)
+
+
+def _legs(asset: str, box: Box) -> Iterator[Box]:
+    """An L has a second leg on its own right, and a C has one on each side."""
+    sides = {"L": (3,), "C": (3, 1)}.get(asset.split("_")[1], ())
+    if not sides:
+        yield box
+        return
+    yield part(box, z=(-box.depth / 2, DEPTH - box.depth / 2))
+    ahead = part(box, z=(DEPTH - box.depth / 2, box.depth / 2))
+    for side in (turned(ahead, quarters) for quarters in sides):
+        yield part(side, z=(-side.depth / 2, DEPTH - side.depth / 2))

@@ -33,7 +33,7 @@ def portrait(kind: str, colour: str | None = None, variant: int = 0, on: bool = 
     """One object, with id 1, filling the frame. An item is seen as in a clue: from its front, and from above."""
     size = usual_size(kind)
     yaw, pitch = (0, 40) if kind in item_kinds() else (20, 22)
-    reach = math.hypot(*size) / 2
+    reach = 0.54 * math.hypot(*size)
     distance = max(1.2, 4 * reach)
     rise, run = distance * math.sin(math.radians(pitch)), distance * math.cos(math.radians(pitch))
     camera = Camera(0, size[1] / 2 + rise, run, 180, pitch, 2 * math.degrees(math.asin(reach / distance)))

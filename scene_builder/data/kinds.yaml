@@ -22,12 +22,12 @@ nouns:
   TableTopDecor: table ornament
   TVStand: tv stand
 
-# Pickupable types. Sizes are width, height and depth in metres, at rest and facing the viewer. They follow the median
+# Pickupable types. Sizes are width, height and depth in metres, at rest and facing the viewer. Most follow the median
 # boxes of AI2-THOR's objects; tiny ones are enlarged so that they can be recognised, and long ones shortened so that
 # they lie on furniture. `colours` defaults to all of the above.
 items:
   AlarmClock: {size: [0.145, 0.19, 0.085]}
-  AluminumFoil: {size: [0.28, 0.08, 0.15]}
+  AluminumFoil: {size: [0.28, 0.085, 0.16]}
   Apple: {size: [0.11, 0.12, 0.11], colours: [red, green, yellow], resembles: round fruit}
   BaseballBat: {size: [0.62, 0.07, 0.07]}
   BasketBall: {size: [0.23, 0.23, 0.23], colours: [orange, blue, red, green]}
@@ -37,7 +37,7 @@ items:
   Bowl: {size: [0.19, 0.08, 0.19]}
   Box: {size: [0.32, 0.11, 0.26]}
   Bread: {size: [0.27, 0.115, 0.20], colours: []}
-  ButterKnife: {size: [0.26, 0.015, 0.04], resembles: knife}
+  ButterKnife: {size: [0.27, 0.018, 0.045], resembles: knife}
   CD: {size: [0.15, 0.006, 0.15]}
   Candle: {size: [0.11, 0.17, 0.09]}
   CellPhone: {size: [0.09, 0.014, 0.18]}
@@ -46,12 +46,12 @@ items:
   Cup: {size: [0.10, 0.14, 0.10], resembles: cup}
   DishSponge: {size: [0.15, 0.05, 0.09]}
   Dumbbell: {size: [0.28, 0.10, 0.10]}
-  Egg: {size: [0.07, 0.09, 0.07], colours: []}
+  Egg: {size: [0.08, 0.10, 0.08], colours: []}
   Footstool: {size: [0.28, 0.20, 0.22]}
-  Fork: {size: [0.26, 0.012, 0.06]}
+  Fork: {size: [0.27, 0.014, 0.068]}
   HandTowel: {size: [0.23, 0.025, 0.14], resembles: towel}
   Kettle: {size: [0.23, 0.21, 0.17]}
-  KeyChain: {size: [0.19, 0.015, 0.12]}
+  KeyChain: {size: [0.23, 0.018, 0.135]}
   Knife: {size: [0.31, 0.02, 0.055], resembles: knife}
   Ladle: {size: [0.31, 0.07, 0.10], resembles: spoon}
   Laptop: {size: [0.33, 0.22, 0.27]}
@@ -60,8 +60,8 @@ items:
   Newspaper: {size: [0.30, 0.02, 0.22], colours: []}
   Pan: {size: [0.40, 0.05, 0.24]}
   PaperTowelRoll: {size: [0.14, 0.27, 0.12], colours: []}
-  Pen: {size: [0.23, 0.025, 0.03], resembles: pen}
-  Pencil: {size: [0.24, 0.022, 0.024], resembles: pen}
+  Pen: {size: [0.25, 0.034, 0.04], resembles: pen}
+  Pencil: {size: [0.26, 0.028, 0.031], resembles: pen}
   PepperShaker: {size: [0.07, 0.16, 0.07], resembles: shaker}
   Pillow: {size: [0.40, 0.12, 0.28]}
   Plate: {size: [0.23, 0.025, 0.23]}
@@ -74,7 +74,7 @@ items:
   SoapBar: {size: [0.13, 0.04, 0.085]}
   SoapBottle: {size: [0.11, 0.21, 0.08]}
   Spatula: {size: [0.31, 0.03, 0.085]}
-  Spoon: {size: [0.24, 0.018, 0.06], resembles: spoon}
+  Spoon: {size: [0.26, 0.022, 0.072], resembles: spoon}
   SprayBottle: {size: [0.12, 0.25, 0.07]}
   Statue: {size: [0.135, 0.30, 0.10]}
   TableTopDecor: {size: [0.26, 0.18, 0.14]}

@@ -79,7 +79,7 @@ def _solid(part: Part) -> Mesh:
         return _sheet(_cut(_cut(np.array(part.sheet), part.smooth).swapaxes(0, 1), part.smooth))
     first = -LETTER_PITCH * (len(part.text) - 1) / 2 - 1
     strokes = ([(first + LETTER_PITCH * n + x, y - 2, 0) for x, y in letters()[c]] for n, c in enumerate(part.text))
-    return merged(primitives.tube(stroke, part.radius, *BLANK, 4) for stroke in strokes)
+    return merged(primitives.tube(stroke, part.radius, *BLANK, 6) for stroke in strokes)
 
 
 def _placed(mesh: Mesh, part: Part) -> Mesh:

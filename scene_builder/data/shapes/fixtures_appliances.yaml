@@ -5,9 +5,9 @@ ClothesDryer:
     - {box: [66, 84, 62], round: 2}
     - {box: [66, 16, 10], round: 2, at: [0, 82, -26]}
     - {drum: [7, 2.4], axis: z, at: [-18, 91, -21], repeat: [[3, [18, 0, 0]]], paint: pewter}
-    - {box: [50, 44, 3], round: 1.5, at: [0, 28, 31], paint: shade}
-    - {box: [34, 28, 1], round: 0.5, at: [-2, 36, 32.6], paint: screen, glow: flame}
-    - {box: [2.4, 18, 2.4], at: [20, 41, 33], paint: pewter}
+    - {drum: [50, 3], sides: 24, axis: z, at: [0, 52, 31], paint: shade}
+    - {dot: 34, sides: 24, axis: z, at: [0, 52, 34.2], paint: screen, glow: flame}
+    - {box: [2.4, 14, 2.4], at: [21, 45, 34], paint: pewter}
     - {box: [44, 1.2, 0.4], at: [0, 7, 31], repeat: [[4, [0, 3.4, 0]]], paint: charcoal}
 
 CoffeeMachine:
@@ -48,8 +48,8 @@ DeskLamp:
         - turn: [-68, -14, 0]
           at: [-3, 35, 8]
           parts:
-            - {lathe: [[11, 0], [9, 5], [4, 9], [3.6, 14], [0, 14.6]]}
-            - {lathe: [[0, 8], [8.6, 4.6], [11, 0]], paint: grey, glow: lamplight}
+            - {lathe: [[4, 9], [3.6, 14], [0, 14.6]]}
+            - {lathe: [[0, 8], [8.6, 4.6], [11, 0], [9, 5], [4, 9]], paint: grey, glow: lamplight}
             - {ball: 8, sides: 10, at: [0, 1.6, 0], paint: pewter, glow: glint}
 
 Desktop:
@@ -120,7 +120,7 @@ Microwave:
     - {box: [2.4, 2, 0.4], at: [18.6, 13, 17], repeat: [[3, [3.4, 0, 0]], [4, [0, 3.2, 0]]], paint: trim}
     - {drum: [6, 1.4], axis: z, at: [22, 7.6, 17], paint: pewter}
 
-Stove:  # The body alone: its burners and knobs are objects of their own.
+Stove:  # Its top is level, with rings only printed on it: burners are objects of their own.
   size: [0.76, 0.92, 0.66]
   colours: [china, steel, charcoal]
   rigid: {y: [[0, 16], [68, 86]], z: [[24, 36]]}
@@ -128,7 +128,10 @@ Stove:  # The body alone: its burners and knobs are objects of their own.
     - {box: [60, 81, 58], round: 0.6, at: [0, 3, -1]}
     - {box: [56, 3, 52], at: [0, 0, -2], paint: rubber}
     - {box: [60, 2, 60], round: 0.6, at: [0, 84, 0], paint: pewter}
+    - {lathe: [[10, 0], [8, 0]], sides: 24, at: [14, 86.08, 12], mirror: xz, paint: rubber}
+    - {lathe: [[5.6, 0], [3.6, 0]], at: [14, 86.08, 12], mirror: xz, paint: rubber}
     - {box: [58, 9, 1], at: [0, 74, 28.4], paint: shade}
+    - {drum: [4, 2], sides: 10, axis: z, at: [[10, 78.5, 28.9], [21, 78.5, 28.9]], mirror: x, paint: iron}
     - {box: [58, 54, 2.4], round: 0.6, at: [0, 18, 29]}
     - {box: [44, 30, 0.3], at: [0, 28, 30.2], paint: screen, glow: flame}
     - {tube: [[-24, 69, 30], [-23, 69, 34], [23, 69, 34], [24, 69, 30]], radius: 1, paint: pewter}
@@ -165,23 +168,24 @@ Television:
     - lit: true
       at: [0, 12, 2]
       parts:
-        - {panel: [[-48, 0], [48, 0], [48, 16], [28, 26], [8, 15], [-18, 34], [-48, 14]], thick: 0.2, paint: signal,
-           glow: lime}
+        - {panel: [[-48, 0], [48, 0], [48, 16], [28, 26], [8, 15], [-18, 34], [-48, 14]], thick: 0.2, glow: lime}
         - {dot: 13, sides: 16, axis: z, at: [28, 42, 0.2], paint: lamplight}
     - {box: [9, 10, 2], at: [0, 0, -0.6]}
     - {box: [44, 1.6, 10], round: 0.6}
 
 Toaster:
-  size: [0.22, 0.21, 0.34]
-  colours: [steel, cream, wine]
+  size: [0.3, 0.2, 0.19]
+  colours: [steel, cream, teal]
   parts:
-    - {box: [20, 1.8, 30], round: 0.8, paint: rubber}
-    - {box: [20, 18, 30], round: 3.6, sides: 3, at: [0, 1, 0]}
-    - {box: [4.4, 0.3, 22], at: [3.8, 18.9, 0], mirror: x, paint: rubber, glow: ember}
-    - {box: [1.4, 10, 0.2], at: [0, 6, 15], paint: rubber, glow: ember}
-    - {box: [6, 1.8, 2.6], round: 0.5, at: [0, 13.6, 16], lit: false, paint: rubber}
-    - {box: [6, 1.8, 2.6], round: 0.5, at: [0, 6, 16], lit: true, paint: rubber}
-    - {drum: [3, 0.8], sides: 10, axis: z, at: [4.6, 7, 14.8], mirror: x, paint: iron, glow: flame}
+    - {box: [28, 1.8, 18], round: 0.8, paint: rubber}
+    - {box: [28, 18, 18], round: 3, sides: 3, at: [0, 1, 0]}
+    - {box: [21, 0.3, 4], at: [0, 18.9, 3.3], mirror: z, paint: rubber, glow: ember}
+    - {box: [17, 0.4, 1.6], at: [0, 18.9, 3.3], mirror: z, lit: true, paint: lamplight}
+    - {box: [0.2, 10, 1.4], at: [14, 5.6, 0], paint: rubber}
+    - {box: [3, 1.8, 6], round: 0.5, at: [15, 13.4, 0], lit: false, paint: rubber}
+    - {box: [3, 1.8, 6], round: 0.5, at: [15, 5.6, 0], lit: true, paint: rubber}
+    - {drum: [5, 1], sides: 12, axis: z, at: [6, 8, 9], paint: iron}
+    - {box: [10, 3.4, 0.3], at: [-4, 6.3, 9], paint: screen, glow: ember}
 
 VacuumCleaner:
   size: [0.36, 1.01, 0.32]

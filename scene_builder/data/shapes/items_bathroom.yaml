@@ -100,14 +100,13 @@ Towel:  # A thick bath towel folded in three, with a second rolled up on it.
   vary: {x: [-8, 8]}
   parts:
     - {box: [30, 2.6, 20], round: 1.3, at: [[0, 0, 0], [0, 2.4, -0.3]]}
-    - {box: [1.6, 5.15, 20.2], round: 0.8, at: [[-11, -0.05, -0.1], [11, -0.05, -0.1]], paint: ink}
-    - turn: [0, 0, 0]
-      at: [0, 8, 0]
+    - {box: [1.6, 2.7, 20.1], round: 0.3, at: [[11, 0, 0], [11, 2.4, -0.3]], mirror: x, paint: ink}
+    - at: [0, 8, 0]
       parts:
         - {drum: [7.6, 18], axis: z, scale: [1.5, 1, 1], at: [0, 0, -9]}
         - tube: [[0, 0, 9], [1.2, 0.8, 9], [0, 1.8, 9], [-2.6, 0.6, 9], [-1.6, -1.8, 9], [2.4, -1.8, 9], [4, 0.8, 9],
                  [1, 3.2, 9], [-3.6, 2.4, 9], [-5, -1, 9]]
-          radius: 0.3
+          radius: 0.4
           smooth: 1
           sides: 4
           paint: trim

@@ -42,6 +42,7 @@ charcoal: {colour: [72, 74, 80]}
 crust: {colour: [190, 122, 52]}
 rye: {colour: [160, 98, 48]}
 crumb: {colour: [246, 226, 180]}
+butter: {colour: [250, 222, 110]}
 shell: {colour: [246, 238, 222]}
 buff: {colour: [232, 198, 160]}
 russet: {colour: [172, 128, 76]}
@@ -61,10 +62,10 @@ rose: {colour: [240, 150, 164]}
 violet: {colour: [170, 110, 220]}
 
 # Light
-lamplight: {colour: [255, 240, 170], material: glow}
-flame: {colour: [255, 190, 60], material: glow}
-ember: {colour: [255, 96, 28], material: glow}
+lamplight: {colour: [255, 212, 104], material: glow}
+flame: {colour: [255, 156, 36], material: glow}
+ember: {colour: [255, 72, 20], material: glow}
 signal: {colour: [70, 255, 120], material: glow}
-water: {colour: [120, 200, 255], material: glow}
-daylight: {colour: [212, 234, 255], material: glow}
-garden: {colour: [168, 206, 160], material: glow}
+water: {colour: [84, 164, 244], material: glow}
+daylight: {colour: [160, 200, 244], material: glow}
+garden: {colour: [124, 168, 116], material: glow}

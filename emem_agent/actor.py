@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,6 +11,11 @@ from emem_agent.actions import normalise
 from emem_agent.contracts import Prompt, Step, Task, Trace, Track
 from emem_agent.packing import Packet
 from emem_agent.prompts import Templates
+
+
+def at_most(limit: int, unit: Literal["Items", "Length"] = "Items") -> Any:
+    """A bound for constrained decoding, which stops a small model from looping. A longer free reply is still read."""
+    return Field(json_schema_extra={f"max{unit}": limit})
 
 
 class Reply(BaseModel):
@@ -21,7 +27,7 @@ class Reply(BaseModel):
 class Plan(Reply):
     """The actions to take next, in order."""
 
-    actions: list[str] = Field(min_length=1)
+    actions: Annotated[list[Annotated[str, at_most(96, "Length")]], at_most(8), Field(min_length=1)]
 
 
 def act_prompt(templates: Templates, task: Task, taken: Sequence[Step], packet: Packet, track: Track) -> Prompt:

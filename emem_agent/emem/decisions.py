@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 from pydantic import AfterValidator, Field
 
 from emem_agent.actions import normalise
-from emem_agent.actor import Plan, Reply
+from emem_agent.actor import Plan, Reply, at_most
 from emem_agent.contracts import Step, Task, Track
 from emem_agent.emem.body import Body
 from emem_agent.emem.names import Roles
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 MemoryName = Literal["scene", "spatial", "event"]
 MEMORIES: tuple[MemoryName, ...] = ("scene", "spatial", "event")
-Name = Annotated[str, AfterValidator(normalise)]
+Name = Annotated[str, at_most(80, "Length"), AfterValidator(normalise)]
+Phrase = Annotated[str, at_most(160, "Length")]
 
 
 class Group(Reply):
@@ -30,7 +31,7 @@ class Group(Reply):
 
     relation: Literal["on", "in"]
     support: Name
-    objects: list[Name]
+    objects: Annotated[list[Name], at_most(32)]
 
 
 class State(Reply):
@@ -49,12 +50,12 @@ class Note(Reply):
     """What one step showed and told."""
 
     step: int
-    seen: list[Group] = Field(default_factory=list)
-    states: list[State] = Field(default_factory=list)
+    seen: Annotated[list[Group], at_most(8)] = Field(default_factory=list)
+    states: Annotated[list[State], at_most(8)] = Field(default_factory=list)
     handed: Name | None = None
-    told: list[Group] = Field(default_factory=list)
+    told: Annotated[list[Group], at_most(4)] = Field(default_factory=list)
     correction: Correction | None = None
-    caption: str = ""
+    caption: Phrase = ""
 
     @property
     def worth_a_frame(self) -> bool:
@@ -70,10 +71,10 @@ class Write(Reply):
 class Query(Reply):
     """What to look up, and in which memories."""
 
-    memories: list[MemoryName]
-    entities: list[Name]
+    memories: Annotated[list[MemoryName], at_most(3)]
+    entities: Annotated[list[Name], at_most(8)]
     room: Name | None = None
-    text: str = ""
+    text: Phrase = ""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def prompt_for(request: WriteRequest | QueryRequest | ActRequest, templates: Tem
             "write", limit, steps=request.steps, body=request.body, beliefs=request.beliefs, vision=vision
         )
     if isinstance(request, QueryRequest):
-        return templates.render("query", 256, task=request.task, memories=request.memories, vision=vision)
+        return templates.render("query", 512, task=request.task, memories=request.memories, vision=vision)
     return act_prompt(templates, request.task, request.taken, request.packet, request.track)
 
 

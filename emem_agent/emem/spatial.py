@@ -19,7 +19,7 @@ _STEP = attrgetter("step")
 
 @dataclass(frozen=True)
 class Location:
-    """Learnt at `step`, borne out at the `confirmed` steps, and found empty at `missed`."""
+    """Learnt at `step`, borne out first and last at the `confirmed` steps, and found empty at `missed`."""
 
     relation: str
     support: str
@@ -53,9 +53,12 @@ class SpatialMemory:
             return
         past = self._past[name]
         if past and past[-1].support == location.support and location.step >= past[-1].steps[-1]:
-            later = tuple(dict.fromkeys((*past[-1].steps, location.step)))[1:]
-            relation = location.relation if location.source == "seen" else past[-1].relation
-            past[-1] = replace(past[-1], relation=relation, confirmed=(*later[:-1][:1], *later[-1:]), missed=None)
+            old = past[-1]
+            later = (*old.confirmed, location.step) if location.step > old.steps[-1] else old.confirmed
+            relation = location.relation if location.source == "seen" else old.relation
+            past[-1] = Location(relation, old.support, old.step, old.source, later[:1] + later[1:][-1:])
+            if old.missed is None and relation == old.relation:
+                return
         else:
             at = bisect_right(past, location.step, key=_STEP)
             past.insert(at, location)

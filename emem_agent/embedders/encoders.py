@@ -88,13 +88,20 @@ class Endpoint:
     def __init__(self, model: str, base_url: str | None) -> None:
         import openai
 
-        base_url = base_url or os.environ.get("OPENAI_BASE_URL")
-        key = os.environ.get("OPENAI_API_KEY")
-        if not base_url and not key:
-            raise InputError(f"--embedder openai/{model}: set OPENAI_API_KEY, or give --option embedder.base_url=URL")
+        from emem_agent.models.keys import Key
+        from emem_agent.models.spec import ModelSpec
+
+        try:
+            spec = ModelSpec.parse(f"openai/{model}", base_url)
+            self._key = Key(spec)
+        except InputError as error:
+            message = str(error).replace("--model", "--embedder").replace("--base-url", "--option embedder.base_url")
+            raise InputError(message) from None
         self._model = model
-        self._client = openai.OpenAI(base_url=base_url, api_key=key or "none", max_retries=4, timeout=120)
-        self.identity = f"openai/{model}@{self._client.base_url.copy_with(username=None, password=None)}"
+        self._client = openai.OpenAI(
+            base_url=spec.base_url, api_key="none", default_headers=self._key.header(), max_retries=4, timeout=120
+        )
+        self.identity = f"openai/{model} at {self._client.base_url}"
 
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
         import openai
@@ -105,14 +112,13 @@ class Endpoint:
             try:
                 reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
                 vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
-            except openai.APIStatusError as error:
-                if error.code == "insufficient_quota":
-                    raise QuotaExhausted(f"{self.identity}: {error.message}") from error
-                if error.status_code < 500 and error.status_code not in (408, 409, 429):
-                    raise InputError(f"--embedder {self.identity}: {error.message}") from error
-                raise InfrastructureError(f"{self.identity}: {error.message}") from error
             except openai.APIError as error:
-                raise InfrastructureError(f"{self.identity}: {error.message}") from error
+                message = f"--embedder {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
+                status = getattr(error, "status_code", 500)
+                if error.code == "insufficient_quota":
+                    raise QuotaExhausted(message) from None
+                passing = status >= 500 or status in (408, 409, 429)
+                raise (InfrastructureError if passing else InputError)(message) from None
             except (AttributeError, TypeError, ValueError) as error:
                 raise InputError(f"--embedder {self.identity}: the reply holds no embeddings") from error
         return vectors

@@ -20,6 +20,8 @@ class _Entry(BaseModel):
     id: Id = Field(validation_alias=AliasChoices("id", "_id"))
     text: Text
     title: Text = ""
+    facts: tuple[tuple[Id, ...], ...] = ()
+    memory_type: Text = ""
 
 
 class _Candidates(BaseModel):
@@ -35,9 +37,9 @@ def read_folder(root: Path) -> TaskSet:
     reader, types = _Reader(), {}
     for folder in folders:
         subset = root.resolve().name if folder == root else folder.relative_to(root).as_posix()
-        reader.read_subset(folder, subset)
+        declared = reader.read_subset(folder, subset)
         near = [part.lower() for part in folder.resolve().parts[:-5:-1]]
-        types[subset] = next((part for part in near if part in MEMORY_TYPES), "unspecified")
+        types[subset] = declared or next((part for part in near if part in MEMORY_TYPES), "unspecified")
     is_lmeb = any((folder / "qrels.tsv").is_file() for folder in folders)
     return TaskSet("lmeb" if is_lmeb else "beir", reader.pools(), types, reader.problems)
 
@@ -60,7 +62,8 @@ class _Reader:
             pools.append(Pool(f"{queries[0].subset}/{queries[0].id}", records, tuple(queries)))
         return tuple(pools)
 
-    def read_subset(self, folder: Path, subset: str) -> None:
+    def read_subset(self, folder: Path, subset: str) -> str:
+        """Gives the memory type that the queries declare, if any."""
         qrels_path = _first(folder / name for name in _QRELS)
         corpus_path = _beside_or_above(folder, "corpus.jsonl")
         if qrels_path is None:
@@ -90,7 +93,10 @@ class _Reader:
                     self.problems.note("unknown_documents", f"{subset}/{id}: {document}")
                 elif pool is not None and document not in pool:
                     self.problems.note("outside_pool", f"{subset}/{id}: {document}")
-            self._queries.setdefault((corpus_path, pool), []).append(Query(id, entry.text, subset, relevant))
+            self._queries.setdefault((corpus_path, pool), []).append(
+                Query(id, entry.text, subset, relevant, facts=entry.facts)
+            )
+        return next(iter(entries.values())).memory_type.lower()
 
     def _entries(self, path: Path) -> dict[str, _Entry]:
         entries: dict[str, _Entry] = {}

@@ -11,13 +11,18 @@ from emem_agent import Record
 
 @dataclass(frozen=True)
 class Query:
-    """`relevant` maps record ids to grades above 0. `sessions` is for files that name the right sessions themselves."""
+    """`relevant` maps record ids to grades above 0.
+
+    `sessions` is for files that name the right sessions themselves. `facts` is for those that group the relevant
+    records by the fact that any one of them gives; without it, each is a fact of its own.
+    """
 
     id: str
     text: str
     subset: str
     relevant: Mapping[str, int]
     sessions: tuple[str, ...] = ()
+    facts: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ class TaskSet:
         digest = hashlib.sha256()
         for pool in self.pools:
             records = [(r.id, r.text, str(r.time), r.session, r.speaker) for r in pool.records]
-            queries = [(q.id, q.text, q.subset, sorted(q.relevant.items()), q.sessions) for q in pool.queries]
+            queries = [(q.id, q.text, q.subset, sorted(q.relevant.items()), q.sessions, q.facts) for q in pool.queries]
             digest.update(json.dumps([records, queries]).encode())
         return digest.hexdigest()
 

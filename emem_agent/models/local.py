@@ -44,8 +44,8 @@ class LocalClient:
         stops = [*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id]
         self._stops = [stop for stop in dict.fromkeys(stops) if stop is not None]
         # The checkpoint's own sampling settings would move scores without appearing in the spec.
-        self._model.generation_config = transformers.GenerationConfig(
-            eos_token_id=self._stops, pad_token_id=self._stops[0]
+        self._model.generation_config = transformers.GenerationConfig.from_dict(
+            {"eos_token_id": self._stops, "pad_token_id": self._stops[0]}
         )
         # Reasoning comes before the JSON, so a schema would forbid it.
         constrained = spec.constrain and not spec.reasoning_tokens

@@ -40,7 +40,8 @@ def load_processor(source: str) -> Any:
         if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
             if not any(find_file(files, name) for name in ("processor_config.json", "preprocessor_config.json")):
                 files = base
-            processor = _without_video(transformers.PROCESSOR_MAPPING[type(config)]).from_pretrained(files)
+            stock: Any = transformers.PROCESSOR_MAPPING[type(config)]
+            processor = _without_video(stock).from_pretrained(files)
         else:
             processor = transformers.AutoTokenizer.from_pretrained(files, trust_remote_code=False)
     except Exception as error:  # The loaders have no common exception.
@@ -128,6 +129,7 @@ def _without_video(stock: Any) -> Any:
     """`stock` less its video processor. It keeps the stock name, so what it saves names a class that others know."""
     from transformers import ProcessorMixin
 
+    parent: Any = ProcessorMixin
     wanted = stock.get_attributes()
     if _VIDEO not in wanted:
         return stock
@@ -136,14 +138,14 @@ def _without_video(stock: Any) -> Any:
     def drop_video(self: Any, *parts: Any, **settings: Any) -> None:
         settings = dict(zip(wanted, parts, strict=False)) | settings
         settings.pop(_VIDEO, None)
-        ProcessorMixin.__init__(self, **settings)
+        parent.__init__(self, **settings)
 
     members = {
         "get_attributes": classmethod(lambda cls: kept),
         "__reduce__": lambda self: (_blank, (stock,), vars(self)),  # For data loaders in other processes.
     }
     # Placed after `stock`, the mixin receives what `stock` passes up to its parent.
-    return type(stock.__name__, (stock, type("NoVideo", (ProcessorMixin,), {"__init__": drop_video})), members)
+    return type(stock.__name__, (stock, type("NoVideo", (parent,), {"__init__": drop_video})), members)
 
 
 def _blank(stock: Any) -> Any:

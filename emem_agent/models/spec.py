@@ -1,9 +1,11 @@
 """Which model to call, and how. A spec is safe to store and to send to workers: it never holds a key."""
 
+import hashlib
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,7 +17,18 @@ from emem_agent.models.usage import Usage
 from emem_agent.plugins import suggest
 
 _PREFIX = "model."
-_MOVES_SCORE = ("name", "adapter", "dtype", "temperature", "seed", "reasoning_tokens", "reasoning_effort", "constrain")
+_MOVES_SCORE = (
+    "name",
+    "weights",
+    "adapter",
+    "dtype",
+    "temperature",
+    "seed",
+    "reasoning_tokens",
+    "reasoning_effort",
+    "constrain",
+)
+_SAMPLES, _SAMPLE_BYTES = 256, 16_384
 _ONLY_FOR = {
     "openai": ("reasoning_effort", "timeout", "retries", "key_variable", "auth"),
     "hf": ("adapter", "device", "dtype"),
@@ -26,7 +39,9 @@ _Count = Annotated[int, Field(ge=0)]
 
 @dataclass(frozen=True, config=ConfigDict(allow_inf_nan=False, extra="forbid", hide_input_in_errors=True))
 class ModelSpec:
-    """Every field after `base_url` is an `--option model.KEY=VALUE`. `ModelSpec(**spec.to_json())` equals `spec`.
+    """Every field after `weights` is an `--option model.KEY=VALUE`. `ModelSpec(**spec.to_json())` equals `spec`.
+
+    `weights` fingerprints those in local folders, so that a model trained again in place is a different model.
 
     >>> spec = ModelSpec.parse("openai/my-model", "http://localhost:8000/v1", {"model.temperature": "0.7"})
     >>> spec.provider, spec.model, spec.temperature
@@ -35,6 +50,7 @@ class ModelSpec:
 
     name: str
     base_url: str | None = None
+    weights: str | None = None
     temperature: _Amount = 0.0
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
     reasoning_tokens: _Count = 0
@@ -65,8 +81,9 @@ class ModelSpec:
             raise InputError(f"--base-url is for openai/NAME models, but {name} runs in this process")
         settings: dict[str, Any] = {key.removeprefix(_PREFIX): value for key, value in (options or {}).items()}
         _check_keys(list(settings), provider)
+        weights = _fingerprint(model, settings.get("adapter")) if provider == "hf" else None
         try:
-            return cls(f"{provider}/{model}", base_url or None, **settings)
+            return cls(f"{provider}/{model}", base_url or None, weights, **settings)
         except ValidationError as error:
             # The value is not repeated: it may be a key, pasted in the wrong place.
             key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
@@ -98,7 +115,7 @@ class ModelSpec:
 
 def _check_keys(keys: list[str], provider: str) -> None:
     foreign = {key: other for other, own in _ONLY_FOR.items() if other != provider for key in own}
-    known = [field.name for field in fields(ModelSpec)[2:] if field.name not in foreign]
+    known = [field.name for field in fields(ModelSpec)[3:] if field.name not in foreign]
     for key in keys:
         if key in foreign:
             raise InputError(f"--option {_PREFIX}{key} applies only to {foreign[key]}/ models")
@@ -113,6 +130,22 @@ def _check_keys(keys: list[str], provider: str) -> None:
             )
     if ("input_price" in keys) != ("output_price" in keys):
         raise InputError(f"--option {_PREFIX}input_price and {_PREFIX}output_price go together: give both")
+
+
+def _fingerprint(*sources: str | None) -> str | None:
+    """Hashes samples from all through each file: reading 16 GB would delay every start."""
+    files = [file for source in sources if source for file in sorted(Path(source).expanduser().glob("*.safetensors"))]
+    digest = hashlib.sha256()
+    for file in files:
+        try:
+            with file.open("rb") as stream:
+                size = file.stat().st_size
+                for offset in range(0, size, max(_SAMPLE_BYTES, size // _SAMPLES)):
+                    stream.seek(offset)
+                    digest.update(stream.read(_SAMPLE_BYTES))
+        except OSError as error:
+            raise InputError(f"--model: cannot read {file}: {error.strerror}") from error
+    return digest.hexdigest()[:16] if files else None
 
 
 def _address(url: str | None, origin: str) -> str | None:

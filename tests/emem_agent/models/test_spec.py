@@ -65,6 +65,16 @@ def test_only_some_settings_move_a_score():
     assert ModelSpec.parse("hf/m", None, {"adapter": "a"}).score_settings() != ModelSpec("hf/m").score_settings()
 
 
+def test_weights_trained_again_in_place_are_another_model(tmp_path):
+    def settings(weights):
+        (tmp_path / "adapter_model.safetensors").write_bytes(b"header" * 9000 + weights)
+        specs = ModelSpec.parse(f"hf/{tmp_path}"), ModelSpec.parse("hf/org/base", None, {"adapter": str(tmp_path)})
+        return [spec.score_settings() for spec in specs]
+
+    assert settings(b"one") == settings(b"one")
+    assert all(old != new for old, new in zip(settings(b"one"), settings(b"two"), strict=True))
+
+
 def test_money_needs_prices():
     usage = Usage(prompt_tokens=1_500_000) + Usage(prompt_tokens=500_000, completion_tokens=100_000)
     assert ModelSpec.parse("openai/m").cost(usage) is None

@@ -48,8 +48,8 @@ def test_a_cut_prompt_is_an_overflow_even_when_replayed(server, client_with, pro
 
 def test_a_cache_does_not_hide_a_cut(server, client_with):
     server.count, model = cached(limit=3000), MeteredModel(client_with())
-    model.complete(history(200))
-    model.complete(history(201))
+    for steps in (200, 201, 200):  # Each near the limit, and the last leaves its prefix in the cache.
+        assert model.complete(history(steps)) == "done"
     with pytest.raises(ContextOverflow):
         model.complete(history(260))
 

@@ -17,7 +17,7 @@ from scene_builder.errors import UnusableHomeError
 from scene_builder.home import Home
 
 HOMES_TRIED = 12
-_ATTEMPTS = 24  # In each home. The later half may take any variant, for homes too small for the one that is due.
+_ATTEMPTS = 40  # In each home. The later half may take any variant, for homes too small for the one that is due.
 
 HomeMaker = Callable[[Random], Home]
 

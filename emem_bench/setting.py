@@ -13,7 +13,7 @@ from scene_builder.furnishing import Furnisher, likelihood
 from scene_builder.geometry import Vector
 from scene_builder.home import Device, Home, Item, Receptacle, Split
 from scene_builder.kinds import CONTAINER, item_kinds
-from scene_builder.placing import envelope
+from scene_builder.placing import envelope, has_room
 from scene_builder.planner import Goal
 from scene_builder.snapshot import Spot
 from scene_builder.state import Fault, State
@@ -64,23 +64,21 @@ class Setting:
         return self._claim(list(self.home.devices), count, hidden=not telling)
 
     def items(self, count: int, holders: list[Receptacle], suits: Callable[[Vector], bool] | None = None) -> list[Item]:
-        """Key items of different kinds, each of which fits any of `holders`. Kinds usual there are likelier."""
+        """Key items of unlike kinds, any of which fits any of `holders`. Kinds usual there are likelier.
+
+        `suits` is asked about the size that holds all of them.
+        """
+        kinds = [kind for kind in self.furnisher.stock if kind != CONTAINER]
+        weight = {kind: 1 + sum(likelihood(self.home, kind, holder) > 0 for holder in holders) for kind in kinds}
         chosen: list[Item] = []
-        for _ in range(count):
-            used = {CONTAINER, *(item_kinds()[item.kind].resembles for item in chosen)}
-            rows = [item_kinds()[kind] for kind in self.furnisher.stock]
-            kinds = [
-                row.kind
-                for row in rows
-                if row.resembles not in used
-                and all(_holds(holder, row.size) for holder in holders)
-                and (suits is None or suits(row.size))
-            ]
-            if not kinds:
-                raise Rejected("no key item fits")
-            weights = [1 + sum(likelihood(self.home, kind, holder) > 0 for holder in holders) for kind in kinds]
-            chosen.append(self.furnisher.take(self.rng.choices(kinds, weights)[0]))
-        return chosen
+        for kind in sorted(kinds, key=lambda kind: self.rng.expovariate(weight[kind])):
+            size = envelope([item_kinds()[kind].size, *(item.size for item in chosen)])
+            alike = any(item_kinds()[item.kind].resembles == item_kinds()[kind].resembles for item in chosen)
+            if not alike and all(has_room(holder, [size]) for holder in holders) and (suits is None or suits(size)):
+                chosen.append(self.furnisher.take(kind))
+                if len(chosen) == count:
+                    return self.rng.sample(chosen, count)  # The first is the least constrained, and must not stand out.
+        raise Rejected("no key item fits")
 
     def reserve(self, receptacle: Receptacle, items: Iterable[Item], *, anywhere: bool = False) -> Spot:
         """A spot that any one of `items` can take."""

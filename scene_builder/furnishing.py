@@ -1,6 +1,7 @@
 """Filling a home with pickupable items, following ProcTHOR's placement statistics."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -76,9 +77,9 @@ class Furnisher:
             self._taken[receptacle.name].append(footprint(spot, size))
         return spot
 
-    def add(self, receptacle: Receptacle) -> Item | None:
-        """Puts one more likely item there, if one fits."""
-        kinds = list(self.stock)
+    def add(self, receptacle: Receptacle, longest: float = math.inf) -> Item | None:
+        """Puts one more likely item there, with no side over `longest`, if one fits."""
+        kinds = [kind for kind in self.stock if max(item_kinds()[kind].size) <= longest]
         weights = [likelihood(self._home, kind, receptacle) for kind in kinds]
         for kind in self._rng.choices(kinds, weights, k=4) if any(weights) else ():
             if spot := self.reserve(receptacle, item_kinds()[kind].size):

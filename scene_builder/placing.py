@@ -40,10 +40,10 @@ def fits_box(size: Vector, box: Vector) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _grid(columns: int, rows: int) -> tuple[Point, ...]:
-    """Positions from the middle outwards, the front before the back."""
+def _grid(columns: int, rows: int, first: int) -> tuple[Point, ...]:
+    """Positions outwards from column `first` of the middle row, the front before the back."""
     cells = [(u, v) for u in range(-columns, columns + 1) for v in range(-rows, rows + 1)]
-    cells.sort(key=lambda cell: (abs(cell[0]) + abs(cell[1]), -cell[1], cell[0]))
+    cells.sort(key=lambda cell: (abs(cell[0] - first) + abs(cell[1]), -cell[1], cell[0]))
     return tuple((round(u * _GRID, 3), round(v * _GRID, 3)) for u, v in cells)
 
 
@@ -64,12 +64,25 @@ def free_spots(receptacle: Receptacle, size: Vector, taken: list[Footprint], *, 
             )
             for other in taken
         ]
-        for u, v in _grid(int((area.width - width) / 2 / _GRID), int((area.depth - depth) / 2 / _GRID)):
+        columns, rows = int((area.width - width) / 2 / _GRID), int((area.depth - depth) / 2 / _GRID)
+        # Starting just beside the middle leaves the other half whole.
+        for u, v in _grid(columns, rows, int((width + _GAP) / 2 / _GRID) + 1):
             for left, right, back, front in blocked:
                 if left < u < right and back < v < front:
                     break
             else:
                 yield Spot(receptacle.name, u, v, turn)
+
+
+def has_room(receptacle: Receptacle, sizes: Iterable[Vector]) -> bool:
+    """Whether things of those sizes, put in turn on an empty receptacle, would all be in view."""
+    taken: list[Footprint] = []
+    for size in sizes:
+        spot = next(free_spots(receptacle, size, taken, in_view=True), None)
+        if spot is None:
+            return False
+        taken.append(footprint(spot, size))
+    return True
 
 
 def find_spot(home: Home, spots: Mapping[str, Spot], item: str, support: str) -> Spot | None:

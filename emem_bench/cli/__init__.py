@@ -8,7 +8,7 @@ from typing import NoReturn
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli import datasets, evaluation
+from emem_bench.cli import datasets, evaluation, sheets
 from emem_bench.cli.output import plain
 from emem_bench.errors import IncompleteError
 from scene_builder.errors import BackendError, SceneInputError
@@ -27,6 +27,10 @@ app.command()(datasets.generate)
 app.command()(datasets.validate)
 app.command()(datasets.stats)
 app.command("eval")(evaluation.evaluate)
+sheet = typer.Typer(help="Draw a contact sheet.", no_args_is_help=True)
+sheet.command()(sheets.types)
+sheet.command()(sheets.home)
+app.add_typer(sheet, name="sheet")
 
 
 def main() -> None:

@@ -10,9 +10,10 @@ from emem_bench.episode import Answer
 from emem_bench.script import Beat, Block, Rejected, Script, Twin, first_sight, role, visit
 from emem_bench.setting import Setting
 from emem_bench.wording import either, where
+from scene_builder.geometry import Vector
 from scene_builder.home import Item, Receptacle
 from scene_builder.kinds import CONTAINER, item_kinds
-from scene_builder.placing import fits_box
+from scene_builder.placing import fits_box, has_room
 from scene_builder.planner import Goal
 from scene_builder.rules import Event
 
@@ -42,15 +43,20 @@ def _moved(setting: Setting, variant: str, changes: int) -> Script:
     carried = variant == "moved by agent" or (boxed and rng.random() < 0.5)
     inside = not carried and not boxed and rng.random() < 0.4
     box_size = item_kinds()[CONTAINER].size
-    least = (0.75, 0.15, 0.3) if boxed else (0.32, 0.05, 0.2) if inside else (0.55, 0.1, 0.25)
+    least = (0.78, 0.15, 0.3) if boxed else (0.25, 0.05, 0.2) if inside else (0.45, 0.1, 0.22)
     candidates = setting.receptacles(_CANDIDATES, inside=inside, size=least)
     if boxed and not setting.colours:
         raise Rejected("boxes cannot be told apart")
     boxes = [setting.furnisher.take(CONTAINER) for _ in candidates] if boxed else []
-    keys = setting.items(_CANDIDATES, candidates, (lambda size: fits_box(size, box_size)) if boxed else None)
+    # One item may be carried in before the other has left, or lie beside its box.
+    room = 2 if carried or boxed else 1
+
+    def suits(size: Vector) -> bool:
+        return fits_box(size, box_size) if boxed else all(has_room(at, [size] * room) for at in candidates)
+
+    keys = setting.items(_CANDIDATES, candidates, suits)
     target = keys[0]
-    # A newcomer may arrive before the one that is there has left, so each candidate keeps two spots.
-    spots = [[setting.reserve(candidate, boxes or keys) for _ in range(1 if inside else 2)] for candidate in candidates]
+    spots = [[setting.reserve(candidate, boxes or keys) for _ in range(room)] for candidate in candidates]
     goal = setting.spare_surface([target], near_start=False)
     state = setting.furnish()
 

@@ -4,15 +4,19 @@ The agent runs the same errand at four stations, each of which shows one item th
 two of those items, and so share all their text.
 """
 
+import math
 from dataclasses import replace
 
 from emem_bench.script import Beat, Block, Rejected, Script, Twin, first_sight, role, visit
 from emem_bench.setting import Setting
 from scene_builder.home import Item, Receptacle
+from scene_builder.placing import has_room
 
 VARIANTS = ("surface", "inside", "crowded")
 _STATIONS = 4
-_CROWD = 10
+_ERRAND = (0.14, 0.1, 0.12)
+_SMALL = 0.24
+_CROWD = 9
 _SHARE_ALIKE = 0.35
 
 
@@ -20,12 +24,16 @@ def write(setting: Setting, variant: str) -> Script:
     rng, furnisher = setting.rng, setting.furnisher
     crowded = variant == "crowded"
     stations = setting.receptacles(
-        _STATIONS, inside=variant == "inside", size=(0.8, 0.2, 0.35) if crowded else (0.32, 0.05, 0.2)
+        _STATIONS, inside=variant == "inside", size=(0.7, 0.2, 0.35) if crowded else (0.32, 0.05, 0.2)
     )
     alike = setting.colours and rng.random() < _SHARE_ALIKE
-    keys = _look_alikes(setting, stations) if alike else setting.items(_STATIONS, stations)
+    keys = setting.items(
+        _STATIONS // (1 + alike), stations, lambda size: all(has_room(at, [size, _ERRAND]) for at in stations)
+    )
+    if alike:  # Two kinds in two colours each, so that the decoys have a look-alike too.
+        keys = [each for item in keys for each in (item, _look_alike(setting, item))]
     target, partner = keys[:2]
-    spots = [setting.reserve(station, keys, anywhere=True) for station in stations]
+    spots = [setting.reserve(station, keys, anywhere=station.area.width > 0.7) for station in stations]
     errands = [_errand(setting, station, crowded) for station in stations]
     goal = setting.spare_surface([target], near_start=False)
     order = rng.sample(range(_STATIONS), _STATIONS)
@@ -57,22 +65,19 @@ def write(setting: Setting, variant: str) -> Script:
     )
 
 
-def _look_alikes(setting: Setting, stations: list[Receptacle]) -> list[Item]:
-    """Two kinds in two colours each, so that the decoys have a look-alike too."""
-    keys = []
-    for item in setting.items(_STATIONS // 2, stations):
-        if item.kind not in setting.furnisher.stock:
-            raise Rejected("no look-alike in another colour")
-        keys += [item, setting.furnisher.take(item.kind)]
-    return keys
+def _look_alike(setting: Setting, item: Item) -> Item:
+    if item.kind not in setting.furnisher.stock:
+        raise Rejected("no look-alike in another colour")
+    return setting.furnisher.take(item.kind)
 
 
 def _errand(setting: Setting, station: Receptacle, crowded: bool) -> list[Beat]:
     """Carry something else away from the station."""
-    item = setting.furnisher.add(station)
+    lengths = (_SMALL, _ERRAND[0]) if crowded else (math.inf, _SMALL, _ERRAND[0], _ERRAND[0])
+    item = next(filter(None, (setting.furnisher.add(station, longest) for longest in lengths)), None)
     if item is None:
         raise Rejected("no room for a key item")
-    for _ in range(_CROWD if crowded else 1):
-        setting.furnisher.add(station)
+    for _ in range(_CROWD + 1 if crowded else 1):
+        setting.furnisher.add(station, _SMALL)
     drop = setting.spare_surface([item], near_start=True)
     return [*visit(station, Beat("pick", item.name)), *visit(drop, Beat("put", drop.name))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from scene_builder.boxes import distance, edges, extent, gaps, part, shared, wall_behind
+from scene_builder.boxes import distance, edges, extent, gaps, part, rounded, shared, wall_behind
 from scene_builder.geometry import Box, Vector
 from scene_builder.home import Room
 
@@ -54,7 +54,7 @@ def free_stretches(wall: Box, others: Sequence[Box], size: Vector, clearance: fl
 
 def with_door(room: Room, others: Sequence[Box], near: tuple[float, float]) -> Room:
     """The room with a door on the free stretch of wall that is nearest to a point, if there is one."""
-    for width, clearance in ((0.95, 0.6), (0.8, 0.25)):
+    for width, clearance in ((0.95, 0.6), (0.8, 0.25), (0.7, 0.05)):
         size = (width, 2.08, 0.04)
         doors = [
             against(wall, min(max(wall.to_local(*near)[0], low + width / 2 + 0.05), high - width / 2 - 0.05), 0, size)
@@ -62,7 +62,7 @@ def with_door(room: Room, others: Sequence[Box], near: tuple[float, float]) -> R
             for low, high in free_stretches(wall, others, size, clearance)
         ]
         if doors:
-            return replace(room, doors=(min(doors, key=lambda door: distance(door, *near)),))
+            return replace(room, doors=(rounded(min(doors, key=lambda door: distance(door, *near))),))
     return room
 
 

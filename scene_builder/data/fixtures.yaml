@@ -11,7 +11,7 @@ Wall: {mount: floor}
 Fridge: {mount: floor, least: [0.6, 1.5, 0.55], most: [1.0, 1.95, 0.8], backed: true}
 Stove: {mount: floor, backed: true}
 CounterTop: {mount: floor, bears: true}
-Sink: {mount: floor, backed: true}
+Sink: {mount: floor}
 Cabinet: {mount: floor, bears: true, places: 2}
 Bathtub: {mount: floor, least: [1.1, 0.5, 0.7], most: [1.9, 0.6, 1.0], backed: true, wide: true}
 Toilet: {mount: floor, least: [0.48, 0.86, 0.8], most: [0.48, 0.86, 0.8], backed: true}

@@ -16,6 +16,10 @@ SHORTEST = 0.12
 
 def without(run: Box, obstacles: Sequence[Box]) -> list[Box]:
     """What is left of a run when it stops at each appliance or other run that stands in it."""
+    for xs, (back, front) in (extent(run, other) for other in obstacles):
+        half = run.depth / 2
+        if shared(xs, (-run.width / 2, run.width / 2)) > 0.004 and 0 < shared((back, front), (-half, half)) <= 0.15:
+            run = part(run, z=(front, half) if back < -half else (-half, back))
     spans = [extent(run, other) for other in obstacles]
     taken = [xs for xs, zs in spans if shared(zs, (-run.depth / 2, run.depth / 2)) > 0.15]
     return [part(run, span) for span in gaps((-run.width / 2, run.width / 2), taken, SHORTEST)]

@@ -22,7 +22,7 @@ FOVS = (40.0, 75.0)
 STEEPEST = 62.0
 SHALLOWEST = 20.0  # Flatter than this, a flat item shows only its edge.
 LEAST_DENSITY = 60_000  # Pixels to a square metre of the area, at its worst corner.
-AMPLE_DENSITY = 170_000
+AMPLE_DENSITY = 140_000
 # The share of the half frame that an area may reach, sideways and up, and down: the held item is below that.
 MARGIN, LOWER_MARGIN = 0.92, 0.6
 TALL_ITEM = 0.3
@@ -108,7 +108,7 @@ class Framer:
         ranges = np.sqrt((offsets * offsets).sum(axis=-1))
         nearness = (offsets[..., 1] / ranges**3).min(axis=1)
         # Pixels to spare are better spent on showing what the area belongs to.
-        half = np.maximum(half, np.minimum(FRAME_SIZE / 2 * np.sqrt(np.abs(nearness) / AMPLE_DENSITY), 0.52))
+        half = np.maximum(half, np.minimum(FRAME_SIZE / 2 * np.sqrt(np.abs(nearness) / AMPLE_DENSITY), 0.56))
         density = (FRAME_SIZE / 2 / half) ** 2 * nearness
         slope = np.degrees(np.arctan2(grid[:, 2] - area.y, grid[:, 1]))
         merit = np.log(np.clip(density, 1, AMPLE_DENSITY)) - ((slope - liked) / 28) ** 2 - np.abs(grid[:, 0]) / 70

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
+from statistics import fmean, median
 
 from scene_builder.boxes import collides, distance, divided, extent, part, shared, turned
 from scene_builder.geometry import Box
@@ -13,6 +13,7 @@ from scene_builder.walls import gap_behind, walls_of
 
 EVIDENCE = ("Mark", "Drawer", "Cabinet", "Sink", "Toaster", "CoffeeMachine", "Microwave", "StoveBurner", "HousePlant")
 COUNTER_HEIGHTS = (0.75, 1.1)
+REACH = 0.85  # The deepest that a leg can be.
 
 
 def hull(frame: Box, boxes: Sequence[Box]) -> Box:
@@ -92,35 +93,47 @@ def cupboards_of(room: Room, parts: Sequence[Fixture], others: Sequence[Box]) ->
 def _legs(top: Box, things: Sequence[Fixture], walls: Sequence[Box]) -> list[Box]:
     """The straight runs in a counter's box, each facing the way that it is used from."""
     box = replace(top, y=0.0, height=min(max(top.top, COUNTER_HEIGHTS[0]), COUNTER_HEIGHTS[1]))
+    smaller = [one.box for one in things if one.kind == "CounterTop" and _area(one.box) < _area(box)]
     signs = [
-        thing.box
-        for thing in things
-        if thing.kind in EVIDENCE and thing.box.y < top.top + 0.1 and distance(box, thing.box.x, thing.box.z) < 0.01
+        one for one in things if one.kind in EVIDENCE and _over(box, one) and not any(_over(b, one) for b in smaller)
     ]
+    parts = [one.box for one in signs if one.kind in ("Drawer", "Cabinet") and one.box.y < top.top]
+    if not parts and signs and min(box.width, box.depth) > 1.5:  # An island set at an angle: keep its middle.
+        used = hull(box, [one.box for one in signs])
+        box = replace(box, x=used.x, z=used.z, width=box.width * 0.6, depth=box.depth * 0.6)
     sides = [turned(box, quarters) for quarters in range(4)]
-    backed = [gap_behind(side, walls) < 0.3 for side in sides]
-    short = min(box.width, box.depth)
-    if short < 1.0 or (not any(backed) and short < 1.5):
-        parts = [thing.box for thing in things if thing.kind in ("Drawer", "Cabinet") and thing.box in signs]
+    backed = [side for side in sides if gap_behind(side, walls) < 0.3]
+    if min(box.width, box.depth) < 1.0 or (len(parts) < 3 and not backed):
         return [_to_wall(min(sides, key=lambda side: _awkwardness(side, parts, walls)), walls)]
-    strips = [part(side, z=(-side.depth / 2, DEPTH - side.depth / 2)) for side in sides]
-    within = [{index for index, strip in enumerate(strips) if distance(strip, sign.x, sign.z) < 0.01} for sign in signs]
-    alone = [within.count({index}) for index in range(4)]
-    if not any(backed) and within.count(set()) >= max(alone):
-        return [min(sides, key=lambda side: _awkwardness(side, [], walls))]
-    votes = [alone[index] * 2 + backed[index] + 0.1 * sum(index in hit for hit in within) for index in range(4)]
-    chosen = {max(pair, key=lambda index: votes[index]) for pair in ((0, 2), (1, 3))}
-    spare = {index for index in range(4) if alone[index] and strips[index].depth * 2 + 0.8 < sides[index].depth}
-    legs = []
-    for index in sorted(chosen | spare):
-        strip = strips[index]
-        if index not in chosen:  # The third side of a U may be short: it ends where the evidence does.
-            corner = next(strips[other] for other in chosen if (other - index) % 2)
-            marks = [extent(strip, sign)[0] for sign, hit in zip(signs, within, strict=True) if hit == {index}]
-            ends = [end for span in [*marks, extent(strip, corner)[0]] for end in span]
-            strip = part(strip, (max(min(ends) - 0.15, -strip.width / 2), min(max(ends) + 0.15, strip.width / 2)))
-        legs.append(_to_wall(strip, walls))
-    return legs
+    legs: list[Box] = []
+    while sides and len(legs) < 3:
+        # The side that explains most of what is still unexplained has a leg along it, the likelier at a wall.
+        side = max(sides, key=lambda side: (len(_along(side, signs)) + 0.1) * (2 if side in backed else 1))
+        own = _along(side, signs)
+        if legs and len(own) < (1 if side in backed else 2):
+            break
+        ends = [extent(side, one.box)[1][1] + side.depth / 2 for one in own if one.box in parts]
+        leg = part(side, z=(-side.depth / 2, min(max(median(ends or [DEPTH]), 0.5), REACH) - side.depth / 2))
+        if len(legs) > 1:  # The third side of a U may be short: it ends where the evidence does.
+            corner = [other for other in legs if (other.yaw - leg.yaw) % 180][:1]
+            low, high = extent(leg, hull(leg, [*corner, *(one.box for one in own)]))[0]
+            leg = part(leg, (max(low - 0.05, -leg.width / 2), min(high + 0.05, leg.width / 2)))
+        legs.append(leg)
+        signs = [one for one in signs if one not in own]
+        sides = [other for other in sides if other is not side and (other.depth > 2.0 or (other.yaw - side.yaw) % 180)]
+    return [_to_wall(leg, walls) for leg in legs]
+
+
+def _along(side: Box, signs: Sequence[Fixture]) -> list[Fixture]:
+    return [one for one in signs if _over(part(side, z=(-side.depth / 2, REACH - side.depth / 2)), one)]
+
+
+def _over(box: Box, thing: Fixture) -> bool:
+    return distance(box, thing.box.x, thing.box.z) < 0.01
+
+
+def _area(box: Box) -> float:
+    return round(box.width * box.depth, 4)
 
 
 def _awkwardness(side: Box, parts: Sequence[Box], walls: Sequence[Box]) -> float:
@@ -143,7 +156,7 @@ def _to_wall(run: Box, walls: Sequence[Box]) -> Box:
 
 def _owner(one: Fixture, runs: Sequence[Fixture]) -> Fixture | None:
     nearest = min(runs, key=lambda run: distance(run.box, one.box.x, one.box.z), default=None)
-    reach = 0.45 if one.kind == "Sink" else 0.3
+    reach = 0.12 if one.kind == "Sink" else 0.3
     return nearest if nearest and distance(nearest.box, one.box.x, one.box.z) < reach else None
 
 

@@ -1,31 +1,55 @@
 """Make a room of iTHOR's object boxes, which have no walls and do not say what faces where or belongs to what."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from scene_builder.boxes import distance, extent, facing, part, rounded, shifted, turned
-from scene_builder.geometry import Box, Point
+from scene_builder.boxes import distance, extent, part, shifted, turned
+from scene_builder.geometry import Box
 from scene_builder.home import Fixture, Room, RoomKind
 from scene_builder.homes.fronts import FITTED, measured
 from scene_builder.homes.habits import habits, variant_of
 from scene_builder.homes.ithor_kitchens import counters_of, cupboards_of, stove_of
+from scene_builder.homes.ithor_outline import notched, rectangle
 from scene_builder.homes.settling import settled, sized
 from scene_builder.walls import gap_behind, walls_of, with_door
 
-# The boxes of these reach into walls, or are far larger than the things themselves.
-UNRELIABLE = ("Floor", "Mark", "Toilet", "Bathtub", "BathtubBasin", "Faucet", "ShowerGlass", "ShowerDoor", "HousePlant")
 BUILT_HERE = ("Floor", "CounterTop", "Sink", "Cabinet", "Shelf")
 PARTS = ("Drawer", "Cabinet")
 
 
 def laid_out(source: str, kind: RoomKind, name: str, things: Sequence[Fixture]) -> tuple[Room, list[Fixture]]:
-    floor = next(thing for thing in things if thing.kind == "Floor")
+    floor = next(thing.box for thing in things if thing.kind == "Floor")
+    things = list(_understood(things))
     height = round(min(max(2.5, *(thing.box.top + 0.1 for thing in things)), 3.0), 2)
-    room = Room(name, kind, source, 0, _outline(floor.box, things), height, variant_of(source), elevation=floor.box.y)
+    room = Room(name, kind, source, 0, rectangle(floor, things), height, variant_of(source), elevation=floor.y)
+    fixtures = _furnished(room, things)
+    if (outline := notched(room, fixtures, things)) != room.outline:
+        room = replace(room, outline=outline)
+        fixtures = _furnished(room, things)
+    switch = next((thing.box for thing in things if thing.kind == "LightSwitch"), floor)
+    return with_door(room, [fixture.box for fixture in fixtures], (switch.x, switch.z)), fixtures
+
+
+def _understood(things: Sequence[Fixture]) -> Iterator[Fixture]:
+    """The things, less those that have no place in these rooms, and with a few retyped by how they stand."""
+    beds = [thing.box for thing in things if thing.kind == "Bed"]
+    for thing in things:
+        box = thing.box
+        if thing.kind == "CounterTop" and box.top < 0.65:  # The surround of a bath.
+            continue
+        if thing.kind in ("Desk", "Dresser", *PARTS) and any(_holds(bed, box) for bed in beds):  # Beds are not lofted.
+            continue
+        if thing.kind in ("Sink", "Bathtub"):
+            yield _with_basin(thing, things)
+        else:
+            yield replace(thing, kind="Shelf") if thing.kind == "DiningTable" and box.y > 0.4 else thing
+
+
+def _furnished(room: Room, things: Sequence[Fixture]) -> list[Fixture]:
     walls = walls_of(room)
     parts = [thing for thing in things if thing.kind in PARTS]
-    sinks = [_with_basin(thing, things) for thing in things if thing.kind == "Sink"]
+    sinks = [thing for thing in things if thing.kind == "Sink"]
     loose = stove_of(room, things)
     for thing in things:
         if thing.kind in habits() and thing.kind not in BUILT_HERE:
@@ -45,37 +69,7 @@ def laid_out(source: str, kind: RoomKind, name: str, things: Sequence[Fixture]) 
     furniture = [one.box for one in things if one.kind in FITTED or one.kind in ("Bed", "Bathtub")]
     shelves = [one for one in things if one.kind == "Shelf" and one.box.y > 0.4]
     loose += [shelf for shelf in shelves if not any(_holds(box, shelf.box) for box in furniture)]
-    fixtures = settled(room, loose)
-    switch = next((thing.box for thing in things if thing.kind == "LightSwitch"), floor.box)
-    room = with_door(room, [fixture.box for fixture in fixtures], (switch.x, switch.z))
-    return replace(room, doors=tuple(map(rounded, room.doors))), fixtures
-
-
-def _outline(floor: Box, things: Sequence[Fixture]) -> tuple[Point, ...]:
-    """The Floor box often runs on behind the walls, so each wall is drawn in to what hangs on it or stands at it."""
-    bounds = []
-    for yaw in (90, 0, 270, 180):  # The walls at low x, low z, high x and high z, each facing in.
-        frame = Box(0, 0, 0, 0, 0, 0, yaw)
-        edge = extent(frame, floor)[1][0]
-        hung, standing = [], []
-        for thing in things:
-            back, front = extent(frame, thing.box)[1]
-            side = facing(thing.box, yaw)
-            if thing.kind in habits() and habits()[thing.kind].mount == "wall":
-                if side.depth < side.width or thing.box.yaw == yaw:
-                    hung.append(max(back, front - 0.1))
-            elif thing.kind not in UNRELIABLE:
-                standing.append(back if thing.box.yaw % 90 == 0 else back + 0.1)
-            elif thing.kind in ("Toilet", "Bathtub"):
-                standing.append(back + 0.1)
-        nearest = min(standing)
-        if hung and min(hung) < nearest + 0.2:
-            wall = min(*hung, nearest)
-        else:
-            wall = nearest - 0.01 if nearest - edge < 0.55 else edge + 0.1
-        bounds.append(round(max(wall, edge - 0.1) * (1 if yaw in (90, 0) else -1), 2) + 0.0)
-    west, south, east, north = bounds
-    return (west, south), (east, south), (east, north), (west, north)
+    return settled(room, loose)
 
 
 def _holds(box: Box, one: Box) -> bool:
@@ -105,10 +99,11 @@ def _faced(thing: Fixture, parts: Sequence[Fixture], things: Sequence[Fixture], 
     return turned(thing.box, min(range(4), key=awkwardness))
 
 
-def _with_basin(sink: Fixture, things: Sequence[Fixture]) -> Fixture:
-    """The basin is the receptacle in the simulator, and its box is the tighter."""
-    basin = next((thing for thing in things if thing.source == f"{sink.source}|SinkBasin"), sink)
-    return replace(sink, box=replace(sink.box, x=basin.box.x, z=basin.box.z), source=basin.source)
+def _with_basin(tub: Fixture, things: Sequence[Fixture]) -> Fixture:
+    """The basin is the receptacle in the simulator, and shows where the middle of a sink is."""
+    basin = next((thing for thing in things if thing.source == f"{tub.source}|{tub.kind}Basin"), tub)
+    box = replace(tub.box, x=basin.box.x, z=basin.box.z) if tub.kind == "Sink" else tub.box
+    return replace(tub, box=box, source=basin.source)
 
 
 def _washstand(box: Box, walls: Sequence[Box]) -> Box:

@@ -42,7 +42,7 @@ SUITS = {
 
 
 def drawers_for(fixture: Fixture) -> Fixture:
-    """House files do not say which tables have drawers, so side tables get one, desks one or two, and TV stands a row."""
+    """House files do not say which tables have drawers, so side tables get one, and desks and TV stands two."""
     box = sized(fixture)
     half, top = box.width / 2, (box.height - 0.19, box.height)
     if fixture.kind == "SideTable":

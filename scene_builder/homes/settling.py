@@ -16,6 +16,7 @@ from scene_builder.walls import against, doorways, gap_behind, walls_of
 
 FARTHEST_NUDGE = 0.75
 DRESSINGS = ("Blinds", "Curtains")  # These hang over windows.
+BUILT_IN = ("CounterTop", "Sink", "Cabinet")
 FLOOR_WILL_DO = ("Safe", "HousePlant")
 
 
@@ -68,9 +69,12 @@ class _Settling:
     def stand(self, fixture: Fixture) -> bool:
         box = sized(fixture)
         box = replace(box, y=box.y if fixture.kind == "Cabinet" else 0.0)
-        if habits()[fixture.kind].backed and 0 < (gap := gap_behind(box, self.walls)) < 0.2:
+        if habits()[fixture.kind].backed and 0.01 < (gap := gap_behind(box, self.walls)) < 0.3:
             box = shifted(box, forward=0.01 - gap)
-        for scale, reach in ((1.0, 0.25), (0.85, 0.25), (1.0, FARTHEST_NUDGE), (0.75, FARTHEST_NUDGE)):
+        attempts = [(1.0, 0.25), (0.85, 0.25), (1.0, FARTHEST_NUDGE), (0.75, FARTHEST_NUDGE)]
+        if fixture.kind in BUILT_IN:  # These fit their neighbours, so they give way by narrowing.
+            attempts = [(1.0, 0.03), (0.95, 0.06), (0.85, 0.15), (0.7, 0.3)]
+        for scale, reach in attempts:
             least = habits()[fixture.kind].least
             smaller = replace(box, width=max(box.width * scale, least[0]))
             if moved := self._nudged(replace(fixture, box=smaller), smaller, reach, 3):
@@ -108,6 +112,8 @@ class _Settling:
         if wall is None or remoteness(wall) > 0.85:
             return False
         box = sized(replace(fixture, box=facing(fixture.box, wall.yaw)))
+        if box.depth > 0.35:  # It is end on to this wall, so it hung on something else.
+            return False
         width, top = min(box.width, wall.width - 0.1), min(fixture.box.top, self.room.height - 0.06)
         limit = (wall.width - width) / 2 - 0.04
         along = min(max(wall.to_local(box.x, box.z)[0], -limit), limit)

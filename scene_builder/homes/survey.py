@@ -22,7 +22,6 @@ DRAWER_HEADROOM = 0.16  # More than many a real drawer has: items show only when
 SWING = (105.0, 88.0)
 FLAT_TOPS = ("CounterTop", "Dresser", "TVStand", "ShelvingUnit", "Cabinet", "Shelf", "Floor")
 ANY_SIDE = ("DiningTable", "CoffeeTable", "SideTable", "Bed", "Ottoman", "Stool", "DogBed", "Floor", "Toilet")
-RECEPTACLE_KINDS = {"Stove": "StoveBurner", "Bathtub": "BathtubBasin"}
 BODY = 0.13  # How near the camera may come to furniture. One leans over a counter to look.
 
 
@@ -68,7 +67,9 @@ class Survey:
                         held = Receptacle(
                             "", kind, "", "in" if inside else "on", area, view.camera, None, fixture.source
                         )
-                        found.append((_worth(area, view) - (0.25 if quarters else 0), held))
+                        # A bed is best known from its side, and shelving by its top when that is low enough.
+                        usual = quarters % 2 == 1 if fixture.kind == "Bed" else quarters == 0
+                        found.append((_worth(area, view) + 0.25 * usual + 0.5 * (kind == "ShelvingUnit"), held))
                         break
         return max(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -107,7 +108,9 @@ class Survey:
 
     def _levels(self, fixture: Fixture) -> Iterator[tuple[str, Box, list[Box], range]]:
         """Each level part of a fixture: its receptacle type, its box, its rim, and the sides to see it from."""
-        box, kind = fixture.box, RECEPTACLE_KINDS.get(fixture.kind, fixture.kind)
+        box, kind = fixture.box, "StoveBurner" if fixture.kind == "Stove" else fixture.kind
+        if fixture.source.endswith("BathtubBasin"):
+            kind = "BathtubBasin"
         if fixture.kind in TUBS:
             hollow = basin(fixture)
             for quarters in range(1 if fixture.kind == "Sink" else 4):

@@ -1,5 +1,8 @@
 """Arguments and options that several commands take."""
 
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,15 +16,39 @@ if TYPE_CHECKING:
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A dataset's folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in YAML. Options override them.")]
-Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. Default: one a core, up to 8.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Processes. Default: one a core, up to 8; on a Ray cluster, all that fit."),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(
+        "--ray", metavar="[ADDRESS]", help="Run on Ray: one started here, or the cluster at HOST:PORT or `auto`."
+    ),
+]
 
-_MOST_DEFAULT_WORKERS = 8  # Each may take a gigabyte.
+_RAY_ADDRESS = re.compile(r"auto|local|\w+://.+|[^-/][^/]*:\d+")
 
 
-def executor(workers: int | None, *, threads: int = 1, patience: float = 900.0) -> "Executor":
-    from emem_bench.executor.local import LocalExecutor, usable_cores
+def with_bare_ray(arguments: Sequence[str]) -> list[str]:
+    """typer has no option whose value may be left out, so the command line goes through this first.
 
-    return LocalExecutor(workers or min(usable_cores(), _MOST_DEFAULT_WORKERS), threads, patience)
+    >>> with_bare_ray(["validate", "--ray", "data"]), with_bare_ray(["--ray", "head:6379"])
+    (['validate', '--ray=', 'data'], ['--ray', 'head:6379'])
+    """
+    return [
+        "--ray=" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(following) else argument
+        for argument, following in zip_longest(arguments, arguments[1:], fillvalue="")
+    ]
+
+
+def executor(
+    workers: int | None, *, ray: str | None = None, threads: int = 1, patience: float = 900.0, gpus: float = 0.0
+) -> "Executor":
+    """`gpus` is the share of a GPU that each Ray worker takes, if the cluster has any."""
+    from emem_bench.executor.choice import open_executor
+
+    return open_executor(workers, ray=ray, threads=threads, patience=patience, gpus=gpus)
 
 
 def key_values(pairs: list[str] | None) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Holding a transformers model to a reply's schema, with llguidance."""
 
+import json
+
 import llguidance
 import llguidance.hf
 import numpy as np
@@ -10,6 +12,16 @@ from transformers import PreTrainedTokenizerFast
 from emem_agent.errors import FormatError, InputError
 from emem_agent.models.messages import reply_schema
 
+# Free white space lets a weak model spend its whole reply on it. Keywords that llguidance lacks are passed over here,
+# and checked with the rest when the reply is read.
+_LAYOUT = {
+    "whitespace_flexible": False,
+    "item_separator": ", ?",
+    "key_separator": ": ?",
+    "coerce_one_of": True,
+    "lenient": True,
+}
+
 
 class Grammars:
     """The vocabulary in llguidance's form, which takes a second to build."""
@@ -19,18 +31,9 @@ class Grammars:
         self._tokenizer = llguidance.hf.from_tokenizer(tokenizer, n_vocab=size, eos_token=stops)
 
     def constraint(self, reply: type[BaseModel]) -> "Constraint":
-        # Free white space lets a weak model spend its whole reply on it. Keywords that llguidance lacks are passed
-        # over here, and checked with the rest when the reply is read.
-        grammar = llguidance.LLMatcher.grammar_from_json_schema(
-            reply_schema(reply),
-            defaults={
-                "whitespace_flexible": False,
-                "item_separator": ", ?",
-                "key_separator": ": ?",
-                "coerce_one_of": True,
-                "lenient": True,
-            },
-        )
+        # Some templates put a space before the reply, as part of its first token.
+        schema = json.dumps(reply_schema(reply) | {"x-guidance": _LAYOUT})
+        grammar = llguidance.LLMatcher.grammar_from_lark(f'start: " "? reply\nreply: %json {schema}')
         matcher = llguidance.LLMatcher(self._tokenizer, grammar, log_level=0)
         if matcher.is_error():
             raise InputError(

@@ -142,10 +142,10 @@ class Bank:
             for name in group.objects:
                 self._locate(name, Location(group.relation, group.support, step.index, "seen"))
         # Small things are missed from afar, so absence counts only at the receptacle that the robot turned to.
-        looked_at = [group for group in note.seen if group.support == named]
-        for group in looked_at:
-            present = [name for other in looked_at for name in other.objects]
-            self.spatial.notice_missing(group.model_copy(update={"objects": present}), step.index)
+        if groups := [group for group in note.seen if group.support == named]:
+            shut = "compartment" in self.lexicon.roles(named) and all(group.relation == "on" for group in groups)
+            present = {name for group in groups for name in group.objects}
+            self.spatial.notice_missing(named, present, step.index, shut=shut)
         for state in note.states:
             self.spatial.set_state(state.name, state.state, step.index, "seen")
         if note.handed:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import islice
 from operator import attrgetter
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 import networkx as nx
 
-from emem_agent.emem.decisions import Finding, Group
+from emem_agent.emem.decisions import Finding
 
 Source = Literal["seen", "told", "did"]
 ROBOT = "the robot"
@@ -73,11 +74,11 @@ class SpatialMemory:
         past[span] = [location for location in past[span] if location.source != "told"]
         self._link(name)
 
-    def notice_missing(self, group: Group, step: int) -> None:
-        """Takes `group` as all that its receptacle holds."""
-        for name in list(self.graph.pred.get(group.support, ())):
+    def notice_missing(self, support: str, present: Collection[str], step: int, *, shut: bool) -> None:
+        """Takes `present` as all that `support` holds, apart from what is inside if it is `shut`."""
+        for name in list(self.graph.pred.get(support, ())):
             location = self._past[name][-1]
-            if name not in group.objects and location.relation == group.relation and location.steps[-1] < step:
+            if name not in present and not (shut and location.relation == "in") and location.steps[-1] < step:
                 self._past[name][-1] = replace(location, missed=step)
                 self._link(name)
 

@@ -59,11 +59,12 @@ def _at_hand(step: Step, seen: list[Seen], body: Body, track: Track) -> list[See
 
 def _groups(step: Step, seen: list[Seen], near: list[Seen]) -> list[Group]:
     objects: defaultdict[tuple[Literal["on", "in"], str], list[str]] = defaultdict(list)
-    verb, target = parse(step.action)
-    # An empty group says that the receptacle was looked at. A step with no caption says nothing of the kind.
-    if step.ok and seen and verb in ("goto", "open"):
-        objects["on" if verb == "goto" else "in", target] = []
     for thing in near:
         if thing.support and (thing.relation == "on" or thing.relation == "in"):
             objects[thing.relation, thing.support].append(thing.name)
+    # An empty group says that a receptacle was looked into. Walking up to a fridge or a lamp says no such thing.
+    verb, target = parse(step.action)
+    surface = verb == "goto" and not any(thing.name == target and thing.state for thing in seen)
+    if step.ok and seen and (surface or verb == "open") and all(support != target for _, support in objects):
+        objects["on" if surface else "in", target] = []
     return [Group(relation=relation, support=support, objects=names) for (relation, support), names in objects.items()]

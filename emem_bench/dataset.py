@@ -1,6 +1,7 @@
 """A stored dataset, opened for reading. docs/formats.md describes its files."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,11 +10,14 @@ from typing import Any
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from emem_agent import InputError
+from emem_agent.extras import require
 from emem_bench import frames
 from emem_bench.episode import Episode, Pair
 from emem_bench.packing import PARTS, PackedPair, file_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
+
+_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)@(\w[\w./-]*)")
 
 
 class Listing(BaseModel):
@@ -36,7 +40,7 @@ class Dataset:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
-        manifest = read_manifest(self.folder, "dataset")
+        self.manifest = manifest = read_manifest(self.folder, "dataset")
         if "pairs" not in manifest:
             raise InputError(
                 f"{folder}: this dataset is unfinished. Run the same `generate` command again to finish it."
@@ -53,10 +57,12 @@ class Dataset:
     def packed(self, pair: str) -> PackedPair:
         return PackedPair(pair, {part: self._read(pair, file_of(part, pair)) for part in PARTS})
 
+    def has_frames(self, pair: str) -> bool:
+        return frames.file_of(pair) in self.listings[pair].files
+
     def frames(self, pair: str) -> bytes | None:
         """The pair's archive of history frames, if they were stored."""
-        name = frames.file_of(pair)
-        return self._read(pair, name) if name in self.listings[pair].files else None
+        return self._read(pair, frames.file_of(pair)) if self.has_frames(pair) else None
 
     def rejections(self) -> dict[str, int]:
         """How many attempts generation threw away, by reason."""
@@ -76,8 +82,16 @@ class Dataset:
 
 
 def open_dataset(name: Path | str, *, strict: bool = True) -> Dataset:
-    """Unless `strict`, a manifest that has been changed is left for validation to report."""
-    dataset = Dataset(name)
+    """A generated or exported folder, or `ORG/NAME@REVISION` on the Hub.
+
+    Unless `strict`, a manifest that has been changed is left for validation to report.
+    """
+    on_hub = None if Path(name).exists() else _HUB_ID.fullmatch(str(name))
+    if on_hub or "tables" in (dataset := Dataset(name)).manifest:
+        require("parquet", "An exported dataset", "pyarrow")
+        from emem_bench.hub.reader import ExportedDataset, from_hub
+
+        dataset = from_hub(*on_hub.groups()) if on_hub else ExportedDataset(Path(name))
     if strict and not dataset.intact:
         raise InputError(f"{dataset.folder / 'dataset.json'}: its list of pairs has been changed (the digest differs)")
     return dataset

@@ -1,5 +1,17 @@
-"""The failure that is not the user's input."""
+"""How work stops short."""
+
+from typing import NoReturn
+
+from emem_agent import InputError
+from emem_bench.executor.jobs import Failed
 
 
 class IncompleteError(Exception):
-    """The work stopped short. What was finished is kept, and the same command resumes."""
+    """What was finished is kept, and the same command resumes."""
+
+
+def stop_for(failure: Failed) -> NoReturn:
+    """For work that needs every one of its jobs."""
+    if failure.how == "refused":
+        raise InputError(failure.message)
+    raise IncompleteError(f"{failure.key} failed: {failure.message}")

@@ -1,18 +1,14 @@
 """Generating a dataset, resumably. A pair depends on the recipe and its own id alone, so workers change nothing."""
 
-import hashlib
-import shutil
-import zipfile
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
-from emem_agent import InputError
 from emem_bench import frames
 from emem_bench.dataset import Dataset, Listing, digest_of
-from emem_bench.errors import IncompleteError
+from emem_bench.errors import IncompleteError, stop_for
 from emem_bench.executor.jobs import Done, Executor, Failed, Send
 from emem_bench.executor.local import LocalExecutor, usable_cores
 from emem_bench.packing import PackedPair, file_of
@@ -20,7 +16,8 @@ from emem_bench.progress import progress
 from emem_bench.recipe import Recipe
 from emem_bench.sampling import sample_pair
 from emem_bench.sources import Offer, Sources
-from emem_bench.storage.files import replacing, write_atomically
+from emem_bench.spool import Spool
+from emem_bench.storage.files import checksum, write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
 from scene_builder.backends import open_backend
@@ -68,16 +65,13 @@ def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) 
         with closing(reports), progress("generate", recipe.episodes, 2 * len(done)) as advance:
             for report in reports:
                 if isinstance(report, Failed):
-                    if report.how == "refused":
-                        raise InputError(report.message)
-                    raise IncompleteError(f"{report.key} could not be made: {report.message}")
-                if isinstance(report, Done):
+                    stop_for(report)
+                elif isinstance(report, Done):
                     done[report.key] = listing = _store(out, report.key, wanted[report.key][0], report.result)
                     journal.append(listing.model_dump())
                     advance(2)
                 else:
-                    name, png = report.payload
-                    write_atomically(_loose_frames(out, report.key) / name, png)
+                    Spool(out / "frames").add(report.key, *report.payload)
         listings = [done[pair] for pair in wanted]
         pairs = [listing.model_dump() for listing in listings]
         write_manifest(out, "dataset", settings, digest=digest_of(listings), pairs=pairs)
@@ -85,17 +79,8 @@ def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) 
     return Dataset(out)
 
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _is_whole(out: Path, listing: Listing) -> bool:
-    return all((out / name).is_file() and _checksum(out / name) == checksum for name, checksum in listing.files.items())
-
-
-def _loose_frames(out: Path, pair: str) -> Path:
-    return out / "frames" / f".{pair}"
+    return all((out / name).is_file() and checksum(out / name) == known for name, known in listing.files.items())
 
 
 def _store(out: Path, pair: str, family: str, made: _Made) -> Listing:
@@ -106,13 +91,9 @@ def _store(out: Path, pair: str, family: str, made: _Made) -> Listing:
     for part, content in made.packed.parts.items():
         names.append(file_of(part, pair))
         write_atomically(out / names[-1], content)
-    if (loose := _loose_frames(out, pair)).exists():
+    if Spool(out / "frames").seal(pair):
         names.append(frames.file_of(pair))
-        with replacing(out / names[-1]) as file, zipfile.ZipFile(file, "w") as archive:
-            for png in sorted(loose.glob("*/*.png")):
-                archive.writestr(zipfile.ZipInfo(png.relative_to(loose).as_posix()), png.read_bytes())
-        shutil.rmtree(loose)
-    files = {name: _checksum(out / name) for name in names}
+    files = {name: checksum(out / name) for name in names}
     return Listing(
         id=pair,
         family=family,

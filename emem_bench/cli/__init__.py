@@ -8,7 +8,7 @@ from typing import NoReturn
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli import datasets, evaluation, sheets
+from emem_bench.cli import datasets, evaluation, exports, sheets
 from emem_bench.cli.output import plain
 from emem_bench.errors import IncompleteError
 from scene_builder.errors import BackendError, SceneInputError
@@ -26,7 +26,11 @@ app.command()(evaluation.demo)
 app.command()(datasets.generate)
 app.command()(datasets.validate)
 app.command()(datasets.stats)
+app.command()(datasets.audit)
 app.command("eval")(evaluation.evaluate)
+export = typer.Typer(help="Write a dataset in another form.", no_args_is_help=True)
+export.command()(exports.hf)
+app.add_typer(export, name="export")
 sheet = typer.Typer(help="Draw a contact sheet.", no_args_is_help=True)
 sheet.command()(sheets.types)
 sheet.command()(sheets.home)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from emem_bench.cli.options import Config, DatasetArgument, Json, Workers, executor
-from emem_bench.cli.output import print_json, print_table, say, warn
+from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 
 def generate(
@@ -81,3 +81,25 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     print_table("Families", ["family", *(column.replace("_", " ") for column in columns)], rows)
     variants = [(f"{name}: {variant}", count) for name, row in families for variant, count in row["variants"].items()]
     return print_table("Variants", ["variant", "episodes"], variants)
+
+
+def audit(dataset: DatasetArgument, as_json: Json = False) -> None:
+    """Try to pass without memory. Exits with 1 if a cheat works."""
+    from emem_bench.dataset import open_dataset
+    from emem_eval.audit import verdicts
+
+    found = verdicts.audit(open_dataset(dataset).pairs())
+    if as_json:
+        print_json(found)
+    else:
+        rates = ("score", "chance", "blind")
+        rows = [
+            (f"{row['family']}: {row['cheat']}", *(percent(row[rate]) for rate in rates), "WORKS" * row["works"])
+            for row in found["cheats"]
+        ]
+        print_table("Cheats, in %", ["cheat", "right", "right for the twin", "a blind pick", ""], rows)
+        say("\nNo cheat works." if found["passed"] else "\nThis dataset can be passed in part without memory.")
+    if found["too_small"]:
+        least, families = 2 * verdicts.LEAST_PAIRS, ", ".join(found["too_small"])
+        warn(f"With fewer than {least} episodes a family, no cheat can be told from luck: {families}.")
+    raise typer.Exit(0 if found["passed"] else 1)

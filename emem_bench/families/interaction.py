@@ -28,8 +28,8 @@ def write(setting: Setting, variant: str) -> Script:
     else:
         setting.begin_holding()
         things = setting.receptacles(count + 2, inside=True)
-        item = setting.items(1, things[:count])[0]
-        for compartment in things[:count]:
+        item = setting.items(1, things)[0]
+        for compartment in things:  # The decoys too, or they would be the fuller ones.
             setting.reserve(compartment, [item])
     names = [thing.name for thing in things]
     named, place = names[:count], {thing.name: thing.place for thing in things}

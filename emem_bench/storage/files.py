@@ -1,6 +1,7 @@
 """Whole files: written atomically, read within limits."""
 
 import gzip
+import hashlib
 import os
 import zlib
 from collections.abc import Iterator
@@ -51,11 +52,21 @@ def expand(packed: bytes, name: object) -> bytes:
     return content
 
 
-def read_inside(folder: Path, name: str) -> bytes:
-    """Reads a file of `folder`, refusing a name or a link that leads out of it."""
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def inside(folder: Path, name: str) -> Path:
+    """A file of `folder`. A name or a link that leads out of it is refused."""
     path = folder / name
     if not path.resolve().is_relative_to(folder.resolve()):
         raise InputError(f"{path}: leads out of {folder}")
+    return path
+
+
+def read_inside(folder: Path, name: str) -> bytes:
+    path = inside(folder, name)
     try:
         return path.read_bytes()
     except OSError as error:

@@ -1,0 +1,36 @@
+"""Commands that write a dataset in another form."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from emem_agent.extras import require
+from emem_bench.cli.options import DatasetArgument, Json, Workers, executor
+from emem_bench.cli.output import print_json, say
+
+Out = Annotated[Path, typer.Option(metavar="DIR")]
+
+
+def hf(
+    dataset: DatasetArgument,
+    out: Out,
+    rejected: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A review saved by `view`, or ids of episodes. Their pairs go.")
+    ] = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Write Parquet tables with embedded frames, and a dataset card, for the Hugging Face Hub."""
+    require("parquet", "export hf", "pyarrow")
+    from emem_bench.dataset import open_dataset
+    from emem_bench.hub.export import export_hf
+    from emem_bench.review import read_review
+
+    opened = open_dataset(dataset)
+    exported = export_hf(opened, out, executor(workers), read_review(rejected, opened) if rejected else None)
+    count, dropped = 2 * len(exported.listings), 2 * (len(opened.listings) - len(exported.listings))
+    if as_json:
+        print_json({"dataset": str(out), "episodes": count, "dropped": dropped, "digest": exported.digest})
+    else:
+        say(f"{count} episodes in {out} ({dropped} dropped). Its README.md has the upload command.")

@@ -1,0 +1,29 @@
+"""Collecting frames as workers send them, on disk rather than in memory, into one archive a pair."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+from emem_bench.storage.files import replacing
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def add(self, pair: str, name: str, png: bytes) -> None:
+        """Not atomic: a job that is cut short sends all its frames again."""
+        path = self._folder / f".{pair}" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(png)
+
+    def seal(self, pair: str) -> Path | None:
+        """The pair's archive, or None if it sent no frames."""
+        loose, path = self._folder / f".{pair}", self._folder / f"{pair}.zip"
+        if not loose.exists():
+            return None
+        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for png in sorted(loose.glob("*/*.png")):
+                archive.writestr(zipfile.ZipInfo(png.relative_to(loose).as_posix()), png.read_bytes())
+        shutil.rmtree(loose)
+        return path

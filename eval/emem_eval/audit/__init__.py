@@ -1,0 +1,1 @@
+"""Trying to pass the benchmark without memory."""

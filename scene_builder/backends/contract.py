@@ -1,14 +1,27 @@
 """What a back end does: it follows the world's state, draws it, and says what is visible."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from PIL.Image import Image
 
+from scene_builder.errors import BackendError
+from scene_builder.geometry import Vector
 from scene_builder.home import Home
 from scene_builder.render.scene import Legibility
 from scene_builder.state import State
+
+
+class Disagreement(BackendError):
+    """The simulator works, but did not reach a state that the rules allow. `reason` has no particulars."""
+
+    def __init__(self, reason: str, particulars: str = "") -> None:
+        super().__init__(reason, particulars)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, self.args))
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,25 @@ class Capabilities:
     carries_between_rooms: bool
     chooses_colours: bool
     repeats_frames: bool
+
+
+@dataclass(frozen=True)
+class Supply:
+    """An object that the simulator has. It is `prominent` if it is large enough to serve as a clue."""
+
+    size: Vector
+    prominent: bool
+
+
+Inventory = Mapping[str, Mapping[str, Supply]]  # By the name of the room where it can be, then by kind.
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """A home as a back end can show it. With no `inventory`, any item can be anywhere."""
+
+    home: Home
+    inventory: Inventory | None = None
 
 
 class Simulation(Protocol):
@@ -29,6 +61,9 @@ class Simulation(Protocol):
     def picture(self, state: State) -> Callable[[], Image]:
         """A function that gives the frame of `state` at any later time, and holds nothing that the frame lacks."""
 
+    def anew(self) -> "Simulation":
+        """The same home, with nothing remembered of what has been shown: what evaluation will start from."""
+
 
 class Backend(Protocol):
     name: str
@@ -40,5 +75,8 @@ class Backend(Protocol):
 
     def prepare(self, *, frames: bool) -> None:
         """Does once, in the driver, what every worker would otherwise do at its start."""
+
+    def adapt(self, home: Home, origins: Sequence[str] = ()) -> Adapted:
+        """An unfurnished home, less what cannot be shown. `origins` are the values of `--homes` that it came from."""
 
     def load(self, home: Home) -> Simulation: ...

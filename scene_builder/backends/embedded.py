@@ -1,12 +1,12 @@
 """The default back end. It needs no display, GPU, system library or download."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
 from PIL import Image
 
-from scene_builder.backends.contract import Capabilities
+from scene_builder.backends.contract import Adapted, Capabilities
 from scene_builder.home import Home
 from scene_builder.render.reference import ReferenceRenderer, warm_up
 from scene_builder.render.scene import Legibility, Renderer
@@ -31,6 +31,9 @@ class EmbeddedBackend:
     def prepare(self, *, frames: bool) -> None:
         warm_up(lit=frames and self._painter is self._reference)
 
+    def adapt(self, home: Home, origins: Sequence[str] = ()) -> Adapted:
+        return Adapted(home)
+
     def load(self, home: Home) -> "EmbeddedSimulation":
         return EmbeddedSimulation(home, self._reference, self._painter)
 
@@ -52,6 +55,9 @@ class EmbeddedSimulation:
 
     def picture(self, state: State) -> Callable[[], Image.Image]:
         return partial(_paint, self._staging, self._painter, snapshot(self._home, state))
+
+    def anew(self) -> "EmbeddedSimulation":
+        return EmbeddedSimulation(self._home, self._reference, self._painter)
 
 
 def _count(staging: Staging, reference: ReferenceRenderer, moment: Snapshot) -> Mapping[str, int]:

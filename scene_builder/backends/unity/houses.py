@@ -1,0 +1,79 @@
+"""The full file of a ProcTHOR house, which Unity builds from. A home keeps only its digest, in its name."""
+
+import gzip
+import importlib
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from functools import cache
+from pathlib import Path
+from sys import stderr
+from typing import Any
+from zlib import compress, decompress
+
+from scene_builder.errors import SceneInputError
+from scene_builder.homes.procthor import House, procthor_10k, read_houses
+
+_NAME = re.compile(r"house-[0-9a-f]{12}")
+_BETWEEN = re.compile(r"[\s\ufeff\[\],]*")
+
+
+def house_file(name: str, origins: Sequence[str]) -> dict[str, Any]:
+    """The house that the home called `name` was made of. Once found it is cached, for evaluation on this machine."""
+    kept = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "emem-bench", "houses", f"{name}.json")
+    if _NAME.fullmatch(name):
+        with suppress(SceneInputError, KeyError):  # Missing or damaged.
+            return dict(json.loads(decompress(dict(_houses_at(kept))[name])))
+        for origin in origins:
+            if packed := _index(origin).get(name):
+                _keep(kept, decompress(packed))
+                return dict(json.loads(decompress(packed)))
+    raise SceneInputError(
+        f"Unity needs the file of {name}, which a dataset does not hold. Set EMEM_UNITY_HOUSES to the file or folder "
+        "that the dataset was generated from, or to procthor-10k/test, procthor-10k/val or procthor-10k/train."
+    )
+
+
+@cache
+def _index(origin: str) -> dict[str, bytes]:
+    source, _, split = origin.lower().partition("/")
+    if source == "procthor-10k" and split in ("train", "val", "test"):
+        houses = procthor_10k(split)  # type: ignore[arg-type]
+        with redirect_stdout(stderr):
+            rows = importlib.import_module("prior").load_dataset(source)[split].data
+        return dict(map(_entry, houses, rows))
+    return {} if origin.lower() == "ithor" else dict(_houses_at(Path(origin)))
+
+
+def _houses_at(path: Path) -> Iterator[tuple[str, bytes]]:
+    by_file: dict[str, list[House]] = {}
+    for house in read_houses(path):
+        by_file.setdefault(house.name.rpartition(":")[0], []).append(house)
+    for file, houses in by_file.items():
+        yield from map(_entry, houses, _texts(path / file if path.is_dir() else path))
+
+
+def _texts(path: Path) -> Iterator[str]:
+    """Each house in a file that `read_houses` has accepted."""
+    content = path.read_bytes()
+    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    text, end = content.decode(json.detect_encoding(content)), 0
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        end = json.JSONDecoder().raw_decode(text, gap.end())[1]
+        yield text[gap.end() : end]
+
+
+def _entry(house: House, row: object) -> tuple[str, bytes]:
+    text = row if isinstance(row, str | bytes) else json.dumps(row)
+    return f"house-{house.digest[:12]}", compress(text.encode() if isinstance(text, str) else text, 1)
+
+
+def _keep(path: Path, content: bytes) -> None:
+    with suppress(OSError):  # Without a cache, EMEM_UNITY_HOUSES serves.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(content)
+        Path(file.name).replace(path)

@@ -1,0 +1,93 @@
+"""What Unity reports after an action, cut down to what is used."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scene_builder.geometry import Vector
+
+
+def vector(xyz: Mapping[str, float]) -> Vector:
+    return xyz["x"], xyz["y"], xyz["z"]
+
+
+def xyz(point: Vector) -> dict[str, float]:
+    return dict(zip("xyz", point, strict=True))
+
+
+@dataclass(frozen=True)
+class Thing:
+    """One of Unity's objects. `is_open` and `is_on` are None where it cannot be opened or switched."""
+
+    id: str
+    name: str  # Differs between builds, so it is never stored.
+    kind: str
+    position: Vector
+    rotation: Vector
+    centre: Vector
+    extent: Vector  # Along the world's axes.
+    size: Vector  # Along its own.
+    parents: tuple[str, ...]
+    pickupable: bool
+    moveable: bool
+    is_open: bool | None
+    is_on: bool | None
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Self:
+        bounds = row["axisAlignedBoundingBox"]
+        size = extent = vector(bounds["size"])
+        if corners := (row["objectOrientedBoundingBox"] or {}).get("cornerPoints"):
+            width, height, depth = (math.dist(corners[0], corners[n]) for n in (1, 4, 3))
+            size = width, height, depth
+        return cls(
+            row["objectId"],
+            row["name"],
+            row["objectType"],
+            vector(row["position"]),
+            vector(row["rotation"]),
+            vector(bounds["center"]),
+            extent,
+            size,
+            tuple(row["parentReceptacles"] or ()),
+            row["pickupable"],
+            row["moveable"],
+            row["isOpen"] if row["openable"] else None,
+            row["isToggled"] if row["toggleable"] else None,
+        )
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A frame, and for each of its pixels the colour that stands for an object there."""
+
+    rgb: NDArray[np.uint8]
+    instances: NDArray[np.uint8]
+    colours: Mapping[str, tuple[int, int, int]]  # By object id.
+
+
+@dataclass(frozen=True)
+class Reply:
+    ok: bool
+    message: str  # For people only: its wording varies between builds.
+    returned: Any
+    things: Mapping[str, Thing]
+    held: str | None
+    agent: Vector
+    shot: Shot | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, metadata: Mapping[str, Any], shot: Shot | None = None) -> Self:
+        return cls(
+            metadata["lastActionSuccess"],
+            (metadata["errorMessage"] or "").strip().partition("\n")[0][:200],
+            metadata["actionReturn"],
+            {row["objectId"]: Thing.of(row) for row in metadata["objects"]},
+            next((row["objectId"] for row in metadata["inventoryObjects"]), None),
+            vector(metadata["agent"]["position"]),
+            shot,
+        )

@@ -1,0 +1,55 @@
+"""One home in Unity."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+
+from PIL.Image import Image
+
+from scene_builder.backends.unity.sight import Sight, picture_of
+from scene_builder.backends.unity.stagehand import Record, Stagehand
+from scene_builder.backends.unity.studio import Studio
+from scene_builder.home import Home
+from scene_builder.render.scene import Legibility
+from scene_builder.snapshot import Snapshot
+from scene_builder.state import State, snapshot
+
+_SIGHTS_KEPT = 320  # Each takes 1.25 MB. A pair of the usual length fits.
+_CUT = 0.5  # Unity cannot draw beyond the frame, so this much is assumed to show of whatever touches its edge.
+
+
+class UnitySimulation:
+    """Unity does not repeat a frame exactly, so each snapshot is shot once, and twins share it."""
+
+    def __init__(self, studio: Studio, home: Home) -> None:
+        self.home, self._studio, self._record = home, studio, Record()
+        self._sight = lru_cache(_SIGHTS_KEPT)(partial(_shoot, studio, home, self._record))
+
+    def pixels(self, state: State) -> Mapping[str, int]:
+        return self._sight(snapshot(self.home, state)).pixels
+
+    def legibility(self, state: State, name: str) -> Legibility:
+        """`unhidden` counts what other items hide, by taking them away, and not what furniture does."""
+        moment = snapshot(self.home, state)
+        sight = self._sight(moment)
+        if name not in sight.pixels:
+            return Legibility(0, 0.0, 0.0)
+        pixels = whole = sight.pixels[name]
+        if others := sorted(sight.neighbours(name).intersection(dict(moment.items))):
+
+            def alone(stagehand: Stagehand) -> int:
+                stagehand.show(moment)
+                return Sight.of(stagehand.without(others, moment.camera), stagehand.labels(moment)).pixels.get(name, 0)
+
+            whole = max(pixels, self._studio.work(self.home, self._record, moment, alone))
+        return Legibility(pixels, pixels / whole * (_CUT if sight.is_cut(name) else 1.0), sight.contrast(name))
+
+    def picture(self, state: State) -> Callable[[], Image]:
+        """Shot now, so that every action is carried out and checked, and no failure surfaces inside an agent."""
+        return partial(picture_of, self._sight(snapshot(self.home, state)).rgb)
+
+    def anew(self) -> "UnitySimulation":
+        return UnitySimulation(self._studio, self.home)
+
+
+def _shoot(studio: Studio, home: Home, record: Record, moment: Snapshot) -> Sight:
+    return studio.work(home, record, moment, lambda hand: Sight.of(hand.show(moment), hand.labels(moment)))

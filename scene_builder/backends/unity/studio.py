@@ -1,0 +1,103 @@
+"""A worker's one Unity, shared by its simulations. It shows one scene of one of them at a time."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from scene_builder.backends.unity.houses import house_file
+from scene_builder.backends.unity.process import Unity, UnityFault
+from scene_builder.backends.unity.replies import vector
+from scene_builder.backends.unity.scene import Scene, Stance
+from scene_builder.backends.unity.settings import Settings
+from scene_builder.backends.unity.stagehand import Record, Stagehand
+from scene_builder.errors import BackendError, UnusableHomeError
+from scene_builder.geometry import Vector
+from scene_builder.home import Home, Room
+from scene_builder.homes.ithor import ROOM_KINDS
+from scene_builder.snapshot import Snapshot
+
+_Result = TypeVar("_Result")
+_SCHEMA = "1.0.0"
+
+
+class UnbuildableHouseError(UnusableHomeError, BackendError):
+    """Generation skips such a house. In evaluation it is the back end's failure."""
+
+
+def scenes_of(home: Home) -> dict[str, tuple[Room, ...]]:
+    """Each iTHOR room is a scene, and a ProcTHOR house is one."""
+    if all(room.source in ROOM_KINDS for room in home.rooms):
+        return {room.source: (room,) for room in home.rooms}
+    return {home.name: home.rooms}
+
+
+class Studio:
+    def __init__(self, settings: Settings) -> None:
+        self.unity, self._origins = Unity(settings), list(settings.houses)
+        self._lock = threading.Lock()
+        self._floors: dict[str, list[Vector]] = {}
+        self._current: tuple[Record, str, Stagehand] | None = None
+
+    def look_in(self, origins: Sequence[str]) -> None:
+        self._origins += [origin for origin in origins if origin not in self._origins]
+
+    def untouched(self, name: str) -> Scene:
+        """The scene as Unity loads it, to be read only."""
+        return self._supervised(lambda: self._load(name))
+
+    def work(self, home: Home, record: Record, moment: Snapshot, job: Callable[[Stagehand], _Result]) -> _Result:
+        """Runs `job` in the snapshot's scene, which is loaded and restored unless `record`'s owner has it already."""
+        name, rooms = next(one for one in scenes_of(home).items() if moment.zone in {room.zone for room in one[1]})
+
+        def attempt() -> _Result:
+            current, self._current = self._current, None
+            if current is None or current[0] is not record or current[1] != name:
+                scene = self._load(name)
+                current = record, name, Stagehand(scene, self._floors[name], home, rooms, record)
+                current[2].clear(moment, by_poses=name in ROOM_KINDS)
+            result = job(current[2])
+            self._current = current
+            return result
+
+        return self._supervised(attempt)
+
+    def stop(self) -> None:
+        with self._lock:
+            self._current = None
+            self.unity.stop()
+
+    def _supervised(self, attempt: Callable[[], _Result]) -> _Result:
+        """Our state is the authority, so nothing is lost with Unity: a fresh one gets one more try."""
+        with self._lock:
+            try:
+                return attempt()
+            except UnityFault:
+                return attempt()
+
+    def _load(self, name: str) -> Scene:
+        self._current = None
+        scene = Scene(self.unity, self.unity.reset(name)) if name in ROOM_KINDS else self._build(name)
+        scene.make_unbreakable()
+        if name not in self._floors:
+            self._floors[name] = scene.reachable()
+        return scene
+
+    def _build(self, name: str) -> Scene:
+        house = house_file(name, self._origins)
+        start = _start_of(house)
+        scene = Scene(self.unity, self.unity.reset(house))
+        if not scene.last.ok:  # The client raises nothing.
+            raise UnbuildableHouseError("Unity could not build it")
+        scene.stand(start)
+        return scene
+
+
+def _start_of(house: dict[str, Any]) -> Stance:
+    metadata = house.get("metadata") or {}
+    if metadata.get("schema") != _SCHEMA:
+        raise UnbuildableHouseError(f"Unity builds only houses of schema {_SCHEMA}")
+    try:
+        x, y, z = map(float, vector(metadata["agent"]["position"]))
+    except (KeyError, TypeError, ValueError):
+        raise UnbuildableHouseError("its metadata does not say where the agent starts") from None
+    return Stance((x, y, z), 0.0, 0.0)

@@ -51,7 +51,7 @@ def sample_pair(
             rng = Random(f"{seed}/{turn}/{attempt}")
             variant = rng.choice(family.variants) if attempt >= _ATTEMPTS // 2 else due
             try:
-                return _attempt(
+                return attempt_pair(
                     pair, name, variant, Setting(home, rng, recipe.split, backend.capabilities), length, backend
                 )
             except Rejected as reason:
@@ -59,7 +59,7 @@ def sample_pair(
     return None
 
 
-def _attempt(name: str, family: str, variant: str, setting: Setting, length: int, backend: Backend) -> Pair:
+def attempt_pair(name: str, family: str, variant: str, setting: Setting, length: int, backend: Backend) -> Pair:
     rng, script = setting.rng, FAMILIES[family].write(setting, variant)
     simulation = backend.load(script.home)
     gap = round(length * FAMILIES[family].gap * rng.uniform(0.85, 1.15))

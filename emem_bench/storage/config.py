@@ -29,7 +29,9 @@ def read_config(path: Path) -> dict[str, Any]:
         config = yaml.safe_load(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    except yaml.YAMLError as error:
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError) as error:  # A date that does not exist is a ValueError.
         raise InputError(f"{path}: not readable YAML: {' '.join(str(error).split())}") from error
     if not isinstance(config, dict):
         raise InputError(f"{path}: a config is a mapping, with lines such as `seed: 0`")

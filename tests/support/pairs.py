@@ -1,0 +1,32 @@
+"""Pairs of every variant, made in this process."""
+
+from functools import cache
+from random import Random
+
+from emem_bench.environment import Environment
+from emem_bench.families import FAMILIES
+from emem_bench.sampling import attempt_pair
+from emem_bench.script import Rejected
+from emem_bench.setting import Setting
+from scene_builder.backends import open_backend
+from scene_builder.homes import ithor
+
+VARIANTS = [(name, variant) for name, family in FAMILIES.items() for variant in dict.fromkeys(family.variants)]
+
+
+@cache
+def pair_of(family, variant, length=None):
+    backend, reasons = open_backend(), []
+    for seed in range(200):
+        setting = Setting(ithor.compose(Random(seed // 40), "test"), Random(seed), "test", backend.capabilities)
+        try:
+            return attempt_pair(f"{family}-00000", family, variant, setting, length or 64, backend)
+        except Rejected as reason:
+            reasons.append(str(reason))
+    raise AssertionError(set(reasons))
+
+
+def at_the_task(episode, track="captioned", **options):
+    environment = Environment(episode, open_backend().load(episode.home), track, **options)
+    list(environment.history())
+    return environment

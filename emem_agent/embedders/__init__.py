@@ -44,7 +44,6 @@ def is_class(name: str) -> bool:
     return not name.startswith(("openai/", "hf/")) and name.rpartition(":")[2].isidentifier() and ":" in name
 
 
-@lru_cache(maxsize=8)
 def load_embedder(
     name: str = DEFAULT,
     *,
@@ -54,10 +53,16 @@ def load_embedder(
     cache: bool = True,
 ) -> Embedder:
     """One embedder a process for each name. Its model loads when a text is first missing from the disk cache."""
+    return _load(_SHORT_NAMES.get(name, name), base_url, query_prefix, document_prefix, cache)
+
+
+@lru_cache(maxsize=8)
+def _load(
+    name: str, base_url: str | None, query_prefix: str | None, document_prefix: str | None, cache: bool
+) -> Embedder:
     from emem_agent.embedders.encoders import Encoder, Endpoint, Local, Onnx, Own
     from emem_agent.embedders.prompts import Prompts
 
-    name = _SHORT_NAMES.get(name, name)
     encoder: Encoder
     if name == DEFAULT:
         encoder = Onnx()

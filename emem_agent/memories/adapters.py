@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import ModuleType
@@ -72,10 +73,8 @@ class _Bridge:
                 raise self._failure
 
 
-class _Adapter:
+class _Adapter(ABC):
     package: ClassVar[str]
-    # Not a user: given one, TeleMem 1.7.1 leaves the new turn out of its prompt.
-    scope: ClassVar[dict[str, str]] = {"run_id": "memory"}
 
     def __init__(self, context: Context | None = None) -> None:
         context = context or Context()
@@ -117,26 +116,30 @@ class _Adapter:
             # As one message: TeleMem summarises only the last, and reads the others as its context.
             messages = [{"role": "user", "content": "\n".join(record.text for record in self._waiting)}]
             self._batches.append(tuple(self._waiting))
-            add = partial(self._memory.add, messages, metadata={"batch": len(self._batches) - 1}, **self.scope)
-            self._stored += len(self._bridge.results(add))
+            self._stored += len(self._bridge.results(partial(self._add, messages, len(self._batches) - 1)))
             self._waiting = []
 
-    def _config_class(self, module: ModuleType) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _config_class(self, module: ModuleType) -> Any: ...
 
-    def _search(self, query: str, k: int) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _add(self, messages: list[dict[str, str]], batch: int) -> Any: ...
+
+    @abstractmethod
+    def _search(self, query: str, k: int) -> Any: ...
 
 
 class Mem0(_Adapter):
     package = "mem0"
-    scope: ClassVar[dict[str, str]] = {"user_id": "memory"}
 
     def _config_class(self, module: ModuleType) -> Any:
         return module.configs.base.MemoryConfig
 
+    def _add(self, messages: list[dict[str, str]], batch: int) -> Any:
+        return self._memory.add(messages, user_id="user", metadata={"batch": batch})
+
     def _search(self, query: str, k: int) -> Any:
-        return self._memory.search(query, top_k=k, filters=dict(self.scope))
+        return self._memory.search(query, top_k=k, filters={"user_id": "user"})
 
 
 class TeleMem(_Adapter):
@@ -145,5 +148,10 @@ class TeleMem(_Adapter):
     def _config_class(self, module: ModuleType) -> Any:
         return module.TeleMemoryConfig
 
+    def _add(self, messages: list[dict[str, str]], batch: int) -> Any:
+        # Given a user, version 1.7.1 leaves the new turn out of its prompt. Given none, it stores what no search finds.
+        # So the turn is summarised for no user, and labelled as a shared event, which every search looks at.
+        return self._memory.add(messages, metadata={"batch": batch, "user_id": "events"})
+
     def _search(self, query: str, k: int) -> Any:
-        return self._memory.search(query, limit=k, **self.scope)
+        return self._memory.search(query, limit=k)

@@ -36,7 +36,7 @@ class Fusion:
         self._sessions = np.unique(labels, return_inverse=True)[1]
         self._names, self._speakers = np.unique([record.speaker for record in records], return_inverse=True)
         self._times = np.array([_naive(record.time) for record in records], "datetime64[s]")
-        self._age = np.argsort(np.argsort(self._times, kind="stable")) / len(records)
+        self._age = np.argsort(np.argsort(self._times.astype(np.int64), kind="stable")) / len(records)
 
     def __len__(self) -> int:
         return len(self._sessions)

@@ -11,13 +11,13 @@ from scipy.sparse import csr_array
 from emem_agent.contracts import Context, Evidence, Record
 from emem_agent.embedders import embedder_from
 from emem_agent.embedders.cache import unit
-from emem_agent.embedders.contract import Vectors
+from emem_agent.embedders.contract import Vectors, split_instruction
 from emem_agent.memories.association import associate, pagerank, route
 from emem_agent.memories.digests import Digest, extract
 from emem_agent.memories.prompting import numbered, places, prompt
 from emem_agent.memories.settings import Settings
 from emem_agent.memories.vectors import said
-from emem_agent.memories.words import Scores, best
+from emem_agent.memories.words import FUNCTION_WORDS, Scores, WordIndex, best
 
 Granularity = Literal["session", "turn", "summary", "keywords"]
 
@@ -29,6 +29,7 @@ class MemGASSettings(Settings):
     pagerank: bool = True
     filter: bool = True
     digests: Literal["model", "extractive"] = "model"
+    words: float = Field(0.5, ge=0)
     candidates: PositiveInt = 30
     temperature: PositiveFloat = 0.2
     seeds: PositiveInt = 15
@@ -47,12 +48,13 @@ class Kept(BaseModel):
 
 @dataclass(frozen=True)
 class _Graph:
-    """For each node its vector, its granularity's number and its session's; and each session's turns' vectors."""
+    """For each node its vector, its granularity's number and its session's. `words` is by granularity, `turns` by session."""
 
     vectors: Vectors
     kinds: NDArray[np.intp]
     owners: NDArray[np.intp]
     edges: csr_array
+    words: list[WordIndex]
     turns: list[Vectors]
 
 
@@ -82,7 +84,7 @@ class MemGAS:
         sessions = list(self._sessions.values())
         graph = self._graph = self._graph or self._build(sessions)
         vector = self._embedder.embed([query], query=True)[0]
-        scores = self._score_sessions(graph, vector)
+        scores = self._score_sessions(graph, split_instruction(query)[1], vector)
         found: list[Evidence] = []
         for place in self._filter(query, best(scores, len(scores)), sessions):
             turns = (sessions[place][turn] for turn in best((graph.turns[place] @ vector).astype(np.float64), k))
@@ -93,27 +95,34 @@ class MemGAS:
 
     def _build(self, sessions: list[list[Record]]) -> _Graph:
         wanted = sorted(self.settings.granularities)
-        texts = [[said(record) for record in records] for records in sessions]
-        spoken = self._embedder.embed([text for turns in texts for text in turns])
-        turns = np.split(spoken, np.cumsum([len(turns) for turns in texts])[:-1])
-        # A session is longer than a small embedder can read, so its vector is made from its turns'.
-        wholes = [
-            unit(np.array([len(text) + 1 for text in own], np.float32) @ rows)
-            for own, rows in zip(texts, turns, strict=True)
-        ]
-        nodes: dict[Granularity, list[Vectors]] = {"turn": turns, "session": [whole[None] for whole in wholes]}
+        texts: dict[Granularity, list[list[str]]] = {"turn": [list(map(said, records)) for records in sessions]}
+        texts["session"] = [[_whole(records)] for records in sessions]
         if "summary" in wanted or "keywords" in wanted:
-            digests = self._digests(sessions, texts)
-            nodes["summary"] = list(self._embedder.embed([digest.summary for digest in digests])[:, None])
-            nodes["keywords"] = list(self._embedder.embed([", ".join(digest.keywords) for digest in digests])[:, None])
-        blocks = [(owner, kind, nodes[name][owner]) for owner in range(len(texts)) for kind, name in enumerate(wanted)]
-        owners, kinds = np.array([(owner, kind) for owner, kind, rows in blocks for _ in rows]).T
-        vectors = np.concatenate([rows for _, _, rows in blocks])
+            digests = self._digests(sessions, texts["turn"])
+            texts["summary"] = [[digest.summary] for digest in digests]
+            texts["keywords"] = [[", ".join(digest.keywords)] for digest in digests]
+        embedded = {name: self._embed(texts[name]) for name in texts if name != "session"}
+        # A session is longer than a small embedder can read, so its vector is made from its turns'.
+        embedded["session"] = [
+            unit(np.array([[len(text) + 1 for text in turns]], np.float32) @ rows)
+            for turns, rows in zip(texts["turn"], embedded["turn"], strict=True)
+        ]
+        blocks = [(owner, kind, name) for owner in range(len(sessions)) for kind, name in enumerate(wanted)]
+        vectors = np.concatenate([embedded[name][owner] for owner, _, name in blocks])
+        owners, kinds = np.array([(owner, kind) for owner, kind, name in blocks for _ in texts[name][owner]]).T
+        words = [WordIndex(stop_words=FUNCTION_WORDS) for _ in wanted]
+        for owner, kind, name in blocks:
+            for text in texts[name][owner]:
+                words[kind].add(text)
         if self.settings.association and self.settings.pagerank:
             edges = associate(vectors, owners, self.settings.candidates)
         else:
             edges = csr_array((len(owners), len(owners)))
-        return _Graph(vectors, kinds, owners, edges, turns)
+        return _Graph(vectors, kinds, owners, edges, words, embedded["turn"])
+
+    def _embed(self, groups: list[list[str]]) -> list[Vectors]:
+        vectors = self._embedder.embed([text for texts in groups for text in texts])
+        return np.split(vectors, np.cumsum([len(texts) for texts in groups])[:-1])
 
     def _digests(self, sessions: list[list[Record]], texts: list[list[str]]) -> list[Digest]:
         if self._model is None or self.settings.digests == "extractive":
@@ -124,21 +133,24 @@ class MemGAS:
                 self._written[whole] = self._model.ask(prompt("digest", "write", whole), Digest)
         return [self._written[whole] for whole in wholes]
 
-    def _score_sessions(self, graph: _Graph, query: Vectors) -> Scores:
-        cosines = (graph.vectors @ query).astype(np.float64)
+    def _score_sessions(self, graph: _Graph, query: str, vector: Vectors) -> Scores:
+        similarities = (graph.vectors @ vector).astype(np.float64)
+        for kind, index in enumerate(graph.words):
+            matches = index.scores(query)
+            similarities[graph.kinds == kind] += self.settings.words * matches / (matches.max() or 1)
         # A session stands for its best turn, so that every granularity's entropy is over the same choices.
         nearest = np.full((len(self.settings.granularities), len(graph.turns)), -1.0)
-        np.maximum.at(nearest, (graph.kinds, graph.owners), cosines)
+        np.maximum.at(nearest, (graph.kinds, graph.owners), similarities)
         weights = (
             route(nearest, self.settings.temperature) if self.settings.router else np.ones(len(nearest)) / len(nearest)
         )
         plain = np.asarray(weights @ nearest)
         if not self.settings.pagerank:
             return plain
-        weighted = weights[graph.kinds] * cosines
+        weighted = weights[graph.kinds] * similarities
         top = best(weighted, self.settings.seeds)
         seeds = np.zeros(len(weighted))
-        # The best cosines lie close together, so without this a session wins by its number of seeds alone.
+        # The best similarities lie close together, so without this a session wins by its number of seeds alone.
         seeds[top] = weighted[top] - weighted[top[-1]] + 1e-6
         ranks = pagerank(graph.edges, seeds, self.settings.damping)
         # The plain score orders the sessions that the walk never reaches.

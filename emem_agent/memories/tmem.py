@@ -1,7 +1,7 @@
 """A memory of topics, scenes and facts, found through triggers, after T-Mem (EMNLP 2026, arXiv 2606.15405)."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Annotated, Literal, get_args
 
 import numpy as np
@@ -72,10 +72,8 @@ class TMem:
         self._waiting: list[Record] = []
 
     def write(self, record: Record) -> None:
-        if self._waiting and record.session != self._waiting[-1].session:
-            self._read_waiting()
         self._waiting.append(record)
-        if len(self._waiting) >= self.settings.window:
+        if record.session != self._waiting[0].session or len(self._waiting) >= self.settings.window:
             self._read_waiting(more_to_come=True)
 
     def search(self, query: str, k: int) -> list[Evidence]:
@@ -112,14 +110,22 @@ class TMem:
 
     def _read_waiting(self, more_to_come: bool = False) -> None:
         """A turn leaves the queue only once its scene is stored, so a failed call loses none."""
-        count, starts = len(self._waiting), {0}
-        if count >= _FEWEST_TO_CUT:
-            cuts = self._model.ask(prompt("cut", "write", numbered(map(said, self._waiting)), 128), Cuts)
-            starts.update(places(cuts.starts, count))
-        sizes = [end - start for start, end in pairwise(sorted(starts | {count}))]
-        for size in sizes[:-1] if more_to_come and len(sizes) > 1 else sizes:
-            self._read_scene(self._waiting[:size])
-            del self._waiting[:size]
+        runs = [list(turns) for _, turns in groupby(self._waiting, lambda turn: turn.session)]
+        for turns in runs:
+            is_open = more_to_come and turns is runs[-1]
+            if is_open and len(turns) < self.settings.window:
+                break
+            scenes = self._cut(turns)
+            for scene in scenes[:-1] if is_open and len(scenes) > 1 else scenes:
+                self._read_scene(scene)
+                del self._waiting[: len(scene)]
+
+    def _cut(self, turns: list[Record]) -> list[list[Record]]:
+        edges = {0, len(turns)}
+        if len(turns) >= _FEWEST_TO_CUT:
+            cuts = self._model.ask(prompt("cut", "write", numbered(map(said, turns)), 128), Cuts)
+            edges.update(places(cuts.starts, len(turns)))
+        return [turns[start:end] for start, end in pairwise(sorted(edges))]
 
     def _read_scene(self, turns: list[Record]) -> None:
         whole = "\n".join(map(said, turns))

@@ -33,7 +33,7 @@ def _date(text: Any, place: str, problems: Problems) -> datetime | None:
 class _Turn(BaseModel):
     speaker: Text
     dia_id: Id
-    text: Text
+    text: str = Field(coerce_numbers_to_str=True)
 
 
 class _Question(BaseModel):

@@ -1,21 +1,29 @@
 """Commands that run agents."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from emem_bench.cli.options import Config, DatasetArgument, Json, Workers, executor, key_values
+from emem_agent import InputError
+from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 _MESSAGES_SHOWN = 3
-_THREADS_FOR_A_SERVER = 4
 
 
 def evaluate(
     dataset: DatasetArgument,
-    out: Annotated[Path, typer.Option(metavar="RUN", help="Where the run goes. The same command resumes there.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="RUN", help="Where the run goes; needed unless --dry-run. The same command resumes there."
+        ),
+    ] = None,
     agent: Annotated[
         str | None,
         typer.Option(
@@ -35,6 +43,17 @@ def evaluate(
         typer.Option(metavar="KEY=VALUE", help="For the agent, or model.KEY for the model; repeatable."),
     ] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="At most N episodes: whole pairs, balanced.")] = None,
+    episode: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only this episode and its twin; repeatable.")
+    ] = None,
+    family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this family; repeatable.")] = None,
+    token_cap: Annotated[
+        int | None, typer.Option(metavar="N", help="Stop once the run has spent N tokens. A higher cap resumes it.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Estimate calls, tokens, time and cost. Calls no model, writes nothing.")
+    ] = False,
+    backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: the dataset's.")] = None,
     task_steps: Annotated[int | None, typer.Option(metavar="N", help="Steps allowed for the task. Default: 8.")] = None,
     renderer: Annotated[str | None, typer.Option(metavar="auto|cpu|gpu", help="Default: auto.")] = None,
     config: Config = None,
@@ -43,31 +62,62 @@ def evaluate(
         int | None,
         typer.Option(min=1, metavar="N", help="Episodes at once in a worker. Default: 4 for a server, else 1."),
     ] = None,
+    ray: Ray = None,
+    gpu_share: Annotated[
+        float | None,
+        typer.Option(metavar="F", help="GPUs for each Ray worker. Default: 1 for an hf/ model, 0.25 to draw frames."),
+    ] = None,
     timeout: Annotated[
         float | None,
-        typer.Option(min=1, metavar="SECONDS", help="Silence that ends an agent. Default: 300, or 1800 with a model."),
+        typer.Option(metavar="SECONDS", help="Silence that ends an agent, its model's time apart. Default: 600."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Run an agent on a dataset, and score it. Exits with 1 if the run has to be resumed."""
     from emem_bench.dataset import open_dataset
-    from emem_bench.storage.config import settle
     from emem_eval import evaluation
-    from emem_eval.settings import Evaluation
+    from emem_eval.campaign import read_campaign
+    from emem_eval.estimate import estimate
+    from emem_eval.preparation import terms_of
+    from emem_eval.resources import Resources
+    from emem_eval.selection import select
 
+    if out is None and not dry_run:
+        raise InputError("--out: name a folder for the run, or give --dry-run")
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
-    given |= {"options": key_values(option) or None, "limit": limit, "task_steps": task_steps, "renderer": renderer}
-    asked, opened = settle(Evaluation, config, given), open_dataset(dataset)
-    provider = (asked.model or "").partition("/")[0]
-    pool = executor(
-        workers or (1 if provider == "hf" else None),  # Each worker would load the weights.
-        threads=threads or (_THREADS_FOR_A_SERVER if provider == "openai" else 1),
-        patience=timeout or (1800 if asked.model else 300),
-    )
-    summary = evaluation.evaluate(opened, asked, out, pool)
-    print_json(summary) if as_json else _print_scores(summary)
-    _report_trouble(summary, out)
-    raise typer.Exit(0 if summary["complete"] else 1)
+    given |= {"options": key_values(option), "limit": limit, "episodes": episode, "families": family}
+    given |= {"token_cap": token_cap, "backend": backend, "task_steps": task_steps, "renderer": renderer}
+    campaign, resources = read_campaign(config, given), Resources(workers, threads, ray, gpu_share, timeout)
+    opened, runs = open_dataset(dataset), {}
+    for name, asked in campaign.items():  # A mistake in the last run must not wait for the others to end.
+        with _naming(name):
+            terms_of(opened, asked), select(opened, asked)
+    if out and "" not in campaign and (out / "run.json").exists():
+        raise InputError(f"--out: {out} holds a run, and {config} lists several. Choose a new folder.")
+    for name, asked in campaign.items():
+        with _naming(name):
+            if dry_run or out is None:
+                runs[name] = estimate(opened, asked, out and out / name, resources)
+            else:
+                runs[name] = evaluation.evaluate(opened, asked, out / name, resources.executor(opened, asked))
+        if not as_json:
+            (_print_estimate if dry_run else _print_scores)(runs[name], name)
+        if dry_run or out is None:
+            for warning in runs[name]["warnings"]:
+                warn(f"The estimate may be too low, since {warning}")
+        else:
+            _report_trouble(runs[name], out / name)
+    if as_json:
+        print_json(runs.get("") or {"runs": runs})
+    raise typer.Exit(0 if dry_run or all(run["complete"] for run in runs.values()) else 1)
+
+
+@contextmanager
+def _naming(run: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise (InputError(f"{run}: {error}") if run else error) from None
 
 
 def demo(
@@ -76,7 +126,8 @@ def demo(
     """Generate a small dataset, run the reference agents and EMem on it, and draw an episode."""
     from emem_eval.demo import run_demo
 
-    made = run_demo(out, executor(workers))
+    with executor(workers) as pool:
+        made = run_demo(out, pool)
     runs = list(made["runs"].values())
     if as_json:
         print_json(made)
@@ -98,12 +149,36 @@ def demo(
     raise typer.Exit(0 if all(run["complete"] for run in runs) else 1)
 
 
-def _print_scores(summary: dict[str, Any]) -> None:
+def _print_estimate(estimate: dict[str, Any], name: str) -> None:
+    rows = [
+        (
+            level,
+            *(f"{estimate[level][figure]:,}" for figure in ("calls", "prompt_tokens", "completion_tokens")),
+            timedelta(seconds=round(estimate[level]["seconds"])),
+            "-" if estimate[level]["cost"] is None else f"{estimate[level]['cost']:,.2f}",
+        )
+        for level in ("least", "likely", "most")
+    ]
+    title = f"{name and name + ': '}{estimate['agent']}: {estimate['episodes']} episodes, {estimate['at_once']} at once"
+    print_table(title, ["estimate", "calls", "tokens in", "tokens out", "time", "cost"], rows)
+    if estimate["finished"]:
+        say(f"\n`likely` is scaled from the {estimate['finished']} episodes that are finished.")
+    elif estimate["most"]["calls"]:
+        say("\nReply lengths and the model's speed are assumed. To measure them, first run --limit 8 into --out.")
+    if estimate["most"]["calls"] and estimate["most"]["cost"] is None:
+        say("For a cost, give --option model.input_price=P --option model.output_price=P, per million tokens.")
+
+
+def _print_scores(summary: dict[str, Any], run: str) -> None:
     metrics = list(summary["mean"])
     groups = {**summary["families"], "mean": summary["mean"] | {"episodes": summary["episodes"]}}
     rows = [(name, row["episodes"], *(percent(row[metric]) for metric in metrics)) for name, row in groups.items()]
     title = f"{summary['agent']}, in %: {summary['track']} track, {summary['backend']} back end, {summary['renderer']}"
-    print_table(title, ["family", "episodes", *(metric.replace("_", " ") for metric in metrics)], rows)
+    print_table(
+        f"{run}: {title}" if run else title,
+        ["family", "episodes", *(metric.replace("_", " ") for metric in metrics)],
+        rows,
+    )
     say("\nEndings: " + ", ".join(f"{name} {count}" for name, count in summary["endings"].items() if count))
     if (evidence := summary["evidence"])["recall"] is not None:
         say(f"Evidence: recall {percent(evidence['recall'])}%, precision {percent(evidence['precision'])}%")
@@ -112,8 +187,12 @@ def _print_scores(summary: dict[str, Any]) -> None:
             f"Model: {usage['calls']:,} calls, {usage['prompt_tokens']:,} tokens in, "
             f"{usage['completion_tokens']:,} out, "
             f"{usage['seconds'] / usage['calls']:.2f} s a call, {usage['unreadable']} unreadable replies"
-            + ("" if summary["cost"] is None else f", cost {summary['cost']:.2f}")
         )
+    if (spent := summary["spent"])["calls"] != usage["calls"]:
+        tokens = spent["prompt_tokens"] + spent["completion_tokens"]
+        say(f"With unfinished episodes and earlier attempts: {spent['calls']:,} calls, {tokens:,} tokens")
+    if summary["cost"] is not None:
+        say(f"Cost: {summary['cost']:,.2f}")
 
 
 def _report_trouble(summary: dict[str, Any], out: Path) -> None:

@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from enum import Enum
+from typing import Any, Literal, Protocol, Self
 
 Send = Callable[[Any], None]
 
 
+class Sign(Enum):
+    """What a job may send besides things to keep, and besides None, which only shows that it is not hung."""
+
+    WAITING = "on a model or a download until its next message, so that silence is not its own fault"
+
+
+class Recalled(BaseException):
+    """Raised by `send`, once the message has gone, to end a job at a moment when nothing paid for can be lost."""
+
+
 class Job(Protocol):
-    """Pickled on its way to a worker, and may be run again if that worker is lost."""
+    """Pickled on its way to a worker, and may be run again if that worker is lost. It starts out `Sign.WAITING`."""
 
     @property
     def key(self) -> str: ...
@@ -42,8 +53,17 @@ Report = Sent | Done | Failed
 
 
 class Executor(Protocol):
-    def run(self, keys: Iterable[str], make: Callable[[str], Job]) -> Generator[Report, None, None]:
+    """Inside `with executor:`, workers and all that they have loaded are kept from one `run` to the next."""
+
+    def run(
+        self, keys: Iterable[str], make: Callable[[str], Job], until: Callable[[], object] = bool
+    ) -> Generator[Report, None, None]:
         """Every key ends in one `Done` or `Failed`. Closing the generator stops the workers.
 
         `make` is called at each start of a job, so a job that starts again can carry what it has sent so far.
+        Once `until()` is true no job starts, and those that are running are recalled: they end with no report.
         """
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *exception: object) -> None: ...

@@ -1,24 +1,70 @@
-"""A worker process: jobs come in on standard input, reports go out on standard output. Each job has a thread."""
+"""A worker process: orders come in on standard input, reports go out on standard output. Each job has a thread."""
 
 import os
 import pickle
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 from emem_agent import InputError
-from emem_bench.executor.jobs import Done, Failed, Job, Report, Sent
+from emem_bench.executor.jobs import Done, Failed, Job, Recalled, Report, Sent
 from scene_builder.errors import SceneInputError
 
+PULSE_SECONDS = 1.0
 
-def work(job: Job, report: Callable[[Report], None]) -> None:
+
+@dataclass(frozen=True)
+class Order:
+    """A job to start. It is pickled apart from its key, so that one that cannot be loaded fails alone."""
+
+    key: str
+    job: bytes
+
+
+@dataclass(frozen=True)
+class Recall:
+    """An order to end every job at its next message."""
+
+
+@dataclass(frozen=True)
+class Returned:
+    """A recalled job has ended."""
+
+    key: str
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """The worker's threads are still given turns."""
+
+
+Message = Report | Returned | Pulse
+
+
+def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event) -> None:
+    def send(payload: Any) -> None:
+        report(Sent(job.key, payload))
+        if recalled.is_set():
+            raise Recalled
+
     try:
-        report(Done(job.key, job.run(lambda payload: report(Sent(job.key, payload)))))
+        report(Done(job.key, job.run(send)))
+    except Recalled:
+        report(Returned(job.key))
     except (InputError, SceneInputError) as error:
         report(Failed(job.key, "refused", str(error)))
     except BaseException:
         report(Failed(job.key, "raised", traceback.format_exc()))
+
+
+def _beat(report: Callable[[Message], None]) -> None:
+    while True:
+        report(Pulse())
+        time.sleep(PULSE_SECONDS)
 
 
 def main() -> None:
@@ -27,10 +73,10 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    writing = threading.Lock()
+    writing, recalled = threading.Lock(), threading.Event()
 
-    def report(message: Report) -> None:
-        content = pickle.dumps(message)
+    def report(message: Message) -> None:
+        content = pickle.dumps(pickle.dumps(message))  # A relay passes it on unread.
         with writing:
             try:
                 outbox.write(content)
@@ -38,13 +84,19 @@ def main() -> None:
             except OSError:
                 os._exit(0)
 
+    threading.Thread(target=_beat, args=(report,), daemon=True).start()
     try:
         sys.path[:] = pickle.load(inbox)
         while True:
-            threading.Thread(target=work, args=(pickle.load(inbox), report), daemon=True).start()
-    except EOFError:
+            order = pickle.load(inbox)
+            if isinstance(order, Recall):
+                recalled.set()
+                continue
+            try:
+                job = pickle.loads(order.job)
+            except Exception:
+                report(Failed(order.key, "raised", traceback.format_exc()))
+            else:
+                threading.Thread(target=_work, args=(job, report, recalled), daemon=True).start()
+    except (EOFError, pickle.UnpicklingError):
         os._exit(0)  # The driver has finished or died. Nobody is left to keep a result.
-
-
-if __name__ == "__main__":
-    main()

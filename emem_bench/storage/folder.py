@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -54,14 +54,32 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = ""
     return found
 
 
+def inspect(folder: Path, kind: str, settings: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The manifest that `claim` would go on from, or None if the folder is free. Writes nothing."""
+    if not (folder / f"{kind}.json").exists():
+        try:
+            taken = folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir())
+        except OSError as error:
+            raise InputError(f"--out: cannot write to {folder}: {error.strerror}") from error
+        if taken and not (folder / f"{kind}.json").exists():  # Another process may have just claimed it.
+            raise InputError(f"--out: {folder} holds other files, and is not a {kind}. Choose a new folder.")
+        return None
+    stored = read_manifest(folder, kind)
+    if changed := differences(stored["settings"], json.loads(json.dumps(settings))):
+        raise InputError(f"--out: {folder} holds a different {kind}: {'; '.join(changed)}. Choose a new folder.")
+    return stored
+
+
 @contextmanager
 def claim(folder: Path, kind: str, settings: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """Holds the folder for this process, and gives its manifest. `settings` are all that can change the results."""
-    settings, manifest = json.loads(json.dumps(settings)), folder / f"{kind}.json"
+    """Holds the folder for this process, and gives its manifest. `settings` are all that can change the results.
+
+    If the work fails before it has stored anything, the folder is left free for a corrected command.
+    """
+    inspect(folder, kind, settings)
+    manifest = folder / f"{kind}.json"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if not manifest.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise InputError(f"--out: {folder} holds other files, and is not a {kind}. Choose a new folder.")
         lock = FileLock(folder / ".lock", timeout=0)
         lock.acquire()
     except Timeout:
@@ -69,11 +87,14 @@ def claim(folder: Path, kind: str, settings: Mapping[str, Any]) -> Iterator[dict
     except OSError as error:
         raise InputError(f"--out: cannot write to {folder}: {error.strerror}") from error
     try:
-        if not manifest.exists():
+        if (stored := inspect(folder, kind, settings)) is None:
             write_manifest(folder, kind, settings)
-        stored = read_manifest(folder, kind)
-        if changed := differences(stored["settings"], settings):
-            raise InputError(f"--out: {folder} holds a different {kind}: {'; '.join(changed)}. Choose a new folder.")
-        yield stored
+        try:
+            yield stored or read_manifest(folder, kind)
+        except BaseException:
+            with suppress(OSError):
+                if not stored and all(path == manifest or path.name.startswith(".") for path in folder.iterdir()):
+                    manifest.unlink()
+            raise
     finally:
         lock.release()

@@ -16,23 +16,39 @@ class Journal:
         """Every whole entry. A last line torn by a kill or a full disk is left out."""
         if not self.path.exists():
             return []
-        *lines, _torn = self.path.read_bytes().split(b"\n")
+        *lines, last = self.path.read_bytes().split(b"\n")
         entries = []
         for number, line in enumerate(lines, 1):
-            try:
-                entries += [dict(json.loads(line))] if line.strip() else []
-            except (ValueError, TypeError) as error:
-                raise InputError(f"{self.path}: line {number} is damaged. Delete it to redo that one piece.") from error
-        return entries
+            if (entry := _entry(line)) is not None:
+                entries.append(entry)
+            elif line.strip():
+                raise InputError(f"{self.path}: line {number} is damaged. Delete it to redo that one piece.")
+        # No part of an object is an object, so a last line that reads is whole. An editor may have dropped its end.
+        return entries if (entry := _entry(last)) is None else [*entries, entry]
 
     def append(self, entry: dict[str, Any]) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a+b") as file:
-            if file.seek(0, os.SEEK_END):
-                file.seek(-1, os.SEEK_END)
-                if file.read(1) != b"\n":
+        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with self.path.open("a+b") as file:
+                if file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n":
                     file.seek(0)
-                    file.truncate(file.read().rfind(b"\n") + 1)
-            file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+                    whole, end, last = file.read().rpartition(b"\n")
+                    if _entry(last) is None:
+                        file.truncate(len(whole) + len(end))
+                    else:
+                        line = b"\n" + line
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            error.filename = error.filename or str(self.path)
+            raise
+
+
+def _entry(line: bytes) -> dict[str, Any] | None:
+    try:
+        entry = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    return entry if isinstance(entry, dict) else None

@@ -1,124 +1,167 @@
 """Running an agent on a dataset, resumably."""
 
 import json
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from emem_agent import InputError
-from emem_agent.models import Usage
+from emem_agent.models import Reply, Usage
 from emem_bench.dataset import Dataset
-from emem_bench.errors import IncompleteError
-from emem_bench.executor.jobs import Done, Executor, Failed, Sent
-from emem_bench.executor.local import LocalExecutor, usable_cores
+from emem_bench.executor.interrupts import deferred_interrupts
+from emem_bench.executor.jobs import Done, Executor, Failed, Job, Send, Sent
 from emem_bench.progress import progress
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim, write_manifest
-from emem_eval.job import EpisodeJob, Halted, PreflightJob, Terms
-from emem_eval.registry import Entrant, resolve
+from emem_bench.storage.journal import Journal
+from emem_eval.job import Halted
+from emem_eval.preparation import Prepared, prepare
+from emem_eval.resources import Resources
 from emem_eval.results import Result, summarise
 from emem_eval.run import Run
-from emem_eval.selection import pair_of, select
+from emem_eval.selection import pair_of
 from emem_eval.settings import Evaluation
-from scene_builder.backends import open_backend
+from emem_eval.survey import check_model
 
 _PASSES = 2
 _OUTAGE = 8  # So many infrastructure errors in a row mean that something is down.
+_REPLIES = TypeAdapter(list[Reply])
 
 
 def evaluate(
     dataset: Dataset, evaluation: Evaluation, out: Path | str, executor: Executor | None = None
 ) -> dict[str, Any]:
     """Runs what `out` still lacks, and gives the summary. It is not `complete` if it has to be resumed."""
-    out, entrant, episodes = Path(out), resolve(evaluation), select(dataset, evaluation)
-    executor = executor or LocalExecutor(usable_cores())
-    backend = open_backend(dataset.settings["backend"], evaluation.renderer)
-    settings = entrant.identity() | {
-        "dataset": dataset.digest,
-        "limit": evaluation.limit,
-        "backend": backend.name,
-        "renderer": backend.renderer,
-        "task_steps": evaluation.task_steps,
-        "version": version("emem-bench"),
-    }
-    fresh = not (out / "run.json").exists()
-    if fresh:  # A wrong model name must not claim the folder, or the corrected command would be refused.
-        _check_model(entrant, executor)
-    with claim(out, "run", settings):
-        model = entrant.model and entrant.model.to_json()
-        details = {"label": entrant.label, "dataset": str(dataset.folder.resolve()), "model": model}
-        write_manifest(out, "run", settings, **details, episodes=episodes)
-        rollouts = _Rollouts(
-            dataset, Run(out), Terms(entrant, backend.name, evaluation.renderer, evaluation.task_steps)
-        )
-        stopped = None
-        if rollouts.pending(episodes):
-            if not fresh:
-                _check_model(entrant, executor)
-            backend.prepare(frames=entrant.track == "vision" and bool(entrant.model or not entrant.is_built_in))
-            for _ in range(_PASSES):
-                stopped = stopped or rollouts.run(episodes, executor)
-        results = rollouts.run_folder.results()
-        summary = summarise([results[episode] for episode in episodes if episode in results])
-        summary = {"agent": entrant.label, "track": entrant.track, "renderer": backend.renderer} | summary
-        summary |= {"backend": backend.name, "complete": not rollouts.pending(episodes), "stopped": stopped}
-        summary |= {"wanted": len(episodes), "cost": entrant.model and entrant.model.cost(Usage(**summary["usage"]))}
-        write_atomically(out / "summary.json", json.dumps(summary, indent=1).encode() + b"\n")
+    out = Path(out)
+    with executor or Resources().executor(dataset, evaluation) as workers:
+        prepared = prepare(dataset, evaluation, workers)
+        entrant, settings = prepared.entrant, prepared.settings
+        if fresh := not (prepared.settled(out) or (out / "run.json").exists()):
+            check_model(entrant, workers)  # Before the claim, so that a wrong name or key leaves nothing behind.
+        with claim(out, "run", settings):
+            rollouts = _Rollouts(prepared, Run(out), evaluation.token_cap)
+            if not fresh and rollouts.pending() and not rollouts.capped():
+                check_model(entrant, workers)
+            model = entrant.model and entrant.model.to_json()
+            details = {"label": entrant.label, "dataset": str(dataset.folder.resolve()), "model": model}
+            write_manifest(out, "run", settings, **details, drawn_by=prepared.drawn_by, episodes=prepared.episodes)
+            (out / "summary.json").unlink(missing_ok=True)  # It would call a run complete that has since grown.
+            with deferred_interrupts() if entrant.model else nullcontext(bool) as interrupted:
+                for _ in range(_PASSES):
+                    rollouts.run(workers, interrupted)
+            summary = rollouts.summary()
+            write_atomically(out / "summary.json", json.dumps(summary, indent=1).encode() + b"\n")
     return summary
 
 
-def _check_model(entrant: Entrant, executor: Executor) -> None:
-    if model := entrant.model:
-        for report in executor.run(["preflight"], lambda key: PreflightJob(key, model, entrant.track == "vision")):
-            if isinstance(report, Failed):
-                if report.how == "refused":
-                    raise InputError(report.message)
-                raise IncompleteError(f"--model {model.name} could not be started: {report.message}")
+def _usage(replies: Iterable[Reply]) -> Usage:
+    return sum((Usage(1, reply.prompt_tokens, reply.completion_tokens, reply.seconds) for reply in replies), Usage())
+
+
+def _paid(journal: Journal) -> Usage:
+    try:
+        return _usage(_REPLIES.validate_python(journal.read()))
+    except ValidationError as error:
+        line = int(error.errors()[0]["loc"][0]) + 1
+        raise InputError(f"{journal.path}: entry {line} is not a reply. Delete it to redo that one call.") from error
 
 
 @dataclass(frozen=True)
+class _Unreadable:
+    """Stands for an episode whose files are damaged, so that the others can stop in good order."""
+
+    key: str
+    message: str
+
+    def run(self, send: Send) -> None:
+        raise InputError(self.message)
+
+
 class _Rollouts:
-    dataset: Dataset
-    run_folder: Run
-    terms: Terms
+    def __init__(self, prepared: Prepared, run: Run, token_cap: int | None) -> None:
+        self._prepared, self._run, self._cap = prepared, run, token_cap
+        self._settled = prepared.settled(run.folder)
+        self._spent = sum((_paid(run.replies(episode)) for episode in prepared.episodes), Usage())
+        self._stopped: str | None = None
+        self._refusal: str | None = None
 
-    def pending(self, episodes: list[str]) -> list[str]:
-        settled = {
-            name for name, result in self.run_folder.results().items() if result.ending != "infrastructure_error"
-        }
-        return [episode for episode in episodes if episode not in settled]
+    def pending(self) -> list[str]:
+        return [episode for episode in self._prepared.episodes if episode not in self._settled]
 
-    def run(self, episodes: list[str], executor: Executor) -> str | None:
-        """One pass over what is pending. Gives the reason if it had to stop."""
-        if not (pending := self.pending(episodes)):
-            return None
-        failures, bar = 0, progress(self.terms.entrant.label, len(episodes), len(episodes) - len(pending))
-        with closing(executor.run(pending, self._job)) as reports, bar as advance:
+    def capped(self) -> bool:
+        return self._cap is not None and self._spent.tokens >= self._cap
+
+    def run(self, executor: Executor, interrupted: Callable[[], bool]) -> None:
+        """One pass over what is pending. Whatever stops it, replies that are on their way are still kept."""
+
+        def until() -> bool:
+            return bool(self._stopped or self._refusal) or self.capped() or interrupted()
+
+        if not (pending := self.pending()) or until():
+            return
+        failures, total = 0, len(self._prepared.episodes)
+        bar = progress(self._prepared.entrant.label, total, total - len(pending))
+        with closing(executor.run(pending, self._job, until)) as reports, bar as advance:
             for report in reports:
                 if isinstance(report, Sent):
-                    self.run_folder.replies(report.key).append(report.payload)
-                    continue
-                if isinstance(report, Done) and isinstance(report.result, Halted):
-                    return report.result.reason
-                result = report.result.result if isinstance(report, Done) else self._lost(report)
-                self.run_folder.record(result, report.result.trace if isinstance(report, Done) else None)
-                advance(1)
-                failures = failures + 1 if result.ending == "infrastructure_error" else 0
-                if failures == _OUTAGE:
-                    return f"{_OUTAGE} infrastructure errors in a row, the last being: {result.message}"
-        return None
+                    self._run.replies(report.key).append(report.payload)
+                    self._spent += _usage(_REPLIES.validate_python([report.payload]))
+                elif isinstance(report, Failed) and report.how == "refused":
+                    self._refusal = self._refusal or report.message
+                elif isinstance(report, Done) and isinstance(report.result, Halted):
+                    self._stopped = self._stopped or report.result.reason
+                else:
+                    result = self._record(report)
+                    advance(1)
+                    failures = 0 if result.episode in self._settled else failures + 1
+                    if failures == _OUTAGE:
+                        self._stopped = f"{_OUTAGE} infrastructure errors in a row, the last being: {result.message}"
+        if self._refusal:
+            raise InputError(self._refusal)
 
-    def _job(self, episode: str) -> EpisodeJob:
-        pair = pair_of(episode)
-        replies = self.run_folder.replies(episode).read()
-        return EpisodeJob(episode, self.terms, self.dataset.packed(pair), self.dataset.frames(pair), replies)
+    def summary(self) -> dict[str, Any]:
+        prepared, entrant, results = self._prepared, self._prepared.entrant, self._run.results()
+        complete, stopped, spent = not self.pending(), self._stopped, self._spent
+        if self.capped() and not (complete or stopped):
+            stopped = f"{spent.tokens:,} tokens are spent, and --token-cap is {self._cap:,}. Raise it to go on"
+        scores = summarise([results[episode] for episode in prepared.episodes if episode in results])
+        return {
+            "agent": entrant.label,
+            "track": entrant.track,
+            "backend": prepared.terms.backend,
+            "renderer": prepared.equipment.renderer,
+            "drawn_by": prepared.drawn_by,
+            **scores,
+            "complete": complete,
+            "stopped": stopped,
+            "wanted": len(prepared.episodes),
+            "spent": {name: getattr(spent, name) for name in ("calls", "prompt_tokens", "completion_tokens")},
+            "cost": entrant.model and entrant.model.cost(spent),
+        }
+
+    def _job(self, episode: str) -> Job:
+        try:
+            return self._prepared.job(episode, self._run.replies(episode).read())
+        except InputError as error:
+            return _Unreadable(episode, str(error))
+
+    def _record(self, report: Done | Failed) -> Result:
+        result: Result = report.result.result if isinstance(report, Done) else self._lost(report)
+        self._run.record(result, report.result.trace if isinstance(report, Done) else None)
+        if result.ending != "infrastructure_error":
+            self._settled[result.episode] = result
+        return result
 
     def _lost(self, failure: Failed) -> Result:
-        if failure.how == "refused":
-            raise InputError(failure.message)
-        twins = self.dataset.packed(pair_of(failure.key)).unpack().twins
-        episode = next(twin for twin in twins if twin.id == failure.key)
-        message = failure.message.splitlines()[-1]
-        return Result.of(episode, "agent_error" if failure.how == "hung" else "infrastructure_error", message=message)
+        """The result of an episode that could not give its own. What it had paid for still counts."""
+        twins = self._prepared.dataset.packed(pair_of(failure.key)).unpack().twins
+        return Result.of(
+            next(twin for twin in twins if twin.id == failure.key),
+            "agent_error" if failure.how == "hung" else "infrastructure_error",
+            message=failure.message.splitlines()[-1],
+            usage=_paid(self._run.replies(failure.key)),
+        )

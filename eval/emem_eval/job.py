@@ -1,28 +1,30 @@
 """An episode as a job. It carries all that it needs, so a worker shares no disk with the driver."""
 
 import json
-import threading
+import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from emem_agent import Agent, Context, QuotaExhausted
-from emem_agent.models import Client, MeteredModel, ModelSpec, Usage, connect, preflight
+from emem_agent import Agent, Context, InputError, QuotaExhausted
+from emem_agent.models import Client, MeteredModel, ModelSpec, Reply, Request, Usage
 from emem_bench.environment import Environment
 from emem_bench.episode import episode_ids
-from emem_bench.executor.jobs import Send
+from emem_bench.executor.jobs import Send, Sign
 from emem_bench.frames import stored_frames
 from emem_bench.oracle import Oracle
 from emem_bench.packing import PackedPair
 from emem_bench.storage.files import compress
-from emem_eval.registry import Entrant
+from emem_bench.storage.folder import differences
+from emem_eval.registry import Prompts, read_prompts
 from emem_eval.results import Result
 from emem_eval.rollout import Notes, roll_out
-from scene_builder.backends import RendererChoice, open_backend
+from emem_eval.survey import Equipment, Terms, client_of
 
-_STARTING = threading.Lock()  # So that a worker's threads share one model and one back end.
-_connect = cache(connect)
+_SECONDS_BETWEEN_SIGNS = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,67 +41,89 @@ class Halted:
 
 
 @dataclass(frozen=True)
-class Terms:
-    """What is the same for every episode of a run."""
-
-    entrant: Entrant
-    backend: str
-    renderer: RendererChoice
-    task_steps: int
-
-
-@dataclass(frozen=True)
 class EpisodeJob:
     """It sends each model reply as it arrives, and is given back as `replies` those that earlier attempts paid for."""
 
     key: str
     terms: Terms
+    equipment: Equipment
     pair: PackedPair
     frames: bytes | None
     replies: list[dict[str, Any]]
 
     def run(self, send: Send) -> Finished | Halted:
-        entrant, twin, notes = self.terms.entrant, episode_ids(self.pair.id).index(self.key), Notes()
-        episode = self.pair.unpack().twins[twin]
-        with _STARTING:
-            backend = open_backend(self.terms.backend, self.terms.renderer)
-        model = MeteredModel(self.client(entrant.model), self.replies, send, notes) if entrant.model else None
+        notes, spec = Notes(), self.terms.entrant.model
+        model = MeteredModel(_Announced(client_of(spec), send), self.replies, send, notes) if spec else None
+        try:
+            result = self.play(model, notes, send)
+        except QuotaExhausted as error:
+            return Halted(str(error))
+        send(None)  # An agent may have swallowed a recall, and its result would then be that of a broken episode.
+        return Finished(result, compress(json.dumps(notes.events).encode()))
+
+    def play(self, model: MeteredModel | None, notes: Notes, send: Send) -> Result:
+        entrant, twin = self.terms.entrant, episode_ids(self.pair.id).index(self.key)
+        backend, equipment = self.terms.equip()
+        if unlike := differences(asdict(self.equipment), asdict(equipment)):
+            raise InputError(f"the workers differ, and their scores could not be mixed: {'; '.join(unlike)}")
+        episode, options = self.pair.unpack().twins[twin], dict(entrant.options)
         if entrant.memory:
             entrant.memory.receive()
+        if entrant.prompts:
+            options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
         frames = stored_frames(self.frames, twin) if self.frames else None
         environment = Environment(
             episode, backend.load(episode.home), entrant.track, steps=self.terms.task_steps, frames=frames
         )
-        heard = 0.0
+        entrant.agent.load()  # Importing may be slow, but is no hang.
+        send(None)
 
         def make_agent() -> Agent:
-            context = Context(model, dict(entrant.options), entrant.track, episode.seed, notes)
+            context = Context(model, options, entrant.track, episode.seed, notes)
             return Oracle(episode) if entrant.is_oracle else entrant.agent.build(context)
 
-        def tick() -> None:
-            nonlocal heard
-            if time.monotonic() - heard > 0.1:
-                heard = time.monotonic()
-                send(None)
-
-        try:
-            result = roll_out(episode, environment, make_agent, notes, lambda: model.usage if model else Usage(), tick)
-        except QuotaExhausted as error:
-            return Halted(str(error))
-        return Finished(result, compress(json.dumps(notes.events).encode()))
-
-    def client(self, spec: ModelSpec) -> Client:
-        with _STARTING:
-            return _connect(spec)
+        return roll_out(
+            episode, environment, make_agent, notes, lambda: model.usage if model else Usage(), _ticker(send)
+        )
 
 
 @dataclass(frozen=True)
-class PreflightJob:
-    """Run by a worker, since the driver may have neither the GPU nor the route to the server."""
+class _Announced:
+    """Tells the driver before each call: the wait is then not the agent's, and a recall comes before the cost."""
 
-    key: str
-    model: ModelSpec
-    vision: bool
+    client: Client
+    tell: Send
 
-    def run(self, send: Send) -> None:
-        preflight(_connect(self.model), self.vision)
+    @property
+    def spec(self) -> ModelSpec:
+        return self.client.spec
+
+    def send(self, request: Request) -> Reply:
+        self.tell(Sign.WAITING)
+        try:
+            return self.client.send(request)
+        except Exception:
+            self.tell(None)
+            raise
+
+
+def _ticker(send: Send) -> Callable[[], None]:
+    heard = time.monotonic()
+
+    def tick() -> None:
+        nonlocal heard
+        if time.monotonic() - heard > _SECONDS_BETWEEN_SIGNS:
+            heard = time.monotonic()
+            send(None)
+
+    return tick
+
+
+@cache
+def _prompt_folder(folder: str, prompts: Prompts) -> str:
+    """The user's folder if it holds the run's templates, so that errors name the user's files. Else a copy."""
+    if read_prompts(folder) != prompts:
+        folder = tempfile.mkdtemp(prefix="emem-prompts-")
+        for name, content in prompts:
+            Path(folder, name).write_bytes(content)
+    return folder

@@ -1,12 +1,14 @@
 """Agents by name, and an evaluation resolved into what a worker needs."""
 
 import hashlib
+import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from emem_agent import InputError, Track
+from emem_agent.memories import BUILT_IN as MEMORIES
 from emem_agent.memories import find_memory
 from emem_agent.models import ModelSpec
 from emem_agent.plugins import Plugin, find_plugin
@@ -20,6 +22,8 @@ AGENTS = {
     "retrieve": "emem_agent.baselines:Retrieve",
     "emem": "emem_agent.emem:EMem",
 }
+MODEL_FREE = ("oracle", "random")
+Prompts = tuple[tuple[str, bytes], ...]  # Each template's name and content.
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Entrant:
     options: Mapping[str, str]
     memory: Plugin | None
     model: ModelSpec | None
+    prompts: Prompts = ()
 
     @property
     def is_oracle(self) -> bool:
@@ -43,29 +48,44 @@ class Entrant:
     @property
     def label(self) -> str:
         notes = [part.name for part in (self.memory, self.model) if part]
-        if self.agent.target == AGENTS["emem"] and not self.model:
+        if self.is_emem and not self.model:
             notes.append("rule-driven")
         return f"{self.agent.name} ({', '.join(notes)})" if notes else self.agent.name
 
+    @property
+    def is_emem(self) -> bool:
+        return self.agent.target == AGENTS["emem"]
+
+    @property
+    def reads_frames(self) -> bool:
+        """As far as can be told. Built-in agents look at frames only through a model."""
+        return self.track == "vision" and bool(self.model or not self.is_built_in)
+
     def identity(self) -> dict[str, Any]:
-        """All of it that can move a score."""
+        """All of it that can move a score, and that the driver can tell."""
         identity: dict[str, Any] = {
             "agent": self.agent.name,
-            "agent_source": self.agent.digest,
+            "agent_source": None if self.is_built_in else _source_digest(self.agent),
             "track": self.track,
             "options": dict(self.options),
-            "memory_source": self.memory and self.memory.digest,
+            "memory_source": _source_digest(self.memory) if self.memory and self.memory.name not in MEMORIES else None,
             "model": self.model and self.model.score_settings(),
         }
-        if "prompts" in self.options and self.is_built_in:
-            templates = sorted(Path(self.options["prompts"]).glob("*.jinja"))
-            identity["prompts"] = {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in templates}
-        if self.agent.target == AGENTS["emem"]:
-            from emem_agent.embedders.onnx import default_embedder
-
-            embedder = default_embedder()
-            identity["embedder"] = embedder.name if embedder else "none (words alone)"
+        if self.prompts:
+            identity["prompts"] = {name: hashlib.sha256(content).hexdigest() for name, content in self.prompts}
         return identity
+
+
+def _source_digest(plugin: Plugin) -> str | None:
+    """Of the one file that defines the class. What that file imports is not followed."""
+    try:
+        return plugin.digest or hashlib.sha256(Path(inspect.getfile(plugin.load())).read_bytes()).hexdigest()
+    except (TypeError, OSError):  # Not from a file.
+        return None
+
+
+def read_prompts(folder: str) -> Prompts:
+    return tuple((path.name, path.read_bytes()) for path in sorted(Path(folder).glob("[!.]*.jinja")))
 
 
 def resolve(evaluation: Evaluation) -> Entrant:
@@ -83,6 +103,14 @@ def resolve(evaluation: Evaluation) -> Entrant:
     if agent.name == "oracle" and (options or model):
         raise InputError("--agent oracle takes no model, memory or option")
     track = evaluation.track or ("captioned" if agent.target == AGENTS["emem"] and not model else "vision")
+    if agent.target.startswith("__main__:"):
+        raise InputError(f"--agent: workers cannot import {agent.name}. Put the class in a file: file.py:Class.")
     if agent.name in AGENTS and (check := getattr(agent.load(), "check", None)):
         check(options, track, model is not None)
-    return Entrant(agent, track, options, find_memory(options["memory"]) if evaluation.memory else None, model)
+    if evaluation.token_cap and not model:
+        raise InputError("--token-cap needs --model")
+    memory = (
+        find_memory(options["memory"]) if evaluation.memory or (agent.name in AGENTS and "memory" in options) else None
+    )
+    prompts = read_prompts(options["prompts"]) if agent.name in AGENTS and "prompts" in options else ()
+    return Entrant(agent, track, options, memory, model, prompts)

@@ -1,0 +1,42 @@
+"""Ctrl-C and SIGTERM as a request to stop, so that calls that are already paid for can still be kept."""
+
+import _thread
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+GRACE_SECONDS = 20.0  # Slurm and Kubernetes allow 30 between SIGTERM and SIGKILL.
+
+
+@contextmanager
+def deferred_interrupts() -> Iterator[Callable[[], bool]]:
+    """Gives a function that says whether a stop was asked for. If one was, the block ends in `KeyboardInterrupt`.
+
+    A second signal, or the end of the grace, raises that at once.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield bool
+        return
+    asked = False
+    timer = threading.Timer(GRACE_SECONDS, _thread.interrupt_main, (signal.SIGTERM,))
+    timer.daemon = True
+
+    def stop(number: int, frame: object) -> None:
+        nonlocal asked
+        if asked:
+            raise KeyboardInterrupt
+        asked = True
+        timer.start()
+        print("Stopping once the calls in flight are answered. Ctrl-C again stops at once.", file=sys.stderr)
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield lambda: asked
+    finally:
+        timer.cancel()
+        for number, handler in before.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+    if asked:
+        raise KeyboardInterrupt

@@ -1,0 +1,58 @@
+"""A stand-in for the model in a dry run. It sends nothing, and says the least that a schema allows."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from emem_agent.models import ModelSpec, Reply, Request, estimate_tokens
+from emem_agent.models.usage import text_tokens
+
+_FILLER = "unknown"  # Not an action, so that an agent has to plan again at every step.
+_SCALARS = {"boolean": False, "null": None}
+
+
+@dataclass(frozen=True)
+class Call:
+    purpose: str
+    prompt_tokens: int
+    shortest_reply: int
+    longest_reply: int
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """Implements `Client`."""
+
+    spec: ModelSpec
+    calls: list[Call] = field(default_factory=list)
+
+    def send(self, request: Request) -> Reply:
+        prompt, text = request.prompt, _FILLER
+        if request.reply:
+            schema = request.reply.model_json_schema()
+            text = json.dumps(_least(schema, schema.get("$defs", {})))
+        longest = prompt.max_tokens + self.spec.reasoning_tokens
+        call = Call(prompt.purpose, estimate_tokens(prompt, request.reply), min(text_tokens(text), longest), longest)
+        self.calls.append(call)
+        return Reply(text, call.prompt_tokens, call.shortest_reply)
+
+
+def _least(schema: dict[str, Any], named: dict[str, Any]) -> Any:
+    match schema:
+        case {"$ref": reference}:
+            return _least(named[reference.rpartition("/")[2]], named)
+        case {"const": value} | {"enum": [value, *_]}:
+            return value
+        case {"anyOf": options} | {"oneOf": options}:
+            return _least(options[-1], named)  # Where null is allowed, it comes last.
+        case {"type": "object"}:
+            return {name: _least(schema["properties"][name], named) for name in schema.get("required", ())}
+        case {"type": "array", "prefixItems": items}:
+            return [_least(item, named) for item in items]
+        case {"type": "array"}:
+            return [_least(schema.get("items", {}), named) for _ in range(schema.get("minItems", 0))]
+        case {"type": "integer" | "number"}:
+            return schema.get("minimum", schema.get("maximum", schema.get("exclusiveMinimum", -1) + 1))
+        case {"type": "string"}:
+            return _FILLER.ljust(schema.get("minLength", 0))[: schema.get("maxLength")]
+    return _SCALARS.get(schema.get("type", "null"))

@@ -1,13 +1,18 @@
 """What lies nearest at each sample of a rectangle: its id, its depth alone, or all that shading needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render import raster
+from scene_builder.render.lanes import LANES
 from scene_builder.render.projection import Group, Packed, Rect, View
+
+BAND = 1 << 17  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
+
+_Job = tuple[Packed, NDArray[np.float64], int]  # A mesh, its pose and its id.
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,34 +25,52 @@ class Canvas:
 
 
 class _Scanner:
-    def __init__(self, groups: Iterable[Group], view: View, rect: Rect, samples: int) -> None:
-        self.view, self.rect = view, rect
-        self.queue = [(g.meshes[i], g.poses[i], g.ids[i]) for g in groups for i in g.touching(view, rect)]
+    """Iterating clears each band of rows in turn, and gives the instances to scan into it."""
+
+    def __init__(self, groups: Iterable[Group], view: View, rect: Rect, samples: int, *, marked: bool = True) -> None:
+        self._view, self._rect = view, rect
+        touching = [(g, i, sides) for g in groups for i, sides in g.touching(view, rect)]
+        touching.reverse()  # Doors before what they hide, and walls last, so that few samples are written twice.
         rows, columns = rect.shape
-        self.nearness = np.zeros((rows, samples, columns), np.float32)
-        self.marks = np.zeros((rows, samples, columns), np.int32)
-        self.points = np.empty((max((len(mesh.vertices) for mesh, _, _ in self.queue), default=0), 5))
-        self.shown = np.empty(max((len(mesh.triangles) for mesh, _, _ in self.queue), default=0), np.int32)
-        self.none = np.zeros(len(self.shown), np.bool_)
+        self._height = max(BAND // max(columns * samples, 1) if samples > 1 else rows, 1)
+        jobs = [((g.meshes[i], g.poses[i], g.ids[i]), sides[1], sides[3]) for g, i, sides in touching]
+        self.bands = {
+            start: [job for job, top, bottom in jobs if top < start + self._height and bottom > start]
+            for start in range(rect.top, rect.bottom, self._height)
+        }
+        room = rect.area * samples + LANES
+        self.nearness = np.empty(room, np.float32)[:-LANES].reshape(rows, samples, columns)
+        self.marks = self.nearness.view(np.int32)
+        if marked:
+            self.marks = np.empty(room, np.int32)[:-LANES].reshape(rows, samples, columns)
+        self.points = np.empty((max((len(job[0].vertices) for job, _, _ in jobs), default=0), 5))
+        self.shown = np.empty(max((len(job[0].triangles) for job, _, _ in jobs), default=0), np.int32)
+        self._none = np.zeros(len(self.shown), np.bool_)
+
+    def __iter__(self) -> Iterator[_Job]:
+        for start, jobs in self.bands.items():
+            rows = slice(start - self._rect.top, start - self._rect.top + self._height)
+            self._band = self._rect.left, start, self.nearness[rows], self.marks[rows]
+            self.nearness[rows] = self.marks[rows] = 0
+            yield from jobs
 
     def scan(self, mesh: Packed, pose: NDArray[np.float64], mark: int, step: int, *, glowing: bool = True) -> int:
-        skipped = self.none if glowing else mesh.glowing
-        target = self.rect.left, self.rect.top, self.nearness, self.marks, mark, step, self.points, self.shown
-        return raster.scan(mesh.vertices, mesh.triangles, skipped, self.view, pose, *target)
+        shape = mesh.vertices, mesh.triangles, self._none if glowing else mesh.glowing
+        return raster.scan(*shape, self._view, pose, *self._band, mark, step, self.points, self.shown)
 
 
 def scan_ids(groups: Iterable[Group], view: View, rect: Rect) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
     """The id and the nearness at each pixel's centre."""
     scanner = _Scanner(groups, view, rect, 1)
-    for mesh, pose, owner in scanner.queue:
-        scanner.scan(mesh, pose, int(owner), 0)
+    for mesh, pose, owner in scanner:
+        scanner.scan(mesh, pose, owner, 0)
     return scanner.marks[:, 0].astype(np.uint16), scanner.nearness[:, 0]
 
 
 def scan_casters(groups: Iterable[Group], view: View, rect: Rect) -> NDArray[np.float32]:
     """The nearness of what casts shadows."""
-    scanner = _Scanner(groups, view, rect, 1)
-    for mesh, pose, owner in scanner.queue:
+    scanner = _Scanner(groups, view, rect, 1, marked=False)
+    for mesh, pose, owner in scanner:
         if owner:
             scanner.scan(mesh, pose, 0, 0, glowing=False)
     return scanner.nearness[:, 0]
@@ -55,10 +78,10 @@ def scan_casters(groups: Iterable[Group], view: View, rect: Rect) -> NDArray[np.
 
 def scan_surfaces(groups: Iterable[Group], view: View, rect: Rect, samples: int) -> Canvas:
     scanner = _Scanner(groups, view, rect, samples)
-    facets = np.empty(1 + sum(len(mesh.triangles) for mesh, _, _ in scanner.queue), raster.FACET)
-    owners = np.empty(len(facets), np.uint16)
+    most = 1 + sum(len(job[0].triangles) for jobs in scanner.bands.values() for job in jobs)
+    facets, owners = np.empty(most, raster.FACET), np.empty(most, np.uint16)
     facets[0], owners[0], used = 0, 0, 1
-    for mesh, pose, owner in scanner.queue:
+    for mesh, pose, owner in scanner:
         if count := scanner.scan(mesh, pose, used, 1):
             surface = mesh.vertices, mesh.normals, mesh.triangles, mesh.colours, mesh.materials
             raster.describe(*surface, pose, scanner.points, scanner.shown[:count], facets[used:])

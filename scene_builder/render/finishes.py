@@ -76,7 +76,7 @@ def _fabric() -> Field:
 def _stone() -> Field:
     clouds = _noise(15, 5, 5) + 0.5 * _noise(16, 12, 12) + 0.25 * _noise(17, 30, 30) + 0.12 * _noise(18, 80, 80)
     veins = np.clip(1 - 9 * abs(clouds), 0, 1) * (0.6 + 0.4 * _noise(19, 7, 7))
-    return 0.01 + 0.03 * clouds - 0.09 * veins + 0.045 * _noise(20, 220, 220) + 0.03 * _noise(21, 110, 110)
+    return 0.01 + 0.035 * clouds - 0.1 * veins + 0.035 * _noise(20, 256, 256) + 0.015 * _noise(21, 110, 110)
 
 
 def _plaster() -> Field:
@@ -134,9 +134,12 @@ def mipmaps() -> list[NDArray[np.uint8]]:
 
 @cache
 def texel_quads() -> NDArray[np.int32]:
-    """The mipmaps end to end, smallest first, each texel packed with the three that it is blended with."""
-    quads = []
-    for level in reversed(mipmaps()):
+    """Each material's mipmaps side by side, the one that is n wide from column n, with each texel packed with the three
+    that it is blended with. Rows are a little longer than needed, or a column would crowd one set of the CPU's cache.
+    """
+    quads = np.zeros((len(Material), SIDE, 2 * SIDE + 16), np.uint32)
+    for level in mipmaps():
+        side = level.shape[1]
         pairs = level.astype(np.uint32) | np.roll(level, -1, axis=2).astype(np.uint32) << 8
-        quads.append((pairs | np.roll(pairs, -1, axis=1) << 16).reshape(len(level), -1))
-    return np.concatenate(quads, axis=1).view(np.int32)
+        quads[:, :side, side : 2 * side] = pairs | np.roll(pairs, -1, axis=1) << 16
+    return quads.reshape(-1).view(np.int32)

@@ -130,15 +130,16 @@ class GpuRenderer:
     ) -> None:
         column, row, depth = view
         clip = [(2 * column + depth) / size - depth, (2 * row + depth) / size - depth, depth - (0, 0, 0, 2 * NEAR)]
-        _set(program, projection=np.array([*clip, depth], np.float32).T.copy(), pose=_UNMOVED)
-        if stage is not None:
-            self._upload(stage).arrays[program].render()
+        _set(program, projection=np.array([*clip, depth], np.float32).T.copy())
         group = Group(movers)
         poses = np.zeros((len(movers), 8), np.float32)
         poses[:, :2], poses[:, 2], poses[:, 4:7] = group.poses[:, :2], group.ids, group.poses[:, 2:5]
-        for index in group.touching(view, Rect(0, 0, size, size)):
+        for index, _ in reversed(group.touching(view, Rect(0, 0, size, size))):
             _set(program, pose=poses[index])
             self._upload(movers[index].mesh).arrays[program].render()
+        if stage is not None:
+            _set(program, pose=_UNMOVED)
+            self._upload(stage).arrays[program].render()
 
     def _upload(self, source: Stage | Mesh) -> Upload:
         if (upload := self._uploads.get(source)) is None:

@@ -1,6 +1,7 @@
 """How kernels are compiled: without fastmath, so that every instruction set gives the same pixels, and without the GIL.
 
-numba keys its cache by a kernel's own file. So a kernel calls no kernel and reads no constant of another file.
+numba keys its cache by a kernel's own file. So kernels keep their constants beside them, and after a change to
+`lanes.py` or to this file, `__pycache__` must be deleted.
 """
 
 import sys
@@ -9,10 +10,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
-from numba.core import cgutils, event
-from numba.extending import intrinsic
-from numpy.typing import NDArray
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,7 +36,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         self._once = threading.Lock()
 
     def on_start(self, happening: Any) -> None:
-        ours = happening.data["dispatcher"].py_func.__module__.startswith(__package__)
+        ours = str(happening.data["dispatcher"].py_func.__module__).startswith(__package__)
         if ours and self._once.acquire(blocking=False):
             print("Compiling the renderer. Later runs load it from a cache.", file=sys.stderr, flush=True)
 
@@ -47,19 +45,3 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
-
-
-def _stack(element: Any) -> Callable[[int], Any]:
-    @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-    def allocate(typing_context: Any, count: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return cgutils.alloca_once(builder, context.get_data_type(element), size=count.literal_value)
-
-        return numba.types.CPointer(element)(count), emit
-
-    return cast(Callable[[int], Any], allocate)
-
-
-# Scratch arrays of a constant length. They can overlap no argument, so the compiler dares to vectorise loops over them.
-stack_floats: Callable[[int], NDArray[np.float32]] = _stack(numba.float32)
-stack_ints: Callable[[int], NDArray[np.int32]] = _stack(numba.int32)

@@ -6,16 +6,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scene_builder.render.jit import kernel, stack_floats
+from scene_builder.render.jit import kernel
+from scene_builder.render.lanes import stack_floats
 from scene_builder.render.projection import sin_cos
 
 F = np.float32
 PAIRS = 20
 RADIUS = 30 / 500  # Of the frame's width.
-DEPTH = 3.0  # A neighbour stops counting when it stands this many times its distance in front, plus GAP.
+DEPTH = 2.5  # A neighbour stops counting when it stands this many times its distance in front, plus GAP.
 GAP = 0.05  # Metres.
-BIAS = 0.08  # Spares the shallow creases between the faces of a curved mesh.
-STRENGTH = 1.5
+BIAS = 0.06  # Spares the shallow creases between the faces of a curved mesh.
+STRENGTH = 2.6
+TOE = 0.3  # Occlusion well below this fades out, or each lone neighbour would leave a ghost of a thin thing.
 OUTSIDE = 1e4  # The nearness beyond the frame's edge: too near to count.
 _RUN = 512
 
@@ -25,7 +27,7 @@ def offsets(size: int) -> NDArray[np.int64]:
     steps = []
     for pair in range(PAIRS):
         along = pair / (PAIRS - 1)
-        radius = 1.2 + max(RADIUS * size - 1.2, 0) * along * (0.3 + 0.7 * along)
+        radius = 1.2 + max(RADIUS * size - 1.2, 0) * along * (0.5 + 0.5 * along)
         steps.append([round(radius * part) for part in sin_cos(pair * 68.754)])
     return np.array(steps, np.int64)
 
@@ -55,4 +57,5 @@ def openness(nearness: NDArray[np.float32], steps: NDArray[np.int64], focal: flo
                     sums[i] += weight * crease if crease > F(0) else F(0)
             for i in range(count):
                 closed = sums[i] * F(STRENGTH / PAIRS)
+                closed *= closed / (closed + F(TOE))
                 out[row, np.uint64(start + i)] = F(1) / (F(1) + closed * (F(1) + closed))

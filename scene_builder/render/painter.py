@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scene_builder.geometry import Camera, Vector
 from scene_builder.render import finishes, occlusion, raster, shading
 from scene_builder.render.canvas import scan_surfaces
-from scene_builder.render.projection import Group, Rect, focal_length, hand_camera, hull, rays_of, view_of
+from scene_builder.render.projection import Group, Rect, around, focal_length, hand_camera, hull, rays_of, view_of
 from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
 from scene_builder.render.scene import Frame, Instance, Scene
-from scene_builder.render.shadows import NO_SHADOWS, Lamp, ShadowMap, Shadows
+from scene_builder.render.shadows import NO_SHADOWS, ShadowMap, Shadows
 from scene_builder.render.visibility import fixed_part
 
 HAND_LIGHTS = ((-0.5, 1.3, -0.3),)  # In the camera's frame.
@@ -24,10 +24,11 @@ class _Picture:
     rgb: NDArray[np.uint8]
     ids: NDArray[np.uint16]
     reads: NDArray[np.int64]  # For each tile, a bit for each column and each row of cells read in the shadow map.
+    editions: NDArray[np.int64]  # Those of the shadow map that it was lit with.
 
     @property
     def nbytes(self) -> int:
-        return self.rgb.nbytes + self.ids.nbytes + self.reads.nbytes
+        return self.rgb.nbytes + self.ids.nbytes + self.reads.nbytes + self.editions.nbytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,32 +70,37 @@ class Painter:
             return last
         shadows = self._shadows.cast(scene.stage, movers)
         if last is None:
-            picture, stale = self._blank(movers), [self._frame]
+            picture, stale = self._blank(movers, shadows), [self._frame]
         else:
-            picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy())
-            stale = patches(self._affected(last, movers, scene.camera, shadows.lamp), self._frame)
+            picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy(), shadows.editions)
+            stale = patches(self._affected(last, scene.camera, shadows), self._frame)
         groups = fixed_part(scene.stage), Group(movers)
         for rect in stale:
             self._paint(picture, rect, groups, scene.camera, scene.stage.lights, shadows)
         return self._pictures.put(key, picture)
 
-    def _affected(self, last: _Picture, movers: tuple[Instance, ...], camera: Camera, lamp: Lamp) -> Iterator[Rect]:
+    def _affected(self, last: _Picture, camera: Camera, shadows: ShadowMap) -> Iterator[Rect]:
         """Where the changed movers are or were, darken their neighbours, or cast a shadow."""
-        changed = Group(changes(last.movers, movers))
+        changed = Group(changes(last.movers, shadows.movers))
         for rect in changed.rects(view_of(camera, self._size)):
             if rect.cut_to(self._frame).area:
                 yield rect.grown(self._margin)
-        for rect in changed.rects(lamp.view):
-            if (rect := rect.cut_to(lamp.field)).area:
-                # A read takes in the three texels that follow the one recorded.
-                cells = _bits(rect.left - 3, rect.right), _bits(rect.top - 3, rect.bottom)
-                rows, columns = np.nonzero((last.reads.view(np.uint64) & np.array(cells, np.uint64)).all(axis=2))
-                if len(rows):
-                    tiles = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
-                    yield Rect(*(int(side) * shading.TILE for side in tiles))
+        altered = last.editions != shadows.editions
+        for rect in changed.rects(shadows.lamp.view):
+            cells = rect.coarse(shading.CELL).cut_to(Rect(0, 0, *altered.shape))
+            if not cells.area:
+                continue
+            # A read takes in the three texels that follow the one recorded, which may lie in the cell before.
+            rows, columns = np.nonzero(altered[cells.top : cells.bottom, cells.left : cells.right])
+            bits = [
+                np.bitwise_or.reduce((3 << at.astype(np.uint64)) >> 1)
+                for at in (columns + cells.left, rows + cells.top)
+            ]
+            if tiles := around((last.reads & np.array(bits, np.int64)).all(axis=2)):
+                yield Rect(*(side * shading.TILE for side in tiles))
 
     def _sprite(self, scene: Scene) -> _Sprite:
-        group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank(())
+        group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank((), NO_SHADOWS)
         rect = hull(rect.cut_to(self._frame) for rect in group.rects(view_of(camera, self._size)))
         covered = self._paint(picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS) > 0
         clear = np.repeat(4 - covered.sum(axis=1, dtype=np.uint16)[..., None], 3, axis=2)
@@ -103,10 +109,10 @@ class Painter:
             rect, picture.rgb[where].copy(), clear, picture.ids[where].copy(), covered[:, raster.CENTRE].copy()
         )
 
-    def _blank(self, movers: tuple[Instance, ...]) -> _Picture:
+    def _blank(self, movers: tuple[Instance, ...], shadows: ShadowMap) -> _Picture:
         size, tiles = self._size, -(-self._size // shading.TILE)
         rgb, ids = np.empty((size, size, 3), np.uint8), np.empty((size, size), np.uint16)
-        return _Picture(movers, rgb, ids, np.zeros((tiles, tiles, 2), np.int64))
+        return _Picture(movers, rgb, ids, np.zeros((tiles, tiles, 2), np.int64), shadows.editions)
 
     def _paint(
         self,
@@ -130,6 +136,7 @@ class Painter:
             canvas.nearness,
             canvas.marks,
             canvas.facets,
+            canvas.owners,
             (columns.start, rows.start),
             (rect.left, rect.top),
             ambience,
@@ -140,13 +147,7 @@ class Painter:
             finishes.finish_table(),
             finishes.texel_quads(),
             picture.rgb,
+            picture.ids,
             picture.reads,
         )
-        marks = canvas.marks[rows, :, columns]
-        picture.ids[rect.within(self._frame)] = canvas.owners.take(marks[:, raster.CENTRE])
-        return marks
-
-
-def _bits(start: int, stop: int) -> int:
-    """A bit for each cell that holds a texel of the range."""
-    return (2 << (stop - 1) // shading.CELL) - (1 << start // shading.CELL)
+        return canvas.marks[rows, :, columns]

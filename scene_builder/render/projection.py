@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -37,6 +38,10 @@ class Rect(NamedTuple):
     def grown(self, margin: int) -> "Rect":
         return Rect(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 
+    def coarse(self, step: int) -> "Rect":
+        """The squares of `step` pixels that this touches."""
+        return Rect(self.left // step, self.top // step, -(-self.right // step), -(-self.bottom // step))
+
     def cut_to(self, other: "Rect") -> "Rect":
         return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
@@ -55,9 +60,16 @@ def hull(rects: Iterable[Rect]) -> Rect:
     return Rect(min(sides[0]), min(sides[1]), max(sides[2]), max(sides[3])) if sides else Rect(0, 0, 0, 0)
 
 
+def around(mask: NDArray[np.bool_]) -> Rect | None:
+    """The least rectangle around all that is set, if anything is."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
+    return Rect(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1) if rows else None
+
+
+@lru_cache(maxsize=4096)
 def sin_cos(degrees: float) -> tuple[float, float]:
     # Rounded, since maths libraries differ in the last bit.
-    return round(math.sin(math.radians(degrees)), 9), round(math.cos(math.radians(degrees)), 9)
+    return round(math.sin(math.radians(degrees)), 9) + 0.0, round(math.cos(math.radians(degrees)), 9) + 0.0
 
 
 def axes(camera: Camera) -> tuple[Vector, Vector, Vector]:
@@ -144,7 +156,9 @@ class Group:
     """Instances in the order in which they are drawn."""
 
     def __init__(self, instances: Sequence[Instance]) -> None:
-        self.ids = [instance.id for instance in instances]
+        self.ids = [int(instance.id) for instance in instances]
+        if not all(0 <= number < 1 << 16 for number in self.ids):
+            raise ValueError("An id must be from 0 to 65,535.")
         self.meshes = [pack(instance.mesh) for instance in instances]
         poses = [(*sin_cos(i.yaw), *i.position, *mesh.corners) for i, mesh in zip(instances, self.meshes, strict=True)]
         self.poses = np.array(poses, np.float64).reshape(-1, 11)
@@ -157,9 +171,11 @@ class Group:
     def rects(self, view: View) -> list[Rect]:
         return [Rect(*sides) for sides in self.bounds(view).tolist()]
 
-    def touching(self, view: View, rect: Rect) -> list[int]:
+    def touching(self, view: View, rect: Rect) -> list[tuple[int, list[int]]]:
+        """The index and the bounds of each instance that may touch `rect`."""
         rects = self.bounds(view)
-        return np.flatnonzero(((rects[:, :2] < rect[2:]) & (rects[:, 2:] > rect[:2])).all(axis=1)).tolist()
+        found = np.flatnonzero(((rects[:, :2] < rect[2:]) & (rects[:, 2:] > rect[:2])).all(axis=1))
+        return list(zip(found.tolist(), rects[found].tolist(), strict=True))
 
     def corners(self) -> NDArray[np.float64]:
         """The corners of every instance's box, in the world."""

@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
+from scene_builder.render.lanes import LANES, keep_nearer
+from scene_builder.render.scene import Material
 
 NEAR = 0.03
 # Pixel centres are whole numbers. Four samples lie on four rows, a quarter apart, and the second is the centre.
 SAMPLE_X = (0.5, 0.0, -0.25, 0.25)
 SAMPLE_Y = (-0.25, 0.0, 0.25, 0.5)
 CENTRE = 1
+UPRIGHT = 1.3  # The grain of wood runs up a triangle that is this many times as tall as it is wide.
+_WOOD = int(Material.WOOD)
 
 # What shading needs of a triangle that shows. `planes` holds, for the normal's x, y, z and the texture's u, v, each over
 # depth: the value at pixel `x, y`, and its change with each step right and down.
@@ -107,7 +111,7 @@ def scan(
     points: Doubles,
     shown: NDArray[np.int32],
 ) -> int:
-    """Draws a mesh into `nearness` (1 / depth) and `marks`, both (rows, samples, columns).
+    """Draws a mesh into `nearness` (1 / depth) and `marks`, both (rows, samples, columns) with LANES spare.
 
     The first triangle that shows leaves `mark`, and each later one `step` more. They are listed in `shown` and counted.
     """
@@ -117,7 +121,6 @@ def scan(
             view, pose, np.float64(vertices[v, 0]), np.float64(vertices[v, 1]), np.float64(vertices[v, 2])
         )
         points[v, 0], points[v, 1], points[v, 2], points[v, 3], points[v, 4] = x, y, z, x / z, y / z
-    shift = 2 if samples == 4 else 0
     centre = CENTRE if samples == 4 else 0
     spacing = 1 / samples
     count = 0
@@ -154,22 +157,23 @@ def scan(
                 start, stop = _narrow((-wx, -wy, 1 / NEAR - w0), 1 / wx, y, start, stop)
             if not start < stop:
                 continue
-            line, sample = np.uint64(row >> shift), np.uint64(row & (samples - 1))
             offset = SAMPLE_X[row & 3] if samples == 4 else 0.0
-            begin = np.uint64(_most(np.ceil(start - offset) - left, 0.0))
-            end = np.uint64(_most(_least(np.ceil(stop - offset) - left, float(width)), 0.0))
-            base = wy * y + w0 + wx * offset
-            for column in range(begin, end):
-                w = np.float32(base + wx * np.float64(np.int32(np.int64(column) + left)))
-                before = nearness[line, sample, column]
-                nearer = w > before
-                nearness[line, sample, column] = w if nearer else before
-                marks[line, sample, column] = own if nearer else marks[line, sample, column]
-                hits |= nearer
+            begin = int(_most(np.ceil(start - offset) - left, 0.0))
+            end = int(_least(np.ceil(stop - offset) - left, float(width)))
+            line = wy * y + w0 + wx * offset, wx
+            while begin < end:
+                hits |= keep_nearer(nearness, marks, row * width + begin, end - begin, left + begin, line, own)
+                begin += LANES
         if hits:
             shown[count] = t
             count += 1
     return count
+
+
+@part
+def _extent(vertices: Floats, a: np.uint32, b: np.uint32, c: np.uint32, axis: int) -> float:
+    p, q, r = vertices[a, axis], vertices[b, axis], vertices[c, axis]
+    return _most(abs(p - q), _most(abs(q - r), abs(r - p)))
 
 
 @kernel
@@ -202,6 +206,12 @@ def describe(
         nx, ny, nz = abs(py * qz - pz * qy), abs(pz * qx - px * qz), abs(px * qy - py * qx)
         level = ny >= nx and ny >= nz
         u, v = 2 if nx > nz and not level else 0, 2 if level else 1
+        if (
+            materials[t] == _WOOD
+            and not level
+            and _extent(vertices, a, b, c, v) > np.float32(UPRIGHT) * _extent(vertices, a, b, c, u)
+        ):
+            u, v = v, u
         for k in range(5):
             value, across, down = 0.0, 0.0, 0.0
             for corner in range(3):

@@ -7,21 +7,25 @@ and pass through short loops that the compiler can vectorise. Light is taken as 
 import numpy as np
 from numpy.typing import NDArray
 
-from scene_builder.render.jit import kernel, part, stack_floats, stack_ints
+from scene_builder.render.jit import kernel, part
+from scene_builder.render.lanes import LANES, exceed, stack_floats, stack_ints
 
 F, I = np.float32, np.int32  # noqa: E741
 Floats, Ints = NDArray[np.float32], NDArray[np.int32]
 
-AMBIENT = 0.36
+AMBIENT = 0.32
+SKY = 0.55  # How much more of it falls on tops, which sets them off from fronts.
 FILL = 0.34  # From the camera, so that the inside of a cupboard can be read.
 FILL_RANGE = 3.2  # Metres at which a light has halved.
-KEY = 0.78
+KEY = 0.8
 KEY_RANGE = 3.0
 WRAP = 0.2  # How far the key light reaches round a curve.
 KEY_TINT = (1.03, 1.0, 0.93)
 KNEE = 0.72  # Light above this is compressed, so that white things keep their shape.
 SHADOW_OFFSET = 2.4  # Texels that a point is lifted off a slope, lest it shade itself.
 SHADOW_BIAS = 0.002  # Metres.
+
+SAME_DEPTH = 0.005  # As a share of the depth.
 
 TILE = 16  # Pixels that share a record of where they read the shadow map,
 CELL = 16  # and texels that share a bit of that record.
@@ -49,25 +53,28 @@ def _highlight(cosine_squared: F, tightness: F) -> F:
 
 
 @part
-def _texel(quads: Ints, material: I, u: F, v: F, level: I) -> F:
-    """A bilinear sample of the mipmap that is 2 ** level wide, at `u, v` in texels of the widest, 512."""
+def _locate(material: I, u: F, v: F, level: I) -> tuple[I, F, F]:
+    """The quad under `u, v` (texels of the widest mipmap) in the mipmap that is 2 ** level wide, and where in it."""
     side = I(I(1) << level)
     u, v = u * (F(side) * F(1 / 512)) - F(0.5), v * (F(side) * F(1 / 512)) - F(0.5)
     column, row = np.floor(u), np.floor(v)
-    start = I(I(I(side * side) - 1) & 0x55555555)
-    quad = quads[np.uint32(material), np.uint32(start + I(I(row) & (side - 1)) * side + (I(column) & (side - 1)))]
-    a, b, c, d = F(I(quad & 255)), F(I(quad >> 8 & 255)), F(I(quad >> 16 & 255)), F(I(quad >> 24 & 255))
-    upper, lower = a + (b - a) * (u - column), c + (d - c) * (u - column)
-    return upper + (lower - upper) * (v - row)
+    line = I(I(material << 9) + I(I(row) & I(side - 1)))
+    return I(I(line * 1040) + I(I(I(column) & I(side - 1)) | side)), u - column, v - row
 
 
 @part
-def _blocked(shadows: Floats, row: np.uint64, column: np.uint64, limit: F, along: F) -> F:
-    one = np.uint64(1)
-    first = F(1) - along if shadows[row, column] > limit else F(0)
-    second = F(1) if shadows[row, column + one] > limit else F(0)
-    third = F(1) if shadows[row, column + one + one] > limit else F(0)
-    return first + second + third + (along if shadows[row, column + one + one + one] > limit else F(0))
+def _bilinear(quad: I, across: F, down: F) -> F:
+    a, b, c, d = F(I(quad & 255)), F(I(quad >> 8 & 255)), F(I(quad >> 16 & 255)), F(I(quad >> 24 & 255))
+    upper, lower = a + (b - a) * across, c + (d - c) * across
+    return upper + (lower - upper) * down
+
+
+@part
+def _blocked(bits: I, along: F) -> F:
+    """How much of a row of four texels is in the way. The outer two share one texel's weight."""
+    return (
+        (F(1) - along if bits & 1 else F(0)) + F(I(I(bits >> 1 & 1) + I(bits >> 2 & 1))) + (along if bits & 8 else F(0))
+    )
 
 
 @part
@@ -81,6 +88,7 @@ def shade(
     nearness: Floats,
     marks: Ints,
     facets: NDArray[np.void],
+    names: NDArray[np.uint16],
     inset: tuple[int, int],
     corner: tuple[int, int],
     ambience: Floats,
@@ -91,6 +99,7 @@ def shade(
     finishes: Floats,
     quads: Ints,
     rgb: NDArray[np.uint8],
+    ids: NDArray[np.uint16],
     reads: NDArray[np.int64],
 ) -> None:
     """Lights a rectangle that starts at `inset` in the canvas and at `corner` in `rgb`. `ambience` has a pixel more
@@ -110,7 +119,8 @@ def shade(
     cells_x, cells_y, colours = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
     height, width = ambience.shape[0] - 2, ambience.shape[1] - 2
     pixel = np.sqrt(rays[2, 0] * rays[2, 0] + rays[2, 1] * rays[2, 1] + rays[2, 2] * rays[2, 2])
-    middle, edge = F(len(shadows) - 3) * F(0.5), F(len(shadows) - 4)
+    side = len(shadows)
+    middle, edge = F(side - 3) * F(0.5), F(side - 4)
 
     for row in range(height):
         line, y = np.uint64(row + inset[1]), row + corner[1]
@@ -120,13 +130,13 @@ def shade(
 
             # The fragment at each pixel's centre comes first, and the few others after them all.
             for i in range(stretch):
-                at = np.uint64(first + i)
-                mark = marks[line, 1, at]
-                owners[i], ws[i], opens[i] = mark, nearness[line, 1, at], ambience[row + 1, np.uint64(start + i + 1)]
-                shares[i] = (
-                    1 + (marks[line, 0, at] == mark) + (marks[line, 2, at] == mark) + (marks[line, 3, at] == mark)
-                )
+                owners[i], ws[i] = marks[line, 1, np.uint64(first + i)], nearness[line, 1, np.uint64(first + i)]
+                opens[i] = ambience[row + 1, np.uint64(start + i + 1)]
                 xs[i], ys[i], columns[i] = F(I(left + i)), F(y), i
+            for i in range(stretch):
+                at, mark = np.uint64(first + i), owners[i]
+                same = I(marks[line, 0, at] == mark) + I(marks[line, 2, at] == mark) + I(marks[line, 3, at] == mark)
+                shares[i] = same + 1
             count = stretch
             for i in range(stretch):
                 if shares[i] == 4:
@@ -147,10 +157,17 @@ def shade(
                     # Occlusion is known at centres only, so take it from the neighbour that is nearest in depth.
                     opens[count], least = opens[i], abs(ws[i] - ws[count])
                     for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+                        if least < F(SAME_DEPTH) * ws[count]:
+                            break
                         gap = abs(nearness[row + inset[1] + dy, 1, first + i + dx] - ws[count])
                         if gap < least:
                             opens[count], least = ambience[row + 1 + dy, start + i + 1 + dx], gap
                     count += 1
+            # Weightless copies fill the last vector, which is far cheaper than ending each loop one by one.
+            while count % LANES:
+                owners[count], shares[count], columns[count], opens[count] = owners[0], 0, 0, opens[0]
+                xs[count], ys[count], ws[count] = xs[0], ys[0], ws[0]
+                count += 1
 
             i = 0
             while i < count:
@@ -194,10 +211,14 @@ def shade(
             for i in range(count):
                 # A float's exponent and mantissa stand in for the logarithm that picks two mipmaps and their blend.
                 bits = F(_clamp(density[i], F(1), F(511))).view(np.int32)
-                level, blend = I(136 - (bits >> 23)), F(I(bits & 0x7FFFFF)) * F(1 / 0x800000)
-                fine = _texel(quads, I(paints[i] >> 24), us[i], vs[i], level)
-                coarse = _texel(quads, I(paints[i] >> 24), us[i], vs[i], I(level - 1))
-                grain[i] = (fine + (coarse - fine) * blend - F(128)) * F(1 / 256)
+                level, grain[i] = I(136 - (bits >> 23)), F(I(bits & 0x7FFFFF)) * F(1 / 0x800000)
+                cells_y[i], red[i], green[i] = _locate(I(paints[i] >> 24), us[i], vs[i], I(level - 1))
+                cells_x[i], us[i], vs[i] = _locate(I(paints[i] >> 24), us[i], vs[i], level)
+            for i in range(count):
+                cells_x[i], cells_y[i] = quads[np.uint32(cells_x[i])], quads[np.uint32(cells_y[i])]
+            for i in range(count):
+                fine, coarse = _bilinear(cells_x[i], us[i], vs[i]), _bilinear(cells_y[i], red[i], green[i])
+                grain[i] = (fine + (coarse - fine) * grain[i] - F(128)) * F(1 / 256)
 
             for k in range(len(lights)):
                 for i in range(count):
@@ -220,18 +241,22 @@ def shade(
                 sv = (lamp[2] - pz[i] - nz[i] * lift) * lamp[3] / below + middle
                 su, sv = _clamp(su, F(0), edge), _clamp(sv, F(0), edge)
                 cells_x[i], cells_y[i] = I(su), I(sv)
-                across, down = su - F(cells_x[i]), sv - F(cells_y[i])
-                tu, tv, one = np.uint64(cells_x[i]), np.uint64(cells_y[i]), np.uint64(1)
-                blocked = _blocked(shadows, tv, tu, near, across) * (F(1) - down)
-                blocked += _blocked(shadows, tv + one, tu, near, across)
-                blocked += _blocked(shadows, tv + one + one, tu, near, across)
-                blocked += _blocked(shadows, tv + one + one + one, tu, near, across) * down
-                lit[i] = F(1) - blocked * F(1 / 9)
+                us[i], vs[i], lit[i] = su - F(cells_x[i]), sv - F(cells_y[i]), near
+            for i in range(count):
+                at = cells_y[i] * side + cells_x[i]
+                upper = exceed(shadows, at, lit[i]) | exceed(shadows, at + side, lit[i]) << 4
+                colours[i] = (
+                    upper | exceed(shadows, at + 2 * side, lit[i]) << 8 | exceed(shadows, at + 3 * side, lit[i]) << 12
+                )
+            for i in range(count):
+                bits, across, down = colours[i], us[i], vs[i]
+                outer = _blocked(bits, across) * (F(1) - down) + _blocked(I(bits >> 12), across) * down
+                lit[i] = F(1) - (outer + _blocked(I(bits >> 4), across) + _blocked(I(bits >> 8), across)) * F(1 / 9)
 
             for i in range(count):
                 front, clear = _most(facing[i], F(0)), opens[i]
                 key = lit[i] * (F(0.4) + F(0.6) * clear) / _most(total[i], F(1))
-                soft = F(AMBIENT) * (F(1) + F(0.12) * ny[i] + F(0.1) * nx[i]) * clear
+                soft = F(AMBIENT) * (F(1) + F(SKY) * _most(ny[i], F(0)) + F(0.12) * nx[i]) * clear
                 soft += F(FILL) * fill[i] * (F(0.25) + F(0.75) * front) * (F(0.3) + F(0.7) * clear)
                 direct = F(KEY) * diffuse[i] * key
                 # What a mirror would show: a dim floor, a bright ceiling, and two bright walls.
@@ -257,9 +282,13 @@ def shade(
                 colours[columns[i]] += colours[i]
             for i in range(stretch):
                 at = np.uint64(left + i)
-                colour = colours[i] + 0x200802
+                colour, ids[y, at] = colours[i] + 0x200802, names[np.uint32(owners[i])]
                 rgb[y, at, 0], rgb[y, at, 1], rgb[y, at, 2] = colour >> 2 & 255, colour >> 12 & 255, colour >> 22 & 255
             for i in range(count):
-                tile_row, tile = np.uint64(y // TILE), np.uint64(left + columns[i]) // np.uint64(TILE)
-                reads[tile_row, tile, 0] |= 1 << (np.uint32(cells_x[i]) // np.uint32(CELL) & 63)
-                reads[tile_row, tile, 1] |= 1 << (np.uint32(cells_y[i]) // np.uint32(CELL) & 63)
+                colours[i] = cells_x[i] // CELL | cells_y[i] // CELL << 8 | I(left + columns[i]) // TILE << 16
+            last = I(-1)
+            for i in range(count):
+                if colours[i] != last:
+                    last = colours[i]
+                    reads[y // TILE, last >> 16, 0] |= 1 << (last & 63)
+                    reads[y // TILE, last >> 16, 1] |= 1 << (last >> 8 & 63)

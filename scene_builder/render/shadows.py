@@ -4,7 +4,10 @@ A stage has one, seen from a lamp some way above the middle of its lights, so th
 room. Walls and ceilings (id 0) cast nothing, or they would shut that lamp out.
 """
 
+import itertools
+import math
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +17,12 @@ from scene_builder.render.canvas import scan_casters
 from scene_builder.render.projection import Group, Rect, View
 from scene_builder.render.reuse import MEGABYTE, Shelf, changes, patches
 from scene_builder.render.scene import Instance, Stage
+from scene_builder.render.shading import CELL
 from scene_builder.render.visibility import fixed_part
 
-TEXEL = 0.009  # Metres, at the height of a worktop.
+TEXEL = 0.011  # Metres, at the height of a worktop.
 WORKTOP = 0.9
-LARGEST = 1024
+LARGEST = 63 * CELL  # A row of cells must fit the bits of an integer.
 RIM = 4  # Empty texels around the room, which is where points beyond it are looked up.
 
 
@@ -34,12 +38,17 @@ class Lamp:
         rows = (focal, -middle, 0, middle * y - focal * x), (0, -middle, -focal, middle * y + focal * z), (0, -1, 0, y)
         return np.array(rows, np.float64)
 
-    @property
-    def field(self) -> Rect:
-        return Rect(0, 0, self.side, self.side).grown(-RIM)
+
+_lamps: WeakKeyDictionary[Stage, Lamp] = WeakKeyDictionary()
 
 
 def lamp_of(stage: Stage) -> Lamp:
+    if (lamp := _lamps.get(stage)) is None:
+        lamp = _lamps[stage] = _hang_lamp(stage)
+    return lamp
+
+
+def _hang_lamp(stage: Stage) -> Lamp:
     corners = np.array([(-1.0, 0.0, -1.0), (1.0, 2.0, 1.0)])
     if stage.instances:
         corners = fixed_part(stage).corners()
@@ -49,7 +58,7 @@ def lamp_of(stage: Stage) -> Lamp:
     reach = max(x - low[0], high[0] - x, z - low[2], high[2] - z, 0.5)
     rise = max(0.55 * reach, 1.0)
     focal = min(max(y + rise - low[1] - WORKTOP, 1.0) / TEXEL, (LARGEST / 2 - RIM - 1) * rise / reach)
-    return Lamp((x, y + rise, z), focal, 2 * (int(focal * reach / rise) + RIM + 1))
+    return Lamp((x, y + rise, z), focal, CELL * math.ceil(2 * (focal * reach / rise + RIM) / CELL))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +66,16 @@ class ShadowMap:
     lamp: Lamp
     movers: tuple[Instance, ...]
     nearness: NDArray[np.float32]
+    editions: NDArray[np.int64]  # For each cell, a number that is new whenever one of its texels changes.
 
     @property
     def nbytes(self) -> int:
         return self.nearness.nbytes
 
 
-NO_SHADOWS = ShadowMap(Lamp((0.0, 10.0, 0.0), 100.0, 2 * RIM), (), np.zeros((2 * RIM, 2 * RIM), np.float32))
+NO_SHADOWS = ShadowMap(
+    Lamp((0.0, 10.0, 0.0), 100.0, CELL), (), np.zeros((CELL, CELL), np.float32), np.zeros((1, 1), np.int64)
+)
 
 
 class Shadows:
@@ -71,18 +83,21 @@ class Shadows:
 
     def __init__(self) -> None:
         self._maps: Shelf[ShadowMap] = Shelf(40 * MEGABYTE)
+        self._editions = itertools.count()
 
     def cast(self, stage: Stage, movers: tuple[Instance, ...]) -> ShadowMap:
         last = self._maps.get(stage)
         if last is not None and last.movers == movers:
             return last
+        lamp, groups, edition = lamp_of(stage), (fixed_part(stage), Group(movers)), next(self._editions)
+        whole = Rect(0, 0, lamp.side, lamp.side)
         if last is None:
-            lamp = lamp_of(stage)
-            nearness, stale = np.zeros((lamp.side, lamp.side), np.float32), [lamp.field]
+            nearness, editions = scan_casters(groups, lamp.view, whole), np.full([lamp.side // CELL] * 2, edition)
         else:
-            lamp, nearness = last.lamp, last.nearness.copy()
-            stale = patches(Group(changes(last.movers, movers)).rects(lamp.view), lamp.field)
-        groups = fixed_part(stage), Group(movers)
-        for rect in stale:
-            nearness[rect.top : rect.bottom, rect.left : rect.right] = scan_casters(groups, lamp.view, rect)
-        return self._maps.put(stage, ShadowMap(lamp, movers, nearness))
+            nearness, editions = last.nearness.copy(), last.editions.copy()
+            for rect in patches(Group(changes(last.movers, movers)).rects(lamp.view), whole):
+                where, texels = rect.within(whole), scan_casters(groups, lamp.view, rect)
+                rows, columns = np.nonzero(texels != nearness[where])
+                editions[(rows + rect.top) // CELL, (columns + rect.left) // CELL] = edition
+                nearness[where] = texels
+        return self._maps.put(stage, ShadowMap(lamp, movers, nearness, editions))

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.projection import pack, sin_cos
-from scene_builder.render.scene import Instance
+from scene_builder.render.raster import UPRIGHT
+from scene_builder.render.scene import Instance, Material
 
 _VERTEX = np.dtype(
     [("vertex", "f4", 3), ("direction", "f4", 3), ("chart", "f4", 2), ("paint", "u1", 4), ("owner", "f4")]
@@ -16,13 +17,13 @@ _FORMATS = {"vertex": "3f", "direction": "3f", "chart": "2f", "paint": "4u1", "o
 
 
 class Upload:
-    """Instances joined in one buffer, ready for each program."""
+    """Instances joined in one buffer, ready for each program. The last is drawn first, as in the reference."""
 
     def __init__(
         self, context: moderngl.Context, programs: Sequence[moderngl.Program], instances: Sequence[Instance]
     ) -> None:
         spare = np.zeros(3, _VERTEX)  # A buffer cannot be empty.
-        vertices = np.concatenate([*map(_vertices, instances), spare])
+        vertices = np.concatenate([*map(_vertices, reversed(instances)), spare])
         self.nbytes = vertices.nbytes
         buffer = context.buffer(vertices.view(np.uint8))
         self.arrays = {}
@@ -45,7 +46,10 @@ def _vertices(instance: Instance) -> NDArray[np.void]:
     x, y, z = abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])).T
     level = (y >= x) & (y >= z)
     axes = np.stack([np.where((x > z) & ~level, 2, 0), np.where(level, 2, 1)], axis=-1)
-    vertices["chart"] = np.take_along_axis(corners, axes[:, None], axis=2)
+    chart = np.take_along_axis(corners, axes[:, None], axis=2)
+    width, height = np.ptp(chart, axis=1).T
+    upright = (mesh.materials == Material.WOOD) & ~level & (height > np.float32(UPRIGHT) * width)
+    vertices["chart"] = np.where(upright[:, None, None], chart[..., ::-1], chart)
     vertices["paint"] = np.column_stack([mesh.colours, mesh.materials])[:, None]
     vertices["owner"] = instance.id
     return vertices.reshape(-1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scene_builder.render import raster
 from scene_builder.render.canvas import scan_ids, scan_surfaces
-from scene_builder.render.projection import Group, Rect, hand_camera, hull, view_of
+from scene_builder.render.projection import Group, Rect, around, hand_camera, hull, view_of
 from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
 from scene_builder.render.scene import Instance, Legibility, Scene, Stage
 
@@ -69,15 +69,14 @@ class Visibility:
 
     def legibility(self, scene: Scene, id: int) -> Legibility:
         own = self.ids(scene) == id
-        rows, columns = np.flatnonzero(own.any(axis=1)).tolist(), np.flatnonzero(own.any(axis=0)).tolist()
-        if not rows:
+        if (rect := around(own)) is None:
             return Legibility(0, 0.0, 0.0)
-        rect = Rect(columns[0], rows[0], columns[-1] + 1, rows[-1] + 1).grown(SURROUND).cut_to(self._frame)
+        rect = rect.grown(SURROUND).cut_to(self._frame)
         own = own[rect.within(self._frame)]
-        colours, around, pixels = self._unlit(scene, rect), _widen(own) & ~own, int(own.sum())
+        colours, rim, pixels = self._unlit(scene, rect), _widen(own) & ~own, int(own.sum())
         contrast = 0.0
-        if around.any():
-            gaps = _lab(colours[own]) - _lab(colours[around].mean(axis=0))
+        if rim.any():
+            gaps = _lab(colours[own]) - _lab(colours[rim].mean(axis=0))
             contrast = round(float(np.sqrt((gaps * gaps).sum(axis=-1)).mean()), 3)  # The last bits vary by machine.
         return Legibility(pixels, min(pixels / max(self._alone(scene, id), 1), 1.0), contrast)
 

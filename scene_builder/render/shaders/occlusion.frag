@@ -22,5 +22,6 @@ void main() {
         sum += weight * max(slope.x + slope.y - BIAS, 0.0);
     }
     float closed = sum * STRENGTH / PAIRS;
+    closed *= closed / (closed + TOE);
     openness = 1.0 / (1.0 + closed * (1.0 + closed));
 }

@@ -25,7 +25,7 @@ float ambience() {
     const ivec2 around[4] = ivec2[](ivec2(1, 0), ivec2(0, 1), ivec2(-1, 0), ivec2(0, -1));
     ivec2 pixel = ivec2(gl_FragCoord.xy), best = pixel;
     float least = abs(texelFetch(nearness, pixel, 0).r - gl_FragCoord.w);
-    for (int i = 0; i < 4 && least > 1e-3 * gl_FragCoord.w; i++) {
+    for (int i = 0; i < 4 && least > SAME_DEPTH * gl_FragCoord.w; i++) {
         ivec2 other = clamp(pixel + around[i], ivec2(0), textureSize(nearness, 0) - 1);
         float gap = abs(texelFetch(nearness, other, 0).r - gl_FragCoord.w);
         if (gap < least) {
@@ -74,7 +74,7 @@ void main() {
 
     float front = max(facing, 0.0), clear = ambience();
     float key = (shadowed ? unshadowed(n) : 1.0) * (0.4 + 0.6 * clear) / max(total, 1.0);
-    float soft = AMBIENT * (1.0 + 0.12 * n.y + 0.1 * n.x) * clear;
+    float soft = AMBIENT * (1.0 + SKY * max(n.y, 0.0) + 0.12 * n.x) * clear;
     soft += FILL * fill * (0.25 + 0.75 * front) * (0.3 + 0.7 * clear);
     vec3 reflected = 2.0 * front * n - v;
     float band = clamp(1.4 - 4.0 * abs(abs(reflected.x) - 0.55), 0.0, 1.0);

@@ -6,7 +6,7 @@ import pytest
 from render_scenes import CAMERA, block, put, room, wandering
 
 from scene_builder.geometry import Camera
-from scene_builder.render import shading
+from scene_builder.render import occlusion
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.render.scene import Instance, Material, Scene, Stage
 
@@ -51,8 +51,8 @@ def test_reuse_follows_a_change_of_order_between_coincident_movers():
 def test_a_small_change_lights_few_pixels_again(monkeypatch):
     renderer, empty, lit = ReferenceRenderer(), Scene(room(), (), (), CAMERA), []
     renderer.draw(empty)
-    shade = shading.shade
-    monkeypatch.setattr(shading, "shade", lambda *arguments: (lit.append(arguments[5].size), shade(*arguments)))
+    openness = occlusion.openness
+    monkeypatch.setattr(occlusion, "openness", lambda *given: (lit.append(given[-1].size), openness(*given)))
     renderer.draw(replace(empty, movers=(put((0.08, 0.1, 0.08), GREY, (0, 0.75, 0), 2),)))
     assert 0 < sum(lit) < 500 * 500 / 4
 

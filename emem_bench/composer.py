@@ -17,7 +17,7 @@ from scene_builder.state import State
 
 _PATIENCE = 200  # Proposals in a row that may come to nothing.
 _LEAST_SPARE = 3
-_MOST_AFTER = 0.85  # Of the distractors, the rest being before and between the clues.
+_MOST_AFTER = 0.88  # Of the distractors, the rest being before and between the clues.
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
     homes, rooms, visible, targets, receptacles = (set[str]() for _ in range(5))
     rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
     variants: dict[str, Counter[str]] = defaultdict(Counter)
-    crowds: dict[str, list[int]] = defaultdict(list)
+    crowds: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for episode in dataset.episodes():
         kinds = _kinds(episode)
         seen = {thing for entry in episode.history.steps for thing in entry.seen}
@@ -25,10 +25,9 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         receptacles.update(r.kind if (r := episode.home.receptacle.get(name)) else kinds[name] for name in supports)
         rows[episode.family].append((len(episode.history.steps), episode.gap, episode.key.shortest))
         variants[episode.family].update(episode.variants)
-        target = episode.key.answer.target
-        crowds[episode.family] += [
-            len(episode.history.steps[n].seen) for n, item in episode.key.sightings if item == target
-        ]
+        for step, item in episode.key.sightings:
+            if item == episode.key.answer.target:
+                crowds[episode.family][episode.variants[0]].append(len(episode.history.steps[step].seen))
     families = {}
     for family, figures in rows.items():
         lengths, gaps, plans = zip(*figures, strict=True)
@@ -37,7 +36,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
             "median_history": median(lengths),
             "median_gap": median(gaps),
             "median_plan": median(plans),
-            "objects_in_clue_frame": round(mean(crowds[family]), 1) if crowds[family] else None,
+            "objects_in_clue_frame": {name: round(mean(counts), 1) for name, counts in crowds[family].items()},
             "variants": dict(sorted(variants[family].items())),
         }
     return {

@@ -8,7 +8,8 @@ from typing import NoReturn
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli import datasets, evaluation, exports, sheets
+from emem_bench.cli import datasets, evaluation, exports, retrieval, sheets, training
+from emem_bench.cli.options import with_bare_ray
 from emem_bench.cli.output import plain
 from emem_bench.errors import IncompleteError
 from scene_builder.errors import BackendError, SceneInputError
@@ -28,8 +29,12 @@ app.command()(datasets.validate)
 app.command()(datasets.stats)
 app.command()(datasets.audit)
 app.command("eval")(evaluation.evaluate)
+app.command()(retrieval.retrieval)
+app.command()(training.train)
 export = typer.Typer(help="Write a dataset in another form.", no_args_is_help=True)
 export.command()(exports.hf)
+export.command()(exports.lmeb)
+export.command("sft")(training.export_sft)
 app.add_typer(export, name="export")
 sheet = typer.Typer(help="Draw a contact sheet.", no_args_is_help=True)
 sheet.command()(sheets.types)
@@ -41,7 +46,7 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     sys.path.append(str(Path.cwd()))  # For `module:Class`, as `python -m` would allow.
     try:
-        app(prog_name="emem-bench")
+        app(with_bare_ray(sys.argv[1:]), prog_name="emem-bench")
     except (InputError, SceneInputError) as error:
         _fail(2, str(error))
     except (IncompleteError, BackendError) as error:

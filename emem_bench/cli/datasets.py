@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from emem_bench.cli.options import Config, DatasetArgument, Json, Workers, executor
+from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, Workers, executor
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 
@@ -30,6 +30,7 @@ def generate(
         bool, typer.Option("--frames", help="Store history frames, rather than draw them later.")
     ] = False,
     workers: Workers = None,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Generate episodes, as twins."""
@@ -39,7 +40,7 @@ def generate(
 
     given = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
     given |= {"history_steps": history_steps, "backend": backend, "frames": frames or None}
-    dataset = generation.generate(settle(Recipe, config, given), out, executor(workers))
+    dataset = generation.generate(settle(Recipe, config, given), out, executor(workers, ray=ray))
     count, rejections = 2 * len(dataset.listings), dataset.rejections()
     for reason, times in rejections.items():
         if reason.startswith("house skipped"):
@@ -50,13 +51,13 @@ def generate(
         say(f"{count} episodes in {out}, digest {dataset.digest}")
 
 
-def validate(dataset: DatasetArgument, workers: Workers = None, as_json: Json = False) -> None:
+def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None, as_json: Json = False) -> None:
     """Check every file, then replay and solve every episode. Exits with 1 on any problem."""
     from emem_bench import validation
     from emem_bench.dataset import open_dataset
 
     opened = open_dataset(dataset, strict=False)
-    problems, count = validation.validate(opened, executor(workers)), 2 * len(opened.listings)
+    problems, count = validation.validate(opened, executor(workers, ray=ray)), 2 * len(opened.listings)
     if as_json:
         print_json({"valid": not problems, "episodes": count, "problems": problems})
     else:

@@ -25,7 +25,7 @@ class Family:
 
 FAMILIES = {
     "passive": Family(passive.write, passive.VARIANTS, 32, 80, 0.69),
-    "dynamic": Family(dynamic.write, dynamic.VARIANTS, 32, 80, 0.74),
-    "interaction": Family(interaction.write, interaction.VARIANTS, 32, 80, 0.69),
-    "generalization": Family(generalization.write, generalization.VARIANTS, 56, 110, 0.5),
+    "dynamic": Family(dynamic.write, dynamic.VARIANTS, 32, 84, 0.76),
+    "interaction": Family(interaction.write, interaction.VARIANTS, 32, 80, 0.71),
+    "generalization": Family(generalization.write, generalization.VARIANTS, 56, 110, 0.52),
 }

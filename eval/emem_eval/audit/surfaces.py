@@ -38,6 +38,7 @@ def surface(pair: str, episode: Episode, twin: Episode) -> Surface:
     kinds = {thing.name: thing.kind for things in (home.receptacles, home.devices, home.items) for thing in things}
     names = re.compile("|".join(map(re.escape, sorted({*kinds, *home.place}, key=len, reverse=True))))
     spoken = [names.findall(step.speech) for step in steps]
+    target = kinds[answer.target] if answer.target in home.item else "device"  # Which device is the answer itself.
     options, pairings, told = [], [], []
     for candidate in answer.candidates:
         place = home.place[answer.place_of(home, candidate)]
@@ -61,7 +62,7 @@ def surface(pair: str, episode: Episode, twin: Episode) -> Surface:
                 f"room {room}": 1,
             }
         )
-        pairings.append(f"{kinds[answer.target]} {kinds[candidate]} {room}")
+        pairings.append(f"{target} {kinds[candidate]} {room}")
         texts = [f"{steps[n].action} {steps[n].feedback} {steps[n].speech}" for n in {*there, *mentions}]
         told.append(sum((answer.target in text) + (noun(kinds[answer.target]) in text) / 100 for text in texts))
     twin_clues = {span.start for span in twin.key.spans if span.role == "clue"}

@@ -63,7 +63,7 @@ def _supply(thing: Thing) -> Supply:
 
 
 def _real(scene: Scene, room: Room, fixtures: Sequence[Fixture]) -> list[Fixture]:
-    """The fixtures that Unity has, with no door or drawer that it lacks, so that `left` and `top` mean what it shows."""
+    """The fixtures that Unity has, with no door or drawer that it lacks, so that `left` and `top` are true there."""
     kept = []
     for fixture in fixtures:
         if fixture.kind == "Wall" or (fixture.kind not in _NOT_IN_UNITY and scene.find(fixture.source)):

@@ -35,7 +35,7 @@ class Scene:
         return self.last.things
 
     def find(self, source: str) -> Thing | None:
-        """The object that had that id. An iTHOR id holds a position, which varies a little between builds and resets."""
+        """The object that had that id. An iTHOR id holds a position, which varies a little by build and reset."""
         if source in self.things or not (wanted := _parsed(source)):
             return self.things.get(source)
         alike = [

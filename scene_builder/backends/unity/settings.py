@@ -45,6 +45,11 @@ class Settings:
         """Each release of the client names one build, so its version stands for the build's."""
         return f"ai2thor-{CLIENT}/{f'local:{self.build.name}' if self.build else self.platform}"
 
+    @staticmethod
+    def gpu_is_chosen() -> bool:
+        """The client takes the first number in CUDA_VISIBLE_DEVICES, and ignores UUIDs."""
+        return any(part.strip().isdigit() for part in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(","))
+
     def controller_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {
             "width": FRAME_SIZE,
@@ -70,7 +75,8 @@ def require_client() -> None:
         found = "it is not installed"
     if found != f"ai2thor {CLIENT} is installed":
         raise SceneInputError(
-            f"--backend ai2thor needs ai2thor {CLIENT}, but {found}. Run `pip install 'emem-bench[ai2thor]'`."
+            f"--backend ai2thor needs ai2thor {CLIENT}, but {found}. "
+            'In a clone of emem-bench, run: pip install ".[ai2thor]"'
         )
     if sys.platform == "win32":
         raise SceneInputError("--backend ai2thor needs Linux or macOS: AI2-THOR has no build for Windows.")

@@ -106,7 +106,8 @@ def _arranged(rooms: Sequence[Room]) -> tuple[dict[str, Point], Point]:
     A house's rooms share coordinates. iTHOR's rooms, which each have their own, are set side by side.
     """
     house = len({room.source.partition("/")[0] for room in rooms}) == 1
-    corners, across, down, margin = {}, 0.0, 0.0, 0.3
+    corners: dict[str, Point] = {}
+    across, down, margin = 0.0, 0.0, 0.3
     for group in [list(rooms)] if house else [[room] for room in rooms]:
         xs, zs = zip(*(point for room in group for point in room.outline), strict=True)
         corners |= {room.name: (min(xs) - margin - across, max(zs) + margin) for room in group}

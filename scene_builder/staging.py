@@ -73,7 +73,7 @@ class Staging:
         inside = tuple((item[name], spot.turn) for name, spot in snapshot.items if spot.support == snapshot.held)
         depth = HELD_SCALE / math.tan(math.radians(snapshot.camera.fov / 2))
         position = (HELD_AT[0] * HELD_SCALE, HELD_AT[1] * HELD_SCALE, round(depth, 4))
-        for name, mesh in _in_hand(item[snapshot.held], inside):
+        for name, mesh in _in_hand(item[snapshot.held], inside, round(snapshot.camera.fov, -1)):
             yield Instance(mesh, position, 0.0, self._item_ids[name])
 
 
@@ -95,18 +95,21 @@ def _shape(item: Item) -> Mesh:
     return build(item.kind, item.size, item.colour, item.variant)
 
 
-@lru_cache(maxsize=256)
-def _in_hand(held: Item, inside: tuple[tuple[Item, float], ...]) -> tuple[tuple[str, Mesh], ...]:
+@lru_cache(maxsize=512)
+def _in_hand(held: Item, inside: tuple[tuple[Item, float], ...], fov: float) -> tuple[tuple[str, Mesh], ...]:
     """The item and what it holds, turned to face the camera, tipped to show their tops, and shrunk to the corner."""
     meshes = [(held.name, _shape(held))]
     meshes += [(item.name, moved(_shape(item), (0, CONTAINER_FLOOR, 0), turn)) for item, turn in inside]
     width, height, depth = held.size
     yaw = 200 if width >= depth else 250
-    tip = 45 if height < 0.5 * max(width, depth) else 5
+    tip = 55 if height < 0.5 * max(width, depth) else 22
     turn = applied(rotation(0, -tip), rotation(1, yaw).T).T
     points = applied(turn, np.vstack([mesh.vertices for _, mesh in meshes]))
     low, high = points.min(axis=0), points.max(axis=0)
-    # Seen from the side and from above, its depth adds to its width and height.
-    spans = (high - low)[:2] + (high - low)[2] * 0.25
+    spans = (high - low)[:2] + (high - low)[2] * 0.15  # Its near side looks larger.
     scale = HELD_SCALE * float((np.array(HELD_SIZE) / spans).min())
-    return tuple((name, transformed(mesh, turn * scale, -(low + high) / 2 * scale)) for name, mesh in meshes)
+    # Slanted along the line of sight, it looks as it would in the middle of the frame.
+    slant = np.eye(3) * scale
+    slant[:2, 2] = np.array(HELD_AT) * round(math.tan(math.radians(fov / 2)), 4) * scale
+    matrix, offset = applied(slant, turn.T).T, applied(slant, -(low + high)[None] / 2)[0]
+    return tuple((name, transformed(mesh, matrix, offset)) for name, mesh in meshes)

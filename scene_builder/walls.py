@@ -3,11 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import shapely
+
 from scene_builder.boxes import distance, edges, extent, gaps, part, rounded, shared, wall_behind
-from scene_builder.geometry import Box, Vector
+from scene_builder.geometry import Box, Point, Vector
 from scene_builder.home import Room
 
 THICKNESS = 0.5
+
+
+def outline_of(floor: shapely.Polygon) -> tuple[Point, ...]:
+    """The true corners of a floor, anticlockwise from the lowest, however the polygon was listed."""
+    ring = shapely.Polygon(shapely.get_coordinates(floor.simplify(0.002))).exterior
+    corners = [(x + 0.0, z + 0.0) for x, z in (ring if ring.is_ccw else ring.reverse()).coords[:-1]]
+    first = corners.index(min(corners))
+    return (*corners[first:], *corners[:first])
 
 
 def walls_of(room: Room, thickness: float = THICKNESS, openings: bool = False) -> list[Box]:

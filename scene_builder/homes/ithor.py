@@ -9,14 +9,18 @@ from functools import cache
 from scene_builder.errors import SceneInputError
 from scene_builder.geometry import Box
 from scene_builder.home import Fixture, Home, RoomKind, Split
+from scene_builder.homes.filling import at_free_wall
 from scene_builder.homes.furnishing import joined, resolved, rug_for
 from scene_builder.homes.habits import table, variant_of
 from scene_builder.homes.ithor_layout import laid_out
 from scene_builder.homes.naming import room_names
+from scene_builder.homes.settling import settled
 
 FIRST_NUMBERS: dict[RoomKind, int] = {"kitchen": 1, "living room": 201, "bedroom": 301, "bathroom": 401}
 SPLITS: dict[Split, range] = {"train": range(15), "val": range(15, 20), "test": range(20, 30)}
 ROOM_KINDS = {f"FloorPlan{first + index}": kind for kind, first in FIRST_NUMBERS.items() for index in range(30)}
+# iTHOR has these in a few rooms, none of them in the test split. One room in three gets one, with an empty `source`.
+EXTRAS: dict[RoomKind, str] = {"living room": "Ottoman", "bathroom": "LaundryHamper"}
 
 
 def compose(rng: random.Random, split: Split) -> Home:
@@ -45,6 +49,8 @@ def _room(source: str, name: str) -> Home:
         for _, kind, *figures, object_id in _rows()[source]
     ]
     room, fixtures = laid_out(source, ROOM_KINDS[source], name, things)
+    if (extra := EXTRAS.get(room.kind)) and room.variant % 3 == 0 and all(one.kind != extra for one in fixtures):
+        fixtures = settled(room, at_free_wall(extra, room, fixtures), fixtures)
     if room.kind in ("living room", "bedroom"):
         fixtures += rug_for(room, fixtures, next(thing.source for thing in things if thing.kind == "Floor"))
     return resolved(room, fixtures)

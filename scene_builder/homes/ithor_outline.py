@@ -8,7 +8,7 @@ from scene_builder.boxes import collides, extent, facing, part, turned
 from scene_builder.geometry import Box, Point
 from scene_builder.home import Fixture, Room
 from scene_builder.homes.habits import habits
-from scene_builder.walls import gap_behind, walls_of
+from scene_builder.walls import gap_behind, outline_of, walls_of
 
 # The boxes of these reach into walls, or are far larger than the things themselves.
 UNRELIABLE = ("Floor", "Mark", "Toilet", "Bathtub", "BathtubBasin", "Faucet", "ShowerGlass", "ShowerDoor", "HousePlant")
@@ -66,9 +66,7 @@ def notched(room: Room, fixtures: Sequence[Fixture], things: Sequence[Fixture]) 
     opened = floor.buffer(-0.14, join_style="mitre").buffer(0.14, join_style="mitre")
     if not isinstance(opened, shapely.Polygon) or abs(opened.area - shapely.Polygon(room.outline).area) < 0.01:
         return room.outline
-    corners = shapely.Polygon([(round(x, 2) + 0.0, round(z, 2) + 0.0) for x, z in opened.exterior.coords])
-    ring = shapely.geometry.polygon.orient(shapely.Polygon(shapely.normalize(corners).simplify(0.004).boundary.coords))
-    return tuple((x, z) for x, z in ring.exterior.coords[:-1])
+    return outline_of(shapely.Polygon([(round(x, 2), round(z, 2)) for x, z in opened.exterior.coords]))
 
 
 def _inwards(box: Box, walls: Sequence[Box]) -> Box:

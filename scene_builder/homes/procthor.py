@@ -12,16 +12,17 @@ from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Box, Vector
 from scene_builder.home import Fixture, Home, Room
 from scene_builder.homes.counters import DEPTH, stretches
+from scene_builder.homes.filling import drawers_for, filled
 from scene_builder.homes.habits import habits, table, variant_of
 from scene_builder.homes.procthor_files import House, procthor_10k, read_houses
-from scene_builder.homes.procthor_filling import drawers_for, filled
 from scene_builder.homes.procthor_rooms import hole_box, walkable_rooms
 from scene_builder.homes.procthor_schema import HouseRecord, ObjectRecord
 from scene_builder.homes.settling import settled
+from scene_builder.stage_sets import IDS_PER_ZONE, zones_of
 
 __all__ = ["House", "house_home", "procthor_10k", "read_houses"]
 
-MOST_FIXTURES = 300  # In one zone. Each needs an id, and so does each of its compartments.
+MOST_FIXTURES = 150  # In one zone.
 
 
 @lru_cache(maxsize=64)
@@ -30,9 +31,12 @@ def house_home(house: House) -> Home:
     record, name = house.record(), f"house-{house.digest[:12]}"
     rooms = walkable_rooms(record, name)
     loose = {room: [*_windows(record, key, room), *_furniture(record.objects, room)] for key, room in rooms.items()}
-    if max(Counter(room.zone for room, own in loose.items() for _ in own).values(), default=0) > MOST_FIXTURES / 2:
+    if max(Counter(room.zone for room, own in loose.items() for _ in own).values(), default=0) > MOST_FIXTURES:
         raise UnusableHomeError("too many objects")
-    return filled(name, {room: settled(room, own) for room, own in loose.items()})
+    home = filled(name, {room: settled(room, own) for room, own in loose.items()})
+    if any(len(zone.ids()) > IDS_PER_ZONE for zone in zones_of(home).values()):
+        raise UnusableHomeError("too many objects")
+    return home
 
 
 @cache

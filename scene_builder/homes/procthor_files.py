@@ -72,8 +72,10 @@ def procthor_10k(split: Split) -> Sequence[House]:
 
 def _house(name: str, value: object, where: str = "") -> House:
     try:
-        is_text = isinstance(value, str | bytes) and not where
-        record = HouseRecord.model_validate_json(value) if is_text else HouseRecord.model_validate(value)  # type: ignore[arg-type]
+        if isinstance(value, str | bytes):
+            record = HouseRecord.model_validate_json(value)
+        else:
+            record = HouseRecord.model_validate(value)
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else "expected a JSON object"

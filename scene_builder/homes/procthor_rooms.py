@@ -15,10 +15,10 @@ from scene_builder.home import Room, RoomKind
 from scene_builder.homes.habits import variant_of
 from scene_builder.homes.naming import room_names
 from scene_builder.homes.procthor_schema import HoleRecord, HouseRecord, RoomRecord, WallRecord
-from scene_builder.walls import against, walls_of
+from scene_builder.walls import against, outline_of, walls_of
 
 # Halls, offices and whatever else later generators have added are furnished as living rooms.
-ROOM_KINDS: dict[str, RoomKind] = {"Kitchen": "kitchen", "Bedroom": "bedroom", "Bathroom": "bathroom"}
+ROOM_KINDS: dict[str, RoomKind] = {"kitchen": "kitchen", "bedroom": "bedroom", "bathroom": "bathroom"}
 HEIGHTS = (2.5, 3.0)  # ProcTHOR's ceilings go up to 7 m, where a lamp would light little.
 ROOM_AREAS = (1.0, 400.0)
 LONGEST_ROOM = 60.0
@@ -47,7 +47,7 @@ def walkable_rooms(record: HouseRecord, house: str) -> dict[str, Room]:
         raise UnusableHomeError("too many rooms")
     plans = [ids for ids in nx.connected_components(open_plan) if ids <= walked]
     zones = {one: zone for zone, ids in enumerate(plans) for one in ids}
-    kinds = [ROOM_KINDS.get(room.room_type, "living room") for room in kept]
+    kinds = [ROOM_KINDS.get(room.room_type.strip().lower(), "living room") for room in kept]
     height = round(min(max([HEIGHTS[0], *(p.y for wall in record.walls for p in wall.polygon)]), HEIGHTS[1]), 2)
     rooms = {}
     for one, kind, name in zip(kept, kinds, room_names(kinds), strict=True):
@@ -86,8 +86,7 @@ def _floor(room: RoomRecord) -> shapely.Polygon:
     west, south, east, north = floor.bounds
     if not ROOM_AREAS[0] <= floor.area <= ROOM_AREAS[1] or max(east - west, north - south) > LONGEST_ROOM:
         raise UnusableHomeError("a room is too small or too large")
-    straightened = shapely.normalize(floor).simplify(0.002)
-    return shapely.geometry.polygon.orient(shapely.Polygon(straightened.boundary.coords))
+    return shapely.Polygon(outline_of(floor))
 
 
 def _ends(wall: WallRecord) -> tuple[Point, Point]:

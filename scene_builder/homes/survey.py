@@ -1,10 +1,12 @@
 """Find what can be used in a furnished room: surfaces, compartments and devices, each with a camera."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from scene_builder.boxes import collides, escapes, extent, gaps, part, rounded, shared, shifted, turned
 from scene_builder.geometry import Box, Camera
@@ -22,10 +24,11 @@ DRAWER_HEADROOM = 0.16  # More than many a real drawer has: items show only when
 SWING = (105.0, 88.0)
 FLAT_TOPS = ("CounterTop", "Dresser", "TVStand", "ShelvingUnit", "Cabinet", "Shelf", "Floor")
 ANY_SIDE = ("DiningTable", "CoffeeTable", "SideTable", "Bed", "Ottoman", "Stool", "DogBed", "Floor", "Toilet")
+SURFACE_KINDS = {"Stove": "StoveBurner", "Cabinet": "CounterTop"}
 BODY = 0.13  # How near the camera may come to furniture. One leans over a counter to look.
 
 
-def standing_room(room: Room, fixtures: Sequence[Fixture]) -> shapely.Geometry:
+def standing_room(room: Room, fixtures: Sequence[Fixture]) -> BaseGeometry:
     """The floor that is clear of furniture, without the pockets that are too small or shut in to stand in."""
     taken = [shapely.Polygon(one.box.footprint()) for one in fixtures if one.kind != "Floor" and one.box.y < 2.0]
     clear = shapely.Polygon(room.outline).difference(shapely.union_all(taken))
@@ -108,7 +111,7 @@ class Survey:
 
     def _levels(self, fixture: Fixture) -> Iterator[tuple[str, Box, list[Box], range]]:
         """Each level part of a fixture: its receptacle type, its box, its rim, and the sides to see it from."""
-        box, kind = fixture.box, "StoveBurner" if fixture.kind == "Stove" else fixture.kind
+        box, kind = fixture.box, SURFACE_KINDS.get(fixture.kind, fixture.kind)
         if fixture.source.endswith("BathtubBasin"):
             kind = "BathtubBasin"
         if fixture.kind in TUBS:
@@ -189,7 +192,7 @@ def _roomy(area: Box) -> bool:
 
 
 def _worth(area: Box, view: View) -> float:
-    return round(view.merit + 2.5 * (area.width * area.depth) ** 0.5, 4)
+    return round(view.merit + 2.5 * math.sqrt(area.width * area.depth), 4)
 
 
 def _eye(camera: Camera) -> tuple[float, float, float]:

@@ -106,11 +106,17 @@ def _offers(need: str, room: Room, home: Home) -> Iterator[Fixture]:
         wanted = [kind for kind in SUITS[room.kind] if need == "surfaces" or kind in WITH_DRAWERS]
         if need == "surfaces" and room.kind != "bathroom" and "Floor" not in kinds:
             yield from rug_for(room, home.fixtures)
-    others = [*doorways(room), *(fixture.box for fixture in home.fixtures if fixture.kind != "Floor")]
     for kind in sorted(wanted, key=kinds.count):
-        size = SIZES[kind]
-        spans = [(wall, span) for wall in walls_of(room) for span in free_stretches(wall, others, size, CLEARANCE)]
-        if spans and kinds.count(kind) < (3 if kind in WITH_DRAWERS else 1 + (kind == "FloorLamp")):
-            wall, (low, high) = max(spans, key=lambda pair: round(pair[1][1] - pair[1][0], 3))
-            box = against(wall, (low + high) / 2, 0, size)
-            yield drawers_for(Fixture("", kind, room.name, box, room.variant + kinds.count(kind)))
+        if kinds.count(kind) < (3 if kind in WITH_DRAWERS else 2):
+            yield from at_free_wall(kind, room, home.fixtures)
+
+
+def at_free_wall(kind: str, room: Room, fixtures: Sequence[Fixture]) -> list[Fixture]:
+    """A new piece in the middle of the longest free stretch of wall, if one is long enough."""
+    others = [*doorways(room), *(fixture.box for fixture in fixtures if fixture.kind != "Floor")]
+    spans = [(wall, span) for wall in walls_of(room) for span in free_stretches(wall, others, SIZES[kind], CLEARANCE)]
+    if not spans:
+        return []
+    wall, (low, high) = max(spans, key=lambda pair: round(pair[1][1] - pair[1][0], 3))
+    variant = room.variant + sum(fixture.kind == kind for fixture in fixtures)
+    return [drawers_for(Fixture("", kind, room.name, against(wall, (low + high) / 2, 0, SIZES[kind]), variant))]

@@ -1,0 +1,69 @@
+"""ProcTHOR houses written by hand, and the way to other people's."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+def outside_data(*parts):
+    if not os.environ.get("EMEM_TEST_DATA"):
+        pytest.skip("EMEM_TEST_DATA is not set")
+    return Path(os.environ["EMEM_TEST_DATA"], *parts)
+
+
+def xyz(x, y, z):
+    return {"x": x, "y": y, "z": z}
+
+
+def room(number, kind, corners):
+    return {"id": f"room|{number}", "roomType": kind, "floorPolygon": [xyz(x, 0, z) for x, z in corners]}
+
+
+def wall(name, number, start, end, **extra):
+    polygon = [xyz(x, y, z) for y in (0, 2.8) for x, z in (start, end)]
+    return {"id": name, "roomId": f"room|{number}", "polygon": polygon, **extra}
+
+
+def hole(name, first, second, in_wall, low, high, old_schema):
+    ends = xyz(*low, 0), xyz(*high, 0)
+    shape = {"boundingBox": {"min": ends[0], "max": ends[1]}} if old_schema else {"holePolygon": list(ends)}
+    return {"id": name, "room0": f"room|{first}", "room1": f"room|{second}", "wall0": in_wall, **shape}
+
+
+def thing(name, asset, position, yaw, *children):
+    return {"id": name, "assetId": asset, "position": xyz(*position), "rotation": xyz(0, yaw, 0), "children": children}
+
+
+def house(old_schema=False):
+    """A kitchen open to an L-shaped living room, two bedrooms behind doors, and a bathroom with no way in."""
+    apple = thing("small|1|0", "Apple_1", (0.3, 1.0, 0.3), 0)
+    return {
+        "rooms": [
+            room(1, "Kitchen", [(0, 0), (0, 4), (4, 4), (4, 0)]),
+            room(2, "LivingRoom", [(4, 0), (4, 4), (7, 4), (7, 2.5), (9, 2.5), (9, 0)]),
+            room(3, "Bedroom", [(0, 4), (0, 8), (4, 8), (4, 4)]),
+            room(4, "Bedroom", [(4, 4), (4, 8), (7, 8), (7, 4)]),
+            room(5, "Bathroom", [(7, 4), (7, 8), (9, 8), (9, 4)]),
+        ],
+        "walls": [
+            wall("open", 1, (4, 4), (4, 0), empty=True),
+            wall("open too", 2, (4, 0), (4, 4), empty=True),
+            wall("kitchen north", 1, (0, 4), (4, 4)),
+            wall("living north", 2, (7, 4), (4, 4)),
+            wall("bedroom north", 3, (0, 8), (4, 8)),
+        ],
+        "doors": [
+            hole("door|1|3", 1, 3, "kitchen north", (2.5, 0), (3.5, 2.1), old_schema),
+            hole("door|2|4", 2, 4, "living north", (0.5, 0), (1.5, 2.1), old_schema),
+        ],
+        "windows": [hole("window|3|0", 3, 3, "bedroom north", (2, 1), (3, 2), old_schema)],
+        "objects": [
+            thing("1|0", "Countertop_L_8x6", (0.92, 0.47, 1.23), 90, apple),
+            thing("1|1", "Fridge_1", (0.4, 0.98, 3.2), 90),
+            thing("2|0", "RoboTHOR_sofa_alrid", (6.5, 0.45, 0.55), 0),
+            thing("2|1", "No_Such_Asset", (6, 0.5, 2), 0),
+            thing("3|0", "Bed_1", (1.2, 0.5, 6.8), 90),
+        ],
+        "metadata": {"schema": "0.0.1" if old_schema else "1.0.0"},
+    }

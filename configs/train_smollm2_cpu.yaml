@@ -1,0 +1,18 @@
+# A small text model that learns the captioned track on one CPU core. docs/training.md gives the commands and results.
+model: HuggingFaceTB/SmolLM2-135M-Instruct
+data: datasets/small-sft
+out: runs/emem-135m
+
+# Each of these saves time: the instructions are most of a write row, act rows are long, and the backward pass
+# stops at the lowest adapted layer.
+short_system: true
+keep: {query: 0.1, act: 0.1}
+lora_layers: 14
+activation_checkpointing: false
+
+rows_per_step: 4
+learning_rate: 1.0e-3
+validation_rows: 16
+save_every: 25
+validate_every: 75
+merge: true

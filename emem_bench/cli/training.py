@@ -1,0 +1,118 @@
+"""Commands that make supervision data and train on it."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from emem_agent import InputError
+from emem_bench.cli.options import DatasetArgument, Json, Workers, executor, key_values
+from emem_bench.cli.output import print_json, print_table, say
+
+_FOR_TRAINING = ("torch", "transformers", "accelerate", "peft", "trl", "datasets", "pyarrow", "matplotlib")
+
+
+def export_sft(
+    dataset: DatasetArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the rows go. The same command resumes there.")],
+    track: Annotated[
+        str | None, typer.Option(metavar="vision|captioned", help="What the student is shown. Default: vision.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="For EMem, as you will give it to eval; repeatable.")
+    ] = None,
+    teacher: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN", help="A run of EMem with a model, on this dataset. Default: the rules teach."),
+    ] = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Write EMem's prompts and a teacher's replies as Parquet rows, for `train`."""
+    _require("export sft", "pyarrow")
+    from emem_bench.dataset import open_dataset
+    from emem_train import export
+
+    shown: Any = track and track.strip().lower()
+    if shown not in (None, "vision", "captioned"):
+        raise InputError(f"--track: give vision or captioned, not {track!r}")
+    counts = export.export_sft(
+        open_dataset(dataset), out, track=shown, options=key_values(option), teacher=teacher, executor=executor(workers)
+    )
+    if as_json:
+        return print_json(counts)
+    for kind, cases in counts["kinds"].items():
+        say(f"{kind:6}{sum(cases.values()):8,}   " + ", ".join(f"{case} {count:,}" for case, count in cases.items()))
+    return say(
+        f"{counts['rows']:,} rows of the {counts['track']} track in {out}. "
+        f"{counts['successful']:,} of {counts['rollouts']:,} rollouts succeeded."
+    )
+
+
+def train(
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="Settings in YAML. Options override them.")],
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder that `export sft` wrote.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where the model goes. The same command resumes there.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="The model to start from.")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check and count the rows, and estimate memory. Loads no weights.")
+    ] = False,
+    time_steps: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Time N steps with random weights, and keep nothing."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Fine-tune a model on EMem's three decisions, with LoRA."""
+    from emem_bench.storage.config import settle
+    from emem_train.config import Training
+
+    if dry_run and time_steps:
+        raise InputError("--dry-run and --time-steps: give one or the other")
+    _require("train", *_FOR_TRAINING)
+    asked = settle(Training, config, {"data": data, "out": out, "model": model})
+    from emem_train import sizing, training
+
+    if dry_run:
+        figures, show = sizing.dry_run(asked), _print_plan
+    elif time_steps:
+        figures, show = sizing.time_steps(asked, time_steps), _print_timing
+    else:
+        figures, show = training.train(asked), _print_losses
+    if figures:  # Of several processes, the first speaks.
+        print_json(figures) if as_json else show(figures)
+
+
+def _require(command: str, *modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise InputError(f'{command} needs {", ".join(missing)}: run pip install ".[train]" in a clone of emem-bench')
+
+
+def _print_plan(plan: dict[str, Any]) -> None:
+    columns = ("rows", "tokens", "supervised", "longest")
+    rows = [(name, *(f"{some[key]:,}" for key in columns)) for name, some in (plan["kinds"] | {"all": plan}).items()]
+    print_table("Training rows", ["decision", *columns], rows)
+    say(f"\n{plan['steps']:,} steps, and {plan['validation_rows']:,} rows for validation.")
+    say(f"{plan['trained_parameters']:,} parameters are trained, on top of {plan['parameters']:,}.")
+    parts = [(name, f"{size:.1f}") for name, size in plan["memory_gib"].items()]
+    print_table("Estimated memory of one device, without FSDP. --time-steps measures it.", ["part", "GiB"], parts)
+
+
+def _print_timing(timing: dict[str, Any]) -> None:
+    say(
+        f"{timing['processes']} x {timing['device']}: {timing['seconds_per_step']:.2f} s a step, "
+        f"{timing['tokens_per_second']:,.0f} tokens/s, and a peak of {timing['peak_gib']:.1f} GiB in the first process."
+    )
+    say(f"At that pace the {timing['steps']:,} steps take {timing['hours']:.1f} hours, less validation.")
+
+
+def _print_losses(summary: dict[str, Any]) -> None:
+    groups = {"training": summary["loss"]} | {f"validation: {k}": ends for k, ends in summary["validation"].items()}
+    rows = [(name, f"{ends['first']:.4f}", f"{ends['last']:.4f}") for name, ends in groups.items()]
+    print_table(f"Loss, over {summary['steps']:,} steps", ["rows", "first", "last"], rows)
+    say(f"\nThe adapter is in {summary['out']}. Its README.md gives the command that evaluates it.")
+    if summary["merged"]:
+        say(f"The merged model is in {summary['merged']}.")

@@ -54,7 +54,7 @@ class RobotMemory:
         with self._lock:
             if step.index < self._next_index:
                 raise InputError(f"step {step.index} is out of order: go on from next_index, {self._next_index}")
-            step = replace(step)
+            step = replace(step, index=int(step.index))
             request = self._bank.request([step])
             if not self._by_rules and step.draw:
                 request = replace(request, track="vision")

@@ -37,6 +37,20 @@ class _Entry(BaseModel):
     by_rules: bool
 
 
+def _encode(step: Step, note: Note, by_rules: bool) -> str:
+    """Reads the entry back, since one that could not be read would stop the file from opening."""
+    try:
+        entry = _Entry.model_validate({**vars(step), "note": note, "by_rules": by_rules})
+        text = entry.model_dump_json(exclude_defaults=True, warnings=False)
+        _Entry.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"step {step.index}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+    except ValueError as error:
+        raise InputError(f"step {step.index}: {error}") from error
+    return text
+
+
 class Store:
     """Holds the file's lock until it is closed, since a second writer's steps would never reach this one's memories."""
 
@@ -55,14 +69,13 @@ class Store:
 
     def append(self, step: Step, note: Note, frame: Image.Image | None, *, by_rules: bool) -> None:
         """On disk when it returns."""
-        entry = _Entry.model_validate({**vars(step), "note": note, "by_rules": by_rules})
+        entry = _encode(step, note, by_rules)
         png = io.BytesIO()
         if frame:
             frame.convert("RGB").save(png, "PNG", compress_level=1)
         try:
             with self._db:
-                row = (step.index, entry.model_dump_json(exclude_defaults=True))
-                self._db.execute("INSERT INTO entries VALUES (?, ?)", row)
+                self._db.execute("INSERT INTO entries VALUES (?, ?)", (step.index, entry))
                 if frame:
                     self._db.execute("INSERT INTO frames VALUES (?, ?)", (step.index, png.getvalue()))
         except sqlite3.Error as error:

@@ -117,6 +117,21 @@ def test_a_model_writes_from_the_frame_and_a_failed_write_keeps_nothing(tmp_path
         assert memory.search("puddle")[0].frame.tobytes() == home.steps[0].image.tobytes()
 
 
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"seen": (Seen("cat", "cat", None, "under", "sofa"),)}, "seen.0.relation"),
+        ({"seen": (Seen("lamp", "lamp", state="dim"),)}, "seen.0.state"),
+        ({"speech": "\ud800"}, ""),
+    ],
+)
+def test_a_step_that_could_not_be_read_back_is_refused_and_the_file_still_opens(tmp_path, fields, message):
+    with RobotMemory(tmp_path / "home.db") as memory, pytest.raises(InputError, match=f"step 0: {message}"):
+        memory.observe(Step(0, "den", "look", **fields))
+    with RobotMemory(tmp_path / "home.db") as memory:
+        assert memory.next_index == 0
+
+
 def test_a_step_out_of_order_and_a_second_opener_are_refused(memory, tmp_path):
     memory.observe(Step(5, "den", "look"))
     with pytest.raises(InputError, match="next_index, 6"):

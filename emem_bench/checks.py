@@ -1,14 +1,21 @@
 """What every pair must pass, when it is made and whenever a dataset is validated."""
 
+from functools import partial
+
+from PIL import Image
+
 from emem_bench.environment import Environment
 from emem_bench.episode import LONGEST_PLAN, Episode, Pair
 from emem_bench.oracle import Oracle
-from emem_bench.perception import is_fair
+from emem_bench.perception import GLIMPSED, RECOGNISABLE, is_fair
 from emem_bench.replay import replay
 from emem_bench.twins import history_fault, task_fault
+from scene_builder.actions import Action
 from scene_builder.backends.contract import Simulation
-from scene_builder.rules import ImpossibleEventError
+from scene_builder.rules import ImpossibleEventError, apply
 from scene_builder.state import State
+
+_UNREAD = partial(Image.new, "RGB", (1, 1))  # The oracle looks at no frame, and a simulator is slow to draw one.
 
 
 class _Fault(Exception):
@@ -26,6 +33,29 @@ def pair_fault(pair: Pair, simulation: Simulation, *, sightings: bool = True) ->
     return None if all(_solved(twin, simulation) for twin in pair.twins) else "the oracle cannot solve the task"
 
 
+def sight_fault(pair: Pair, simulation: Simulation) -> str | None:
+    """For a back end that does not repeat its frames: whether the twins' tasks, each loaded anew, look different.
+
+    Their states are known to be alike wherever neither has erred. This looks at the start, and at each candidate's
+    place if going there is no error. Each task is then solved as evaluation will load it.
+    """
+    home, answers = pair.twins[0].home, [twin.key.answer for twin in pair.twins]
+    gotos = [Action("goto", answers[0].place_of(home, candidate)) for candidate in answers[0].candidates]
+    safe = [goto for goto in gotos if not any(answer.is_error(home, goto) for answer in answers)]
+    sights = []
+    for twin in pair.twins:
+        start, fresh = _replayed(twin, None), simulation.anew()
+        sights.append([fresh.pixels(state) for state in (start, *(apply(home, start, goto).state for goto in safe))])
+        if not _solved(twin, fresh):
+            return "the oracle cannot solve the task"
+    for one, other in zip(*sights, strict=True):
+        for name in {*one, *other}:
+            fewer, more = sorted((one.get(name, 0), other.get(name, 0)))
+            if (fewer < RECOGNISABLE <= more) or more - fewer > max(GLIMPSED, more // 10):
+                return "twins look different before a memory error"
+    return None
+
+
 def _replayed(episode: Episode, simulation: Simulation | None) -> State:
     sightings = dict(episode.key.sightings)
     for index, (entry, outcome) in enumerate(zip(episode.history.steps, replay(episode), strict=True)):
@@ -41,7 +71,7 @@ def _replayed(episode: Episode, simulation: Simulation | None) -> State:
 
 
 def _solved(episode: Episode, simulation: Simulation) -> bool:
-    environment, oracle = Environment(episode, simulation, "vision"), Oracle(episode)
+    environment, oracle = Environment(episode, simulation, "vision", frames=lambda _: _UNREAD), Oracle(episode)
     for step in environment.history():
         oracle.observe(step)
     while not environment.ending:

@@ -1,6 +1,7 @@
 """Executing a script: both twins live through their blocks, with the same distractors before, between and after."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -9,13 +10,14 @@ from emem_bench.episode import LONGEST_PLAN, Entry, History, Key, Span
 from emem_bench.perception import GLIMPSED, caption, is_fair
 from emem_bench.replay import advance
 from emem_bench.script import Beat, Block, Rejected, Script, Twin
-from scene_builder.backends.contract import Simulation
+from scene_builder.backends.contract import Disagreement, Simulation
 from scene_builder.home import Split
 from scene_builder.planner import plan
 from scene_builder.rules import Event, ImpossibleEventError
 from scene_builder.state import State
 
 _PATIENCE = 200  # Proposals in a row that may come to nothing.
+_DISAGREEMENTS = 4  # Errands in one pause that the back end may fail to follow. Each costs it a fresh scene.
 _LEAST_SPARE = 3
 _MOST_AFTER = 0.88  # Of the distractors, the rest being before and between the clues.
 
@@ -94,7 +96,14 @@ class _Life:
 
 
 def compose(
-    script: Script, simulation: Simulation, rng: Random, split: Split, *, length: int, gap: int
+    script: Script,
+    simulation: Simulation,
+    rng: Random,
+    split: Split,
+    *,
+    length: int,
+    gap: int,
+    tick: Callable[[], None] = lambda: None,
 ) -> list[tuple[History, Key]]:
     """Both twins' histories, of exactly `length` steps, of which about `gap` follow the last deciding fact."""
     pauses = _pauses(script, rng, length, gap)
@@ -104,7 +113,7 @@ def compose(
     lives = [_Life(script, twin, simulation) for twin in script.twins]
     errands = Errands(script, rng, split)
     for n, pause in enumerate(pauses):
-        _distract(lives, errands, pause)
+        _distract(lives, errands, pause, tick)
         for life, twin in zip(lives, script.twins, strict=True):
             if n < len(twin.blocks):
                 life.live(twin.blocks[n])
@@ -128,10 +137,12 @@ def _pauses(script: Script, rng: Random, length: int, gap: int) -> list[int]:
     return [*pauses, after]
 
 
-def _distract(lives: list[_Life], errands: Errands, steps: int) -> None:
+def _distract(lives: list[_Life], errands: Errands, steps: int, tick: Callable[[], None]) -> None:
     errands.shunned.clear()  # The key objects may have moved since the last pause.
-    patience = _PATIENCE
+    patience, disagreements = _PATIENCE, 0
+    allowed = _DISAGREEMENTS + steps // 20
     while steps:
+        tick()
         if not patience:
             raise Rejected("too few distractors")
         patience -= 1
@@ -139,6 +150,11 @@ def _distract(lives: list[_Life], errands: Errands, steps: int) -> None:
         try:
             rehearsals = [life.rehearse(beats) for life in lives]
         except Rejected:
+            continue
+        except Disagreement:
+            disagreements += 1
+            if disagreements > allowed:
+                raise
             continue
         revealing = {step.state.at for lived in rehearsals for step in lived if step.shows_key}
         errands.shunned |= revealing

@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from random import Random
 
-from emem_bench.checks import pair_fault
+from emem_bench.checks import pair_fault, sight_fault
 from emem_bench.composer import compose
 from emem_bench.episode import Episode, Pair, episode_ids
 from emem_bench.families import FAMILIES
 from emem_bench.recipe import Recipe
-from emem_bench.script import Rejected
+from emem_bench.script import Rejected, Script
 from emem_bench.setting import Setting
-from scene_builder.backends.contract import Backend
+from scene_builder.backends.contract import Backend, Disagreement
 from scene_builder.errors import UnusableHomeError
 from scene_builder.home import Home
 
 HOMES_TRIED = 12
 _ATTEMPTS = 40  # In each home. The later half may take any variant, for homes too small for the one that is due.
+_DRAWS = 10  # Scripts drawn for each attempt, where a simulator's few objects make most fail before they are staged.
+_STRICT_HOMES = 4  # Where items stay in their room, some variants need a rare room, so other homes are tried first.
+_NEED_COLOURS = ("in a box", "by colour")
 
 HomeMaker = Callable[[Random], Home]
 
@@ -34,43 +37,79 @@ def sample_pair(
     name, _, number = pair.rpartition("-")
     family, seed = FAMILIES[name], f"{recipe.seed}/{recipe.split}/{pair}"
     length = recipe.history_steps or round(family.usual * Random(seed).uniform(0.85, 1.15))
-    due = family.variants[int(number) % len(family.variants)]
+    variants = [one for one in family.variants if backend.capabilities.chooses_colours or one not in _NEED_COLOURS]
+    due = variants[int(number) % len(variants)]
+    origins = [f"{origin}/{recipe.split}" if origin.lower() == "procthor-10k" else origin for origin in recipe.homes]
     for turn, make_home in zip(range(HOMES_TRIED), homes, strict=False):
         try:
-            home = make_home(Random(f"{seed}/home/{turn}"))
+            adapted = backend.adapt(make_home(Random(f"{seed}/home/{turn}")), origins)
         except UnusableHomeError as reason:
             rejections[f"house skipped: {reason}"] += 1
             continue
-        if (
-            not backend.capabilities.carries_between_rooms
-            and len({room.source.split("#")[0] for room in home.rooms}) > 1
-        ):
-            home = replace(home, sealed=True)
-        for attempt in range(_ATTEMPTS):
+        draws, staged = _ATTEMPTS * (1 if adapted.inventory is None else _DRAWS), 0
+        for draw in range(draws):
             tick()
-            rng = Random(f"{seed}/{turn}/{attempt}")
-            variant = rng.choice(family.variants) if attempt >= _ATTEMPTS // 2 else due
+            rng = Random(f"{seed}/{turn}/{draw}")
+            late = draw >= draws // 2 or staged >= _ATTEMPTS // 2
+            variant = rng.choice(variants) if late and not (adapted.home.sealed and turn < _STRICT_HOMES) else due
+            setting = Setting(adapted.home, rng, recipe.split, backend.capabilities, adapted.inventory)
             try:
-                return attempt_pair(
-                    pair, name, variant, Setting(home, rng, recipe.split, backend.capabilities), length, backend
-                )
+                script = family.write(setting, variant)
+                staged += 1
+                return _staged(pair, name, script, setting, length, backend, tick)
             except Rejected as reason:
                 rejections[str(reason)] += 1
+            if staged == _ATTEMPTS:
+                break
     return None
 
 
 def attempt_pair(name: str, family: str, variant: str, setting: Setting, length: int, backend: Backend) -> Pair:
-    rng, script = setting.rng, FAMILIES[family].write(setting, variant)
-    simulation = backend.load(script.home)
+    return _staged(name, family, FAMILIES[family].write(setting, variant), setting, length, backend, lambda: None)
+
+
+def _staged(
+    name: str, family: str, script: Script, setting: Setting, length: int, backend: Backend, tick: Callable[[], None]
+) -> Pair:
+    rng, repeats = setting.rng, backend.capabilities.repeats_frames
     gap = round(length * FAMILIES[family].gap * rng.uniform(0.85, 1.15))
-    twins = compose(script, simulation, rng, setting.split, length=length, gap=gap)
-    rng.shuffle(twins)
-    seed = rng.getrandbits(31)
-    a, b = (
-        Episode(episode, family, script.variants, seed, script.home, history, key)
-        for episode, (history, key) in zip(episode_ids(name), twins, strict=True)
-    )
-    pair = Pair(name, (a, b))
-    if fault := pair_fault(pair, simulation):
-        raise Rejected(fault)
+    try:
+        script = script if repeats else _thinned(script, backend)
+        simulation = backend.load(script.home)
+        twins = compose(script, simulation, rng, setting.split, length=length, gap=gap, tick=tick)
+        rng.shuffle(twins)
+        seed = rng.getrandbits(31)
+        a, b = (
+            Episode(episode, family, script.variants, seed, script.home, history, key)
+            for episode, (history, key) in zip(episode_ids(name), twins, strict=True)
+        )
+        pair = Pair(name, (a, b))
+        if fault := pair_fault(pair, simulation) or (None if repeats else sight_fault(pair, simulation)):
+            raise Rejected(fault)
+    except Disagreement as disagreement:
+        raise Rejected(disagreement.reason) from None
     return pair
+
+
+def _thinned(script: Script, backend: Backend) -> Script:
+    """The script without the items lying about that the simulator finds no room for. One would spoil its whole room."""
+    needed = script.keys | {beat.target for twin in script.twins for block in twin.blocks for beat in block.beats}
+    for place in {script.home.zone_of(place): place for place in script.home.place}.values():
+        while True:
+            try:
+                backend.load(script.home).pixels(replace(script.twins[0].start, at=place))
+                break
+            except Disagreement as disagreement:
+                if disagreement.item is None or disagreement.item in needed:
+                    raise
+                script = _without(script, disagreement.item)
+    return script
+
+
+def _without(script: Script, item: str) -> Script:
+    one, other = (
+        replace(twin, start=replace(twin.start, spots={n: spot for n, spot in twin.start.spots.items() if n != item}))
+        for twin in script.twins
+    )
+    home = replace(script.home, items=tuple(kept for kept in script.home.items if kept.name != item))
+    return replace(script, home=home, twins=(one, other))

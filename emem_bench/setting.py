@@ -8,7 +8,7 @@ from emem_bench import wording
 from emem_bench.episode import Answer
 from emem_bench.script import Rejected
 from scene_builder.actions import Verb
-from scene_builder.backends.contract import Capabilities
+from scene_builder.backends.contract import Capabilities, Inventory
 from scene_builder.furnishing import Furnisher, likelihood
 from scene_builder.geometry import Vector
 from scene_builder.home import Device, Home, Item, Receptacle, Split
@@ -26,17 +26,20 @@ _SHARE_LIT = 0.25
 class Setting:
     """`start` is where the task will begin. Candidates and decoys alike lie out of its sight, so it favours none.
 
-    Where items cannot leave their room, all candidates share one; a task that begins `holding` something begins there.
+    Where items cannot leave their room, all receptacles that a family is given share one, and a task that begins
+    `holding` something begins there.
     """
 
-    def __init__(self, home: Home, rng: Random, split: Split, capabilities: Capabilities) -> None:
+    def __init__(
+        self, home: Home, rng: Random, split: Split, capabilities: Capabilities, inventory: Inventory | None = None
+    ) -> None:
         self.home, self.rng, self.split = home, rng, split
-        self.furnisher = Furnisher(home, rng, colours=capabilities.chooses_colours)
         self.colours = capabilities.chooses_colours
         self.start = rng.choice(home.places).name
         self.places: set[str] = set()  # Those of candidates and decoys.
         others = [room.name for room in home.rooms if room.zone != home.zone_of(self.start)]
         self._room = rng.choice(others) if home.sealed and others else None
+        self.furnisher = Furnisher(home, rng, colours=self.colours, inventory=inventory, room=self._room or "")
 
     def begin_holding(self) -> None:
         if self._room:
@@ -57,7 +60,7 @@ class Setting:
 
         Surfaces are `telling` if what lies on them will differ between twins when the task starts.
         """
-        pool = [r for r in self._stores(size) if (r.door is not None) == inside]
+        pool = [r for r in self._stores(size) if (r.door is not None) == inside and self._free(r.place)]
         return self._claim(pool, count, hidden=inside or not telling)
 
     def devices(self, count: int, *, telling: bool) -> list[Device]:
@@ -68,11 +71,12 @@ class Setting:
 
         `suits` is asked about the size that holds all of them.
         """
-        kinds = [kind for kind in self.furnisher.stock if kind != CONTAINER]
+        supplies = self.furnisher.supplies
+        kinds = [kind for kind in self.furnisher.stock if kind != CONTAINER and supplies[kind].prominent]
         weight = {kind: 1 + sum(likelihood(self.home, kind, holder) > 0 for holder in holders) for kind in kinds}
         chosen: list[Item] = []
         for kind in sorted(kinds, key=lambda kind: self.rng.expovariate(weight[kind])):
-            size = envelope([item_kinds()[kind].size, *(item.size for item in chosen)])
+            size = envelope([supplies[kind].size, *(item.size for item in chosen)])
             alike = any(item_kinds()[item.kind].resembles == item_kinds()[kind].resembles for item in chosen)
             if not alike and all(has_room(holder, [size]) for holder in holders) and (suits is None or suits(size)):
                 chosen.append(self.furnisher.take(kind))
@@ -133,7 +137,7 @@ class Setting:
         chosen: list[_Located] = []
         for thing in pool:
             allowed = thing.place != self.start and (hidden or not self._in_sight(thing.place))
-            if len(chosen) < count and allowed and self._free(thing.place):
+            if len(chosen) < count and allowed and thing.place not in self.places:
                 chosen.append(thing)
                 self.places.add(thing.place)
         if len(chosen) < count:

@@ -33,7 +33,9 @@ def validate(dataset: Dataset, executor: Executor) -> list[str]:
     readable = []
     for pair in dataset.listings:
         try:
-            dataset.packed(pair), dataset.frames(pair)
+            dataset.packed(pair)
+            if dataset.frames(pair) is None and dataset.settings.get("backend") == "ai2thor":
+                problems.append(f"{pair}: it was made in Unity, but its history frames are not stored")
             readable.append(pair)
         except InputError as error:
             problems.append(str(error))

@@ -3,12 +3,13 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from random import Random
 
+from scene_builder.backends.contract import Inventory, Supply
 from scene_builder.geometry import Vector
 from scene_builder.home import Home, Item, Receptacle
 from scene_builder.kinds import item_kinds, noun
@@ -26,6 +27,11 @@ def _statistics() -> dict[str, dict[str, dict[str, float]]]:
     return {"rooms": table["rooms"], "receptacles": table["receptacles"]}
 
 
+@cache
+def _every_kind() -> Mapping[str, Supply]:
+    return {kind: Supply(row.size, prominent=True) for kind, row in item_kinds().items()}
+
+
 def likelihood(home: Home, kind: str, receptacle: Receptacle) -> float:
     """How usual it is to find that kind of item there: the room's weight (0 to 2) times the receptacle's rate."""
     statistics = _statistics()
@@ -37,15 +43,19 @@ def likelihood(home: Home, kind: str, receptacle: Receptacle) -> float:
 class Furnisher:
     """Hands out items and room for them. No two items of a home can be mistaken for each other.
 
-    Without `colours` a name has no colour, so a home has one item of each kind at most.
+    Without `colours` a name has no colour, so a home has one item of each kind at most. With an `inventory`, a room
+    gets only what is listed for it, and `stock` and `take` offer what is listed for `room`.
     """
 
-    def __init__(self, home: Home, rng: Random, *, colours: bool = True) -> None:
-        self._home, self._rng = home, rng
+    def __init__(
+        self, home: Home, rng: Random, *, colours: bool = True, inventory: Inventory | None = None, room: str = ""
+    ) -> None:
+        self._home, self._rng, self._room = home, rng, room or home.rooms[0].name
+        self._inventory = inventory or dict.fromkeys(home.room, _every_kind())
         self._items: list[Item] = []
         self._taken: dict[str, list[Footprint]] = defaultdict(list)
         self.spots: dict[str, Spot] = {}
-        self.stock: dict[str, list[str | None]] = {
+        self._left: dict[str, list[str | None]] = {
             kind: list(row.colours) if colours and row.colours else [None] for kind, row in item_kinds().items()
         }
 
@@ -53,19 +63,28 @@ class Furnisher:
     def home(self) -> Home:
         return replace(self._home, items=tuple(sorted(self._items, key=lambda item: item.name)))
 
-    def take(self, kind: str, colour: str | None = None) -> Item:
+    @property
+    def stock(self) -> dict[str, list[str | None]]:
+        """The colours left of each kind."""
+        return {kind: colours for kind, colours in self._left.items() if kind in self.supplies}
+
+    @property
+    def supplies(self) -> Mapping[str, Supply]:
+        return self._inventory[self._room]
+
+    def take(self, kind: str, colour: str | None = None, room: str = "") -> Item:
         """A new item of the home, in any colour left unless one is given. It is nowhere until it gets a spot."""
-        colour = colour or self._rng.choice(self.stock[kind])
-        row = item_kinds()[kind]
+        colour = colour or self._rng.choice(self._left[kind])
+        row, supply = item_kinds()[kind], self._inventory[room or self._room][kind]
         self.withdraw(lambda other, shade: shade == colour and item_kinds()[other].resembles == row.resembles)
         name = f"{colour} {noun(kind)}" if colour else noun(kind)
-        self._items.append(Item(name, kind, colour, row.size, self._rng.randrange(_VARIANTS)))
+        self._items.append(Item(name, kind, colour, supply.size, self._rng.randrange(_VARIANTS)))
         return self._items[-1]
 
     def withdraw(self, unwanted: Callable[[str, str | None], bool]) -> None:
         """Keeps out of the home every further item whose kind and colour are `unwanted`."""
-        left = {kind: [c for c in colours if not unwanted(kind, c)] for kind, colours in self.stock.items()}
-        self.stock = {kind: colours for kind, colours in left.items() if colours}
+        left = {kind: [c for c in colours if not unwanted(kind, c)] for kind, colours in self._left.items()}
+        self._left = {kind: colours for kind, colours in left.items() if colours}
 
     def reserve(self, receptacle: Receptacle, size: Vector, *, anywhere: bool = True) -> Spot | None:
         """Keeps a spot clear and in view: a random one, or the one that putting an item down would choose."""
@@ -79,11 +98,13 @@ class Furnisher:
 
     def add(self, receptacle: Receptacle, longest: float = math.inf) -> Item | None:
         """Puts one more likely item there, with no side over `longest`, if one fits."""
-        kinds = [kind for kind in self.stock if max(item_kinds()[kind].size) <= longest]
+        room = self._home.place[receptacle.place].room
+        supplies = self._inventory[room]
+        kinds = [kind for kind in self._left if kind in supplies and max(supplies[kind].size) <= longest]
         weights = [likelihood(self._home, kind, receptacle) for kind in kinds]
         for kind in self._rng.choices(kinds, weights, k=4) if any(weights) else ():
-            if spot := self.reserve(receptacle, item_kinds()[kind].size):
-                item = self.take(kind)
+            if spot := self.reserve(receptacle, supplies[kind].size):
+                item = self.take(kind, room=room)
                 self.spots[item.name] = spot
                 return item
         return None

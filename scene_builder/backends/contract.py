@@ -14,11 +14,14 @@ from scene_builder.state import State
 
 
 class Disagreement(BackendError):
-    """The simulator works, but did not reach a state that the rules allow. `reason` has no particulars."""
+    """The simulator works, but did not reach a state that the rules allow.
 
-    def __init__(self, reason: str, particulars: str = "") -> None:
+    `reason` has no particulars, so that it can be counted. `item` is set if there was no room for that item.
+    """
+
+    def __init__(self, reason: str, particulars: str = "", *, item: str | None = None) -> None:
         super().__init__(reason, particulars)
-        self.reason = reason
+        self.reason, self.item = reason, item
 
     def __str__(self) -> str:
         return ": ".join(filter(None, self.args))

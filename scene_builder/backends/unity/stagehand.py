@@ -149,7 +149,8 @@ class Stagehand:
         yaw = (receptacle.area.yaw + spot.turn + 90 * crosswise) % 360
         point = next((point for point in points if scene.place(item.id, support, point, yaw)), None)
         if point is None:
-            raise Disagreement("Unity found no room for an item", f"{name} {receptacle.relation} {receptacle.name}")
+            where = f"{name} {receptacle.relation} {receptacle.name}"
+            raise Disagreement("Unity found no room for an item", where, item=name)
         self._placed[name], self._record.points[name, spot] = spot, point
         if not receptacle.door:
             self._record.poses[name, spot] = scene.things[item.id].position, scene.things[item.id].rotation

@@ -11,12 +11,14 @@ request to `requests.jsonl`, and takes its mischief from `mischief.json`:
     objects: a folder of real object metadata, to load rooms from
 """
 
+import fcntl
 import json
 import os
 import signal
 import struct
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import msgpack
@@ -81,6 +83,8 @@ def main():
         time.sleep(600) if starts[turn] == "hang" else sys.exit(3)
     size, world = int(sys.argv[sys.argv.index("-screen-width") + 1]), World(mischief().get("objects"))
     with Path(os.environ["AI2THOR_FIFO_SERVER_PIPE_PATH"]).open("wb") as outbox:
+        with suppress(AttributeError, OSError):  # The client copies all that it has read for each piece that arrives.
+            fcntl.fcntl(outbox, fcntl.F_SETPIPE_SZ, 1 << 20)
         reply(outbox, world, size, {"sequenceId": 0})
         with Path(os.environ["AI2THOR_FIFO_CLIENT_PIPE_PATH"]).open("rb") as inbox:
             while header := inbox.read(HEADER.size):

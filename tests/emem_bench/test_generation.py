@@ -105,7 +105,7 @@ def test_splits_share_no_room():
 
 @pytest.mark.skipif("EMEM_TEST_DATA" not in os.environ, reason="EMEM_TEST_DATA is not set")
 @pytest.mark.parametrize("number", range(17))
-def test_every_house_that_can_be_walked_hosts_all_four_families(number):
+def test_every_multi_room_house_hosts_all_four_families(number):
     path = sorted(Path(os.environ["EMEM_TEST_DATA"], "procthor/houses").iterdir())[number]
     recipe = Recipe(episodes=8, homes=[str(path)], history_steps=60)
     for pair, (family, n) in recipe.pairs().items():
@@ -113,4 +113,4 @@ def test_every_house_that_can_be_walked_hosts_all_four_families(number):
         made = sample_pair(
             recipe, pair, iter(Sources(recipe).offer(family, n)), open_backend(), rejections, lambda: None
         )
-        assert made or "RoomsNotNavigable" in path.read_text(), rejections
+        assert made or len(json.loads(path.read_text())["rooms"]) == 1, rejections

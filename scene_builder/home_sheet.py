@@ -55,9 +55,10 @@ def draw_plan(home: Home, width: int = 1600) -> Image.Image:
     scale = min(width / across, width * 0.55 / down)
     image = Image.new("RGB", (width * 2, round(down * scale) * 2), PAPER)  # Drawn large, then reduced to smooth it.
     numbers = {place.name: index for index, place in enumerate(home.places, 1)}
-    plans = {room.name: _Plan(ImageDraw.Draw(image), corners[room.name], scale * 2) for room in home.rooms}
+    pen, spare = ImageDraw.Draw(image), (width / scale - across) / 2
+    plans = {name: _Plan(pen, (x - spare, z), scale * 2) for name, (x, z) in corners.items()}
     for room in home.rooms:
-        plans[room.name].pen.polygon([plans[room.name].at(point) for point in room.outline], FLOORS[room.kind])
+        pen.polygon([plans[room.name].at(point) for point in room.outline], FLOORS[room.kind])
     for fixture in sorted(home.fixtures, key=lambda fixture: fixture.box.y + (fixture.kind != "Floor")):
         fill = DEVICE_FILL if fixture.name in home.device else PLACE_FILL if fixture.name in numbers else SCENERY_FILL
         plans[fixture.room].fixture(fixture, GLASS if fixture.kind == "Window" else fill)

@@ -15,6 +15,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from random import Random
 
 from emem_bench.recipe import Recipe
 from emem_bench.replay import replay
@@ -22,10 +23,12 @@ from emem_bench.sampling import sample_pair
 from emem_bench.sources import Sources
 from scene_builder.backends import open_backend
 from scene_builder.errors import SceneInputError
+from scene_builder.furnishing import Furnisher
+from scene_builder.homes import ithor
 from scene_builder.render.reference import ReferenceRenderer, warm_up
 from scene_builder.render.scene import FRAME_SIZE, Scene, Stage
 from scene_builder.staging import Staging
-from scene_builder.state import snapshot
+from scene_builder.state import State, snapshot
 
 Figures = dict[str, float | str]
 LEAST_AGREEMENT = 0.95  # Below this the peer is not drawing our scenes, and a ratio would mean nothing.
@@ -33,7 +36,7 @@ LEAST_AGREEMENT = 0.95  # Below this the peer is not drawing our scenes, and a r
 
 def histories(count: int, seed: int) -> Iterator[list[Scene]]:
     """One twin of each pair, since the other would be drawn almost for free."""
-    recipe = Recipe(episodes=2 * count, seed=seed, split="train")
+    recipe = Recipe.model_validate({"episodes": 2 * count, "seed": seed, "split": "train"})
     sources = Sources(recipe)
     for name, turn in recipe.pairs().items():
         pair = sample_pair(recipe, name, iter(sources.offer(*turn)), open_backend(), Counter(), lambda: None)
@@ -69,6 +72,7 @@ def against_mujoco(count: int, seed: int) -> Figures:
 
     seconds: defaultdict[str, float] = defaultdict(float)
     views, agreements, triangles = 0, [], []
+    worker = ReferenceRenderer()
     for history in histories(count, seed):
         rooms: defaultdict[Stage, list[Scene]] = defaultdict(list)
         for scene in history:
@@ -87,8 +91,8 @@ def against_mujoco(count: int, seed: int) -> Figures:
                         seconds["mujoco_cold"] += peer.seconds - before
                         seconds["cold"] += cpu_seconds(ReferenceRenderer().draw, [scene])
                 views += len(seen)
-        seconds["history"] += cpu_seconds(ReferenceRenderer().draw, history)
-        seconds["ids_history"] += cpu_seconds(ReferenceRenderer().pixels, history)
+        seconds["history"] += cpu_seconds(worker.draw, history)
+        seconds["ids_history"] += cpu_seconds(worker.pixels, history)
     context.free()
     if (agreement := statistics.mean(agreements)) < LEAST_AGREEMENT:
         sys.exit(f"MuJoCo agreed on only {agreement:.1%} of ids.")
@@ -136,12 +140,20 @@ def on_gpu(count: int, seed: int) -> Figures:
 
 
 def peak_memory(count: int, seed: int) -> Figures:
-    """Generates and draws in one process, so every cache of a worker fills."""
+    """Furnishes and draws homes that go through all the iTHOR rooms in turn, so that a worker's scene caches fill."""
     figures: Figures = {}
-    renderer = ReferenceRenderer()
-    for done, history in enumerate(histories(count, seed), 1):
-        for scene in history:
-            renderer.draw(scene)
+    renderer, rng = ReferenceRenderer(), Random(seed)
+    for done in range(1, count + 1):
+        rooms = [f"FloorPlan{first + done % 30}" for first in ithor.FIRST_NUMBERS.values()]
+        furnisher = Furnisher(ithor.home_of(rooms), rng)
+        furnisher.fill()
+        home = furnisher.home
+        staging = Staging(home)
+        for index, place in enumerate(home.places):
+            scene = staging.scene(snapshot(home, State(place.name, furnisher.spots)))
+            renderer.pixels(scene)
+            if index % 4 == 0:
+                renderer.draw(scene)
         if done in (count // 4, count // 2, count):
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             figures[f"megabytes_after_{done}_homes"] = peak >> (20 if sys.platform == "darwin" else 10)
@@ -153,7 +165,7 @@ def main() -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--gpu", action="store_true")
     mode.add_argument("--memory", action="store_true")
-    parser.add_argument("--histories", type=int, help="each in a home of its own (default: 4, or 200 with --memory)")
+    parser.add_argument("--histories", type=int, help="each in a home of its own (default: 4, or 60 with --memory)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
@@ -161,7 +173,7 @@ def main() -> None:
         parser.error("--histories must be at least 1")
     warm_up()
     measure = on_gpu if options.gpu else peak_memory if options.memory else against_mujoco
-    figures = measure(options.histories or (200 if options.memory else 4), options.seed)
+    figures = measure(options.histories or (60 if options.memory else 4), options.seed)
     print(json.dumps(figures) if options.json else "\n".join(f"{name}: {value}" for name, value in figures.items()))
 
 

@@ -1,5 +1,6 @@
 """What lies nearest at each sample of a rectangle: its id, its depth alone, or all that shading needs."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from scene_builder.render import raster
 from scene_builder.render.lanes import LANES
-from scene_builder.render.projection import Group, Packed, Rect, View
+from scene_builder.render.projection import Group, Packed, Rect, Scalar, View
 
 BAND = 1 << 17  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
 
@@ -18,8 +19,8 @@ _Job = tuple[Packed, NDArray[np.float64], int]  # A mesh, its pose and its id.
 @dataclass(frozen=True, slots=True)
 class Canvas:
     rect: Rect
-    nearness: NDArray[np.float32]  # (rows, samples, columns): 1 / depth, and 0 where there is nothing.
-    marks: NDArray[np.int32]  # The same shape: an index into `facets` and `owners`, and 0 where there is nothing.
+    nearness: NDArray[np.float32]  # (rows, columns): 1 / depth at each centre, and 0 where there is nothing.
+    marks: NDArray[np.int32]  # (rows, samples, columns): an index into `facets` and `owners`, and 0 for nothing.
     facets: NDArray[np.void]
     owners: NDArray[np.uint16]
 
@@ -38,11 +39,10 @@ class _Scanner:
             start: [job for job, top, bottom in jobs if top < start + self._height and bottom > start]
             for start in range(rect.top, rect.bottom, self._height)
         }
-        room = rect.area * samples + LANES
-        self.nearness = np.empty(room, np.float32)[:-LANES].reshape(rows, samples, columns)
-        self.marks = self.nearness.view(np.int32)
-        if marked:
-            self.marks = np.empty(room, np.int32)[:-LANES].reshape(rows, samples, columns)
+        # Of the depths, only those at centres outlive their band.
+        self._depths = _padded((min(self._height, rows), samples, columns), np.float32)
+        self.nearness = np.empty((rows, columns), np.float32) if samples > 1 else self._depths[:, 0]
+        self.marks = _padded((rows, samples, columns), np.int32) if marked else self._depths.view(np.int32)
         self.points = np.empty((max((len(job[0].vertices) for job, _, _ in jobs), default=0), 5))
         self.shown = np.empty(max((len(job[0].triangles) for job, _, _ in jobs), default=0), np.int32)
         self._none = np.zeros(len(self.shown), np.bool_)
@@ -50,13 +50,21 @@ class _Scanner:
     def __iter__(self) -> Iterator[_Job]:
         for start, jobs in self.bands.items():
             rows = slice(start - self._rect.top, start - self._rect.top + self._height)
-            self._band = self._rect.left, start, self.nearness[rows], self.marks[rows]
-            self.nearness[rows] = self.marks[rows] = 0
+            marks = self.marks[rows]
+            depths = self._depths[: len(marks)]
+            self._band = self._rect.left, start, depths, marks
+            depths[:] = marks[:] = 0
             yield from jobs
+            if depths.shape[1] > 1:
+                self.nearness[rows] = depths[:, raster.CENTRE]
 
     def scan(self, mesh: Packed, pose: NDArray[np.float64], mark: int, step: int, *, glowing: bool = True) -> int:
-        shape = mesh.vertices, mesh.triangles, self._none if glowing else mesh.glowing
-        return raster.scan(*shape, self._view, pose, *self._band, mark, step, self.points, self.shown)
+        given = mesh.vertices, mesh.triangles, self._none if glowing else mesh.glowing, self._view, pose, *self._band
+        return raster.scan(*given, mark, step, self.points, self.shown)
+
+
+def _padded(shape: tuple[int, int, int], kind: type[Scalar]) -> NDArray[Scalar]:
+    return np.empty(math.prod(shape) + LANES, kind)[:-LANES].reshape(shape)
 
 
 def scan_ids(groups: Iterable[Group], view: View, rect: Rect) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
@@ -64,7 +72,7 @@ def scan_ids(groups: Iterable[Group], view: View, rect: Rect) -> tuple[NDArray[n
     scanner = _Scanner(groups, view, rect, 1)
     for mesh, pose, owner in scanner:
         scanner.scan(mesh, pose, owner, 0)
-    return scanner.marks[:, 0].astype(np.uint16), scanner.nearness[:, 0]
+    return scanner.marks[:, 0].astype(np.uint16), scanner.nearness
 
 
 def scan_casters(groups: Iterable[Group], view: View, rect: Rect) -> NDArray[np.float32]:
@@ -73,7 +81,7 @@ def scan_casters(groups: Iterable[Group], view: View, rect: Rect) -> NDArray[np.
     for mesh, pose, owner in scanner:
         if owner:
             scanner.scan(mesh, pose, 0, 0, glowing=False)
-    return scanner.nearness[:, 0]
+    return scanner.nearness
 
 
 def scan_surfaces(groups: Iterable[Group], view: View, rect: Rect, samples: int) -> Canvas:

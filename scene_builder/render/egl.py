@@ -46,8 +46,13 @@ def open_context(*, software: bool) -> moderngl.Context:
 
 def _context_on(device: int) -> moderngl.Context:
     # The libraries are named because the default names exist only where development packages are installed.
-    settings: dict[str, Any] = {"backend": "egl", "libegl": "libEGL.so.1", "libgl": "libGL.so.1"}
-    return moderngl.create_context(require=330, standalone=True, device_index=device, **settings)
+    settings: dict[str, Any] = {
+        "backend": "egl",
+        "libegl": "libEGL.so.1",
+        "libgl": "libGL.so.1",
+        "device_index": device,
+    }
+    return moderngl.create_context(require=330, standalone=True, **settings)
 
 
 def compile_program(context: moderngl.Context, vertex: str, fragment: str) -> moderngl.Program:
@@ -57,7 +62,7 @@ def compile_program(context: moderngl.Context, vertex: str, fragment: str) -> mo
         constants |= {name: value for name, value in vars(module).items() if name.isupper() and name[0] != "_"}
     header = ["#version 330"]
     for name, value in constants.items():
-        if isinstance(value, int | float | tuple):
+        if isinstance(value, int | float) or (isinstance(value, tuple) and len(value) == 3):
             header.append(f"#define {name} {'vec3' if isinstance(value, tuple) else ''}{value}")
     sources = (files(__package__) / "shaders" / name for name in (vertex, fragment))
     first, second = ("\n".join([*header, source.read_text(encoding="utf-8")]) for source in sources)

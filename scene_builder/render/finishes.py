@@ -38,13 +38,16 @@ def _noise(seed: int, rows: int, columns: int) -> Field:
 def _joints(count: int, width: float, shift: Field | float = 0.0) -> Field:
     """1 on each of `count` lines, and 0 from `width` texels away."""
     distance = abs((_STEPS * count + shift + 0.5) % 1 - 0.5) * (SIDE / count)
-    return np.clip(width - distance, 0, 1).astype(np.float32)
+    return np.asarray(np.clip(width - distance, 0, 1), np.float32)
 
 
 def _grain(lines: int) -> Field:
     rings = (_STEPS[:, None] * lines + 1.5 * _noise(1, 7, 2) + 0.25 * _noise(2, 24, 5)) % 1
     late = np.minimum(rings * 1.25, (1 - rings) * 5)
-    return 0.03 - 0.09 * late * late + 0.04 * _noise(3, 200, 9) + 0.04 * _noise(4, 20, 2) + 0.02 * _noise(5, 256, 60)
+    return np.asarray(
+        0.03 - 0.09 * late * late + 0.04 * _noise(3, 200, 9) + 0.04 * _noise(4, 20, 2) + 0.02 * _noise(5, 256, 60),
+        np.float32,
+    )
 
 
 def _wood() -> Field:
@@ -58,33 +61,35 @@ def _planks() -> Field:
     along = (_STEPS + start.astype(np.float32) / SIDE) % 1
     tone = 0.085 * _random(7, 12, 1)[board] * (1.3 - 0.6 * along)
     gaps = np.maximum(_joints(12, 1.2)[:, None], _joints(1, 1.2, start.astype(np.float32) / SIDE))
-    return (grain + tone - 0.4 * gaps).astype(np.float32)
+    return np.asarray((grain + tone - 0.4 * gaps), np.float32)
 
 
 def _tile() -> Field:
     cell = (_STEPS * 4).astype(int)
     glaze = 0.025 * _random(8, 4, 4)[cell][:, cell] + 0.018 * _noise(9, 14, 14) + 0.01 * _noise(10, 50, 50)
     grout = np.maximum(_joints(4, 2.0)[:, None], _joints(4, 2.0))
-    return 0.01 + glaze - 0.24 * grout
+    return np.asarray(0.01 + glaze - 0.24 * grout, np.float32)
 
 
 def _fabric() -> Field:
     threads = _noise(11, 256, 48) + _noise(12, 48, 256)
-    return 0.055 * threads + 0.04 * _noise(13, 170, 170) + 0.02 * _noise(14, 10, 10)
+    return np.asarray(0.055 * threads + 0.04 * _noise(13, 170, 170) + 0.02 * _noise(14, 10, 10), np.float32)
 
 
 def _stone() -> Field:
     clouds = _noise(15, 5, 5) + 0.5 * _noise(16, 12, 12) + 0.25 * _noise(17, 30, 30) + 0.12 * _noise(18, 80, 80)
     veins = np.clip(1 - 9 * abs(clouds), 0, 1) * (0.6 + 0.4 * _noise(19, 7, 7))
-    return 0.01 + 0.035 * clouds - 0.1 * veins + 0.035 * _noise(20, 256, 256) + 0.015 * _noise(21, 110, 110)
+    return np.asarray(
+        0.01 + 0.035 * clouds - 0.1 * veins + 0.035 * _noise(20, 256, 256) + 0.015 * _noise(21, 110, 110), np.float32
+    )
 
 
 def _plaster() -> Field:
-    return 0.008 * _noise(22, 6, 6) + 0.007 * _noise(23, 40, 40) + 0.016 * _noise(24, 240, 240)
+    return np.asarray(0.008 * _noise(22, 6, 6) + 0.007 * _noise(23, 40, 40) + 0.016 * _noise(24, 240, 240), np.float32)
 
 
 def _brushed() -> Field:
-    return 0.02 * _noise(25, 256, 4)
+    return np.asarray(0.02 * _noise(25, 256, 4), np.float32)
 
 
 class Finish(NamedTuple):
@@ -114,7 +119,9 @@ FINISHES = {
 @cache
 def finish_table() -> NDArray[np.float32]:
     """A row for each material: the numbers of its finish, with texels a metre for `repeat`."""
-    rows = [(*FINISHES[material][:5], SIDE / FINISHES[material].repeat) for material in Material]
+    rows = [
+        (*finish[:5], SIDE / finish.repeat if finish.texture else 0) for finish in map(FINISHES.__getitem__, Material)
+    ]
     return np.array(rows, np.float32)
 
 

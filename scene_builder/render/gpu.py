@@ -1,4 +1,4 @@
-"""The OpenGL renderer. It draws what the reference draws, with the same lighting, but its pixels depend on the driver."""
+"""The OpenGL renderer. It has the lighting of the reference, but its pixels depend on the driver."""
 
 import threading
 from collections.abc import Sequence
@@ -72,7 +72,7 @@ class GpuRenderer:
         _set(self._occlusion, nearness=_UNITS["nearness"], steps=occlusion.offsets(self.size).astype(np.int32))
         _set(self._surface, finishes=finishes.finish_table(), **_UNITS)
         texels = finishes.mipmaps()[0]
-        self._textures = gl.texture_array(texels.shape[::-1], 1, texels)  # type: ignore[arg-type]
+        self._textures = gl.texture_array(texels.shape[::-1], 1, texels)
         self._textures.build_mipmaps()
         self._textures.use(_UNITS["textures"])
         gl.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)

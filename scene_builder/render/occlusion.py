@@ -44,17 +44,18 @@ def openness(nearness: NDArray[np.float32], steps: NDArray[np.int64], focal: flo
                 depths[i], sums[i] = F(1) / (nearness[y, np.uint64(x + i)] + F(1e-6)), F(0)
             for pair in range(len(steps)):
                 dx, dy = steps[pair, 0], steps[pair, 1]
-                length = np.sqrt(F(dx * dx + dy * dy))
-                steep, reach = F(focal) / length, length * F(DEPTH) / F(focal)
+                apart = np.sqrt(F(dx * dx + dy * dy)) / F(focal)
+                reach = apart * F(DEPTH)
                 for i in range(count):
                     a = nearness[y + dy, np.uint64(x + dx + i)] * depths[i] - F(1)
                     b = nearness[y - dy, np.uint64(x - dx + i)] * depths[i] - F(1)
-                    weight = F(1) - (a if a > b else b) / (reach + F(GAP) * nearness[y, np.uint64(x + i)])
-                    weight = F(0) if weight < F(0) else F(1) if weight > F(1) else weight
-                    a, b = a * steep, b * steep
-                    over_a, over_b = F(1) + abs(a), F(1) + abs(b)
-                    crease = (a * over_b + b * over_a) / (over_a * over_b) - F(BIAS)
-                    sums[i] += weight * crease if crease > F(0) else F(0)
+                    limit = reach + F(GAP) * nearness[y, np.uint64(x + i)]
+                    spare = limit - (a if a > b else b)
+                    spare = F(0) if spare < F(0) else limit if spare > limit else spare
+                    over_a, over_b = apart + abs(a), apart + abs(b)
+                    # a / over_a + b / over_b - BIAS, times spare / limit, with a single division.
+                    crease = a * over_b + b * over_a - F(BIAS) * over_a * over_b
+                    sums[i] += spare * (crease if crease > F(0) else F(0)) / (over_a * over_b * limit)
             for i in range(count):
                 closed = sums[i] * F(STRENGTH / PAIRS)
                 closed *= closed / (closed + F(TOE))

@@ -50,7 +50,7 @@ class Painter:
         self._steps = occlusion.offsets(size)
         self._margin = int(abs(self._steps).max()) + 1  # How far away a change in depth can change a pixel.
         self._shadows = Shadows()
-        self._pictures: Shelf[_Picture] = Shelf(96 * MEGABYTE)
+        self._pictures: Shelf[_Picture] = Shelf(64 * MEGABYTE)
         self._sprites: Shelf[_Sprite] = Shelf(8 * MEGABYTE)
 
     def draw(self, scene: Scene) -> Frame:
@@ -85,19 +85,13 @@ class Painter:
         for rect in changed.rects(view_of(camera, self._size)):
             if rect.cut_to(self._frame).area:
                 yield rect.grown(self._margin)
-        altered = last.editions != shadows.editions
         for rect in changed.rects(shadows.lamp.view):
-            cells = rect.coarse(shading.CELL).cut_to(Rect(0, 0, *altered.shape))
-            if not cells.area:
-                continue
-            # A read takes in the three texels that follow the one recorded, which may lie in the cell before.
-            rows, columns = np.nonzero(altered[cells.top : cells.bottom, cells.left : cells.right])
-            bits = [
-                np.bitwise_or.reduce((3 << at.astype(np.uint64)) >> 1)
-                for at in (columns + cells.left, rows + cells.top)
-            ]
-            if tiles := around((last.reads & np.array(bits, np.int64)).all(axis=2)):
-                yield Rect(*(side * shading.TILE for side in tiles))
+            if texels := shadows.altered(rect, last.editions):
+                # A read takes in the three texels that follow the one recorded.
+                bits = _bits(texels.left - 3, texels.right), _bits(texels.top - 3, texels.bottom)
+                hits = last.reads.view(np.uint64) & np.array(bits, np.uint64)
+                if tiles := around(np.minimum(hits[..., 0], hits[..., 1]) > 0):
+                    yield Rect(*(side * shading.TILE for side in tiles))
 
     def _sprite(self, scene: Scene) -> _Sprite:
         group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank((), NO_SHADOWS)
@@ -128,7 +122,7 @@ class Painter:
         canvas = scan_surfaces(groups, view_of(camera, self._size), wide.cut_to(self._frame.grown(1)), 4)
         inside = wide.cut_to(self._frame)
         nearness = np.full(wide.shape, occlusion.OUTSIDE, np.float32)
-        nearness[inside.within(wide)] = canvas.nearness[:, raster.CENTRE][inside.within(canvas.rect)]
+        nearness[inside.within(wide)] = canvas.nearness[inside.within(canvas.rect)]
         ambience = np.empty(rect.grown(1).shape, np.float32)
         occlusion.openness(nearness, self._steps, focal_length(camera, self._size), ambience)
         rows, columns = rect.within(canvas.rect)
@@ -146,8 +140,13 @@ class Painter:
             shadows.nearness,
             finishes.finish_table(),
             finishes.texel_quads(),
-            picture.rgb,
+            picture.rgb.reshape(self._size, -1),
             picture.ids,
             picture.reads,
         )
         return canvas.marks[rows, :, columns]
+
+
+def _bits(start: int, stop: int) -> int:
+    """The bits that stand for a range of texels."""
+    return sum({1 << cell % 64 for cell in range(start // shading.CELL, (stop - 1) // shading.CELL + 1)})

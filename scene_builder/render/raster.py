@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
-from scene_builder.render.lanes import LANES, keep_nearer
+from scene_builder.render.lanes import LANES, keep_nearer, stack_ints
 from scene_builder.render.scene import Material
 
 NEAR = 0.03
@@ -18,12 +18,13 @@ SAMPLE_X = (0.5, 0.0, -0.25, 0.25)
 SAMPLE_Y = (-0.25, 0.0, 0.25, 0.5)
 CENTRE = 1
 UPRIGHT = 1.3  # The grain of wood runs up a triangle that is this many times as tall as it is wide.
+_ROWS = 256
 _WOOD = int(Material.WOOD)
 
-# What shading needs of a triangle that shows. `planes` holds, for the normal's x, y, z and the texture's u, v, each over
-# depth: the value at pixel `x, y`, and its change with each step right and down.
+# What shading needs of a triangle that shows. `planes` has a row each for the normal's x, y, z, the texture's u, v
+# and 1, all over depth: the value at pixel `x, y`, and its change with each step right and down.
 FACET = np.dtype(
-    [("planes", "f4", (5, 3)), ("x", "f4"), ("y", "f4"), ("colour", "u1", (3,)), ("material", "u1")], align=True
+    [("planes", "f4", (6, 3)), ("x", "f4"), ("y", "f4"), ("colour", "u1", (3,)), ("material", "u1")], align=True
 )
 
 Triple = tuple[float, float, float]
@@ -76,7 +77,7 @@ def bound(view: Doubles, poses: Doubles, rects: NDArray[np.int64]) -> None:
 
 
 @part
-def _edge(points: Doubles, a: int, b: int) -> Triple:
+def _edge(points: Doubles, a: np.uint32, b: np.uint32) -> Triple:
     return (
         points[a, 1] * points[b, 2] - points[a, 2] * points[b, 1],
         points[a, 2] * points[b, 0] - points[a, 0] * points[b, 2],
@@ -88,11 +89,19 @@ def _edge(points: Doubles, a: int, b: int) -> Triple:
 def _narrow(edge: Triple, reciprocal: float, y: float, start: float, stop: float) -> tuple[float, float]:
     """Cuts a row's span to the inner side of an edge."""
     level = edge[1] * y + edge[2]
-    if edge[0] > 0:
-        return _most(start, level * reciprocal), stop
-    if edge[0] < 0:
-        return start, _least(stop, level * reciprocal)
-    return (start, stop) if level > 0 or (level == 0 and edge[1] > 0) else (stop, start if start < stop else stop)
+    crossing = level * reciprocal
+    # A level edge belongs to one of its two triangles. There are no branches here, so that rows are vectorised.
+    shut = (edge[0] == 0) & ((level < 0) | ((level == 0) & (edge[1] <= 0)))
+    start = crossing if (edge[0] > 0) & (crossing > start) else start
+    stop = crossing if (edge[0] < 0) & (crossing < stop) else stop
+    return start, -1e6 if shut else stop
+
+
+@part
+def _offset(row: int, samples: int) -> float:
+    lower = SAMPLE_X[3] if row & 1 else SAMPLE_X[2]
+    upper = SAMPLE_X[1] if row & 1 else SAMPLE_X[0]
+    return (lower if row & 2 else upper) if samples == 4 else 0.0
 
 
 @kernel
@@ -123,7 +132,7 @@ def scan(
         points[v, 0], points[v, 1], points[v, 2], points[v, 3], points[v, 4] = x, y, z, x / z, y / z
     centre = CENTRE if samples == 4 else 0
     spacing = 1 / samples
-    count = 0
+    begins, ends, count = stack_ints(_ROWS), stack_ints(_ROWS), 0
     for t in range(len(triangles)):
         a, b, c = np.uint32(triangles[t, 0]), np.uint32(triangles[t, 1]), np.uint32(triangles[t, 2])
         x0, x1, y0, y1 = left - 1.0, left + width + 1.0, top - 1.0, top + height + 1.0
@@ -148,22 +157,25 @@ def scan(
         last = int(_least(np.floor(y1 * samples) + centre - top * samples, height * samples - 1.0))
         own = np.int32(mark + step * count)
         hits = False
-        for row in range(first, last + 1):
-            y = top + (row - centre) * spacing
-            start, stop = _narrow(e0, r0, y, x0, x1)
-            start, stop = _narrow(e1, r1, y, start, stop)
-            start, stop = _narrow(e2, r2, y, start, stop)
-            if crosses:
-                start, stop = _narrow((-wx, -wy, 1 / NEAR - w0), 1 / wx, y, start, stop)
-            if not start < stop:
-                continue
-            offset = SAMPLE_X[row & 3] if samples == 4 else 0.0
-            begin = int(_most(np.ceil(start - offset) - left, 0.0))
-            end = int(_least(np.ceil(stop - offset) - left, float(width)))
-            line = wy * y + w0 + wx * offset, wx
-            while begin < end:
-                hits |= keep_nearer(nearness, marks, row * width + begin, end - begin, left + begin, line, own)
-                begin += LANES
+        near, r3 = ((-wx, -wy, 1 / NEAR - w0), 1 / wx) if crosses else ((0.0, 0.0, 1.0), 0.0)
+        while first <= last:
+            rows = min(last + 1 - first, _ROWS)
+            for i in range(rows):
+                y, offset = top + np.int32(first + i - centre) * spacing, _offset(first + i, samples)
+                start, stop = _narrow(e0, r0, y, x0, x1)
+                start, stop = _narrow(e1, r1, y, start, stop)
+                start, stop = _narrow(e2, r2, y, start, stop)
+                start, stop = _narrow(near, r3, y, start, stop)
+                begins[i] = np.int32(_least(_most(np.ceil(start - offset) - left, 0.0), float(width)))
+                ends[i] = np.int32(_most(_least(np.ceil(stop - offset) - left, float(width)), 0.0))
+            for i in range(rows):
+                row, begin, end = first + i, int(begins[i]), int(ends[i])
+                if begin < end:
+                    line = wy * (top + (row - centre) * spacing) + w0 + wx * _offset(row, samples), wx
+                    while begin < end:
+                        hits |= keep_nearer(nearness, marks, row * width + begin, end - begin, left + begin, line, own)
+                        begin += LANES
+            first += rows
         if hits:
             shown[count] = t
             count += 1
@@ -212,7 +224,7 @@ def describe(
             and _extent(vertices, a, b, c, v) > np.float32(UPRIGHT) * _extent(vertices, a, b, c, u)
         ):
             u, v = v, u
-        for k in range(5):
+        for k in range(6):
             value, across, down = 0.0, 0.0, 0.0
             for corner in range(3):
                 vertex, edge = triangles[t, corner], edges[corner]
@@ -222,7 +234,7 @@ def describe(
                     np.float64(normals[vertex, 2]),
                 )
                 tu, tv = np.float64(vertices[vertex, u]), np.float64(vertices[vertex, v])
-                weight = (sx * pose[1] + sz * pose[0], sy, sz * pose[1] - sx * pose[0], tu, tv)[k] * scale
+                weight = (sx * pose[1] + sz * pose[0], sy, sz * pose[1] - sx * pose[0], tu, tv, 1.0)[k] * scale
                 value += weight * (edge[0] * x + edge[1] * y + edge[2])
                 across += weight * edge[0]
                 down += weight * edge[1]

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
 from scene_builder.render.lanes import LANES, exceed, stack_floats, stack_ints
+from scene_builder.render.raster import SAMPLE_X, SAMPLE_Y
 
-F, I = np.float32, np.int32  # noqa: E741
-Floats, Ints = NDArray[np.float32], NDArray[np.int32]
+F = np.float32
+I = np.int32  # noqa: E741
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int32]
 
 AMBIENT = 0.32
 SKY = 0.55  # How much more of it falls on tops, which sets them off from fronts.
@@ -28,11 +31,9 @@ SHADOW_BIAS = 0.002  # Metres.
 SAME_DEPTH = 0.005  # As a share of the depth.
 
 TILE = 16  # Pixels that share a record of where they read the shadow map,
-CELL = 16  # and texels that share a bit of that record.
+CELL = 4  # and texels that share a bit of that record. The 64 bits repeat across the map.
 _STRETCH = 128
 _MOST = 4 * _STRETCH
-_SAMPLE_X = (0.5, 0.0, -0.25, 0.25)
-_SAMPLE_Y = (-0.25, 0.0, 0.25, 0.5)
 
 
 @part
@@ -47,6 +48,12 @@ def _clamp(value: F, low: F, high: F) -> F:
 
 
 @part
+def _plane(facet: np.void, index: int, x: F, y: F) -> F:
+    planes = facet["planes"]
+    return F(planes[index, 0] + planes[index, 1] * (x - facet["x"]) + planes[index, 2] * (y - facet["y"]))
+
+
+@part
 def _highlight(cosine_squared: F, tightness: F) -> F:
     spread = F(1) + tightness * _most(F(1) - cosine_squared, F(0))
     return F(1) / (spread * spread)
@@ -54,7 +61,10 @@ def _highlight(cosine_squared: F, tightness: F) -> F:
 
 @part
 def _locate(material: I, u: F, v: F, level: I) -> tuple[I, F, F]:
-    """The quad under `u, v` (texels of the widest mipmap) in the mipmap that is 2 ** level wide, and where in it."""
+    """The quad under `u, v` (texels of the widest mipmap) in the mipmap that is 2 ** level wide, and where in it.
+
+    This is the layout of `finishes.texel_quads`: 512 rows a material, and 1,040 quads a row.
+    """
     side = I(I(1) << level)
     u, v = u * (F(side) * F(1 / 512)) - F(0.5), v * (F(side) * F(1 / 512)) - F(0.5)
     column, row = np.floor(u), np.floor(v)
@@ -80,7 +90,7 @@ def _blocked(bits: I, along: F) -> F:
 @part
 def _encode(light: F) -> F:
     over = _most(light - F(KNEE), F(0))
-    return np.sqrt(_most(light, F(0)) - over * over / (over + F(1 - KNEE))) * F(255)
+    return F(np.sqrt(_most(light, F(0)) - over * over / (over + F(1 - KNEE)))) * F(255)
 
 
 @kernel
@@ -102,9 +112,9 @@ def shade(
     ids: NDArray[np.uint16],
     reads: NDArray[np.int64],
 ) -> None:
-    """Lights a rectangle that starts at `inset` in the canvas and at `corner` in `rgb`. `ambience` has a pixel more
-    on each side. `rays` holds the eye, the ray through pixel 0, 0, and its change with a step right and down.
-    `lamp` is where `shadows` is seen from, looking down, and its focal length.
+    """Lights a rectangle that starts at `inset` in the canvas and at `corner` in `rgb`, whose rows are flat.
+
+    `ambience` has a pixel more on each side, and `lamp` is where `shadows` is seen from, then its focal length.
     """
     xs, ys, ws, opens = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
     nx, ny, nz = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
@@ -116,7 +126,7 @@ def shade(
     warmth, density, grain = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
     red, green, blue = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
     paints, columns, shares, owners = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
-    cells_x, cells_y, colours = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
+    cells_x, cells_y, colours, named = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
     height, width = ambience.shape[0] - 2, ambience.shape[1] - 2
     pixel = np.sqrt(rays[2, 0] * rays[2, 0] + rays[2, 1] * rays[2, 1] + rays[2, 2] * rays[2, 2])
     side = len(shadows)
@@ -130,7 +140,7 @@ def shade(
 
             # The fragment at each pixel's centre comes first, and the few others after them all.
             for i in range(stretch):
-                owners[i], ws[i] = marks[line, 1, np.uint64(first + i)], nearness[line, 1, np.uint64(first + i)]
+                owners[i], ws[i] = marks[line, 1, np.uint64(first + i)], nearness[line, np.uint64(first + i)]
                 opens[i] = ambience[row + 1, np.uint64(start + i + 1)]
                 xs[i], ys[i], columns[i] = F(I(left + i)), F(y), i
             for i in range(stretch):
@@ -152,14 +162,15 @@ def shade(
                     if twin < count:
                         shares[twin] += 1
                         continue
-                    owners[count], shares[count], columns[count], ws[count] = mark, 1, i, nearness[line, sample, at]
-                    xs[count], ys[count] = xs[i] + F(_SAMPLE_X[sample]), ys[i] + F(_SAMPLE_Y[sample])
+                    owners[count], shares[count], columns[count] = mark, 1, i
+                    xs[count], ys[count] = xs[i] + F(SAMPLE_X[sample]), ys[i] + F(SAMPLE_Y[sample])
+                    ws[count] = _plane(facets[np.uint32(mark)], 5, xs[count], ys[count])
                     # Occlusion is known at centres only, so take it from the neighbour that is nearest in depth.
                     opens[count], least = opens[i], abs(ws[i] - ws[count])
                     for dx, dy in ((1, 0), (0, 1), (-1, 0), (0, -1)):
                         if least < F(SAME_DEPTH) * ws[count]:
                             break
-                        gap = abs(nearness[row + inset[1] + dy, 1, first + i + dx] - ws[count])
+                        gap = abs(nearness[row + inset[1] + dy, first + i + dx] - ws[count])
                         if gap < least:
                             opens[count], least = ambience[row + 1 + dy, start + i + 1 + dx], gap
                     count += 1
@@ -173,18 +184,15 @@ def shade(
             while i < count:
                 mark = owners[i]
                 facet = facets[np.uint32(mark)]
-                planes, colour, material = facet["planes"], facet["colour"], facet["material"]
+                name, colour, material = names[np.uint32(mark)], facet["colour"], facet["material"]
                 paint = I(colour[0] | colour[1] << 8 | colour[2] << 16 | material << 24)
                 stop = i + 1
                 while stop < count and owners[stop] == mark:
                     stop += 1
                 for j in range(i, stop):
-                    dx, dy = xs[j] - facet["x"], ys[j] - facet["y"]
-                    nx[j] = planes[0, 0] + planes[0, 1] * dx + planes[0, 2] * dy
-                    ny[j] = planes[1, 0] + planes[1, 1] * dx + planes[1, 2] * dy
-                    nz[j] = planes[2, 0] + planes[2, 1] * dx + planes[2, 2] * dy
-                    us[j] = planes[3, 0] + planes[3, 1] * dx + planes[3, 2] * dy
-                    vs[j] = planes[4, 0] + planes[4, 1] * dx + planes[4, 2] * dy
+                    x0, y0 = xs[j], ys[j]
+                    nx[j], ny[j], nz[j] = _plane(facet, 0, x0, y0), _plane(facet, 1, x0, y0), _plane(facet, 2, x0, y0)
+                    us[j], vs[j], named[j] = _plane(facet, 3, x0, y0), _plane(facet, 4, x0, y0), name
                     paints[j], shine[j], tight[j] = paint, finishes[material, 0], finishes[material, 1]
                     mirror[j], glow[j] = finishes[material, 2], finishes[material, 3]
                     warmth[j], density[j] = finishes[material, 4], finishes[material, 5]
@@ -281,11 +289,14 @@ def shade(
             for i in range(stretch, count):
                 colours[columns[i]] += colours[i]
             for i in range(stretch):
-                at = np.uint64(left + i)
-                colour, ids[y, at] = colours[i] + 0x200802, names[np.uint32(owners[i])]
-                rgb[y, at, 0], rgb[y, at, 1], rgb[y, at, 2] = colour >> 2 & 255, colour >> 12 & 255, colour >> 22 & 255
+                ids[y, np.uint64(left + i)] = named[i]
+            for i in range(stretch):
+                colour = colours[i] + 0x200802  # Three sums of four samples, ten bits each, rounded.
+                for channel in range(3):
+                    rgb[y, np.uint64(3 * (left + i) + channel)] = colour >> (10 * channel + 2) & 255
             for i in range(count):
-                colours[i] = cells_x[i] // CELL | cells_y[i] // CELL << 8 | I(left + columns[i]) // TILE << 16
+                cell = I(cells_x[i] // CELL & 63) | I(cells_y[i] // CELL & 63) << 8
+                colours[i] = cell | I(left + columns[i]) // TILE << 16
             last = I(-1)
             for i in range(count):
                 if colours[i] != last:

@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from scene_builder.geometry import Vector
 from scene_builder.render.canvas import scan_casters
-from scene_builder.render.projection import Group, Rect, View
+from scene_builder.render.projection import Group, Rect, View, around
 from scene_builder.render.reuse import MEGABYTE, Shelf, changes, patches
 from scene_builder.render.scene import Instance, Stage
-from scene_builder.render.shading import CELL
 from scene_builder.render.visibility import fixed_part
 
 TEXEL = 0.011  # Metres, at the height of a worktop.
 WORKTOP = 0.9
-LARGEST = 63 * CELL  # A row of cells must fit the bits of an integer.
+LARGEST = 1008
+BLOCK = 16  # Changes are tracked in squares of this many texels.
 RIM = 4  # Empty texels around the room, which is where points beyond it are looked up.
 
 
@@ -58,7 +58,7 @@ def _hang_lamp(stage: Stage) -> Lamp:
     reach = max(x - low[0], high[0] - x, z - low[2], high[2] - z, 0.5)
     rise = max(0.55 * reach, 1.0)
     focal = min(max(y + rise - low[1] - WORKTOP, 1.0) / TEXEL, (LARGEST / 2 - RIM - 1) * rise / reach)
-    return Lamp((x, y + rise, z), focal, CELL * math.ceil(2 * (focal * reach / rise + RIM) / CELL))
+    return Lamp((x, y + rise, z), focal, BLOCK * math.ceil(2 * (focal * reach / rise + RIM) / BLOCK))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +66,24 @@ class ShadowMap:
     lamp: Lamp
     movers: tuple[Instance, ...]
     nearness: NDArray[np.float32]
-    editions: NDArray[np.int64]  # For each cell, a number that is new whenever one of its texels changes.
+    editions: NDArray[np.int64]  # For each block, a number that is new whenever one of its texels changes.
 
     @property
     def nbytes(self) -> int:
         return self.nearness.nbytes
 
+    def altered(self, rect: Rect, since: NDArray[np.int64]) -> Rect | None:
+        """The part of `rect` whose texels may differ from those of the map that had the editions `since`."""
+        whole = Rect(0, 0, *since.shape)
+        blocks = rect.coarse(BLOCK).cut_to(whole)
+        where = blocks.within(whole)
+        if not blocks.area or (found := around(since[where] != self.editions[where])) is None:
+            return None
+        return Rect(*((side + start) * BLOCK for side, start in zip(found, blocks[:2] * 2, strict=True))).cut_to(rect)
+
 
 NO_SHADOWS = ShadowMap(
-    Lamp((0.0, 10.0, 0.0), 100.0, CELL), (), np.zeros((CELL, CELL), np.float32), np.zeros((1, 1), np.int64)
+    Lamp((0.0, 10.0, 0.0), 100.0, BLOCK), (), np.zeros((BLOCK, BLOCK), np.float32), np.zeros((1, 1), np.int64)
 )
 
 
@@ -92,12 +101,12 @@ class Shadows:
         lamp, groups, edition = lamp_of(stage), (fixed_part(stage), Group(movers)), next(self._editions)
         whole = Rect(0, 0, lamp.side, lamp.side)
         if last is None:
-            nearness, editions = scan_casters(groups, lamp.view, whole), np.full([lamp.side // CELL] * 2, edition)
+            nearness, editions = scan_casters(groups, lamp.view, whole), np.full([lamp.side // BLOCK] * 2, edition)
         else:
             nearness, editions = last.nearness.copy(), last.editions.copy()
             for rect in patches(Group(changes(last.movers, movers)).rects(lamp.view), whole):
                 where, texels = rect.within(whole), scan_casters(groups, lamp.view, rect)
                 rows, columns = np.nonzero(texels != nearness[where])
-                editions[(rows + rect.top) // CELL, (columns + rect.left) // CELL] = edition
+                editions[(rows + rect.top) // BLOCK, (columns + rect.left) // BLOCK] = edition
                 nearness[where] = texels
         return self._maps.put(stage, ShadowMap(lamp, movers, nearness, editions))

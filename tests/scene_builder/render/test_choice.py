@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-import render_scenes
 
+import render_scenes
 from scene_builder.errors import SceneInputError
 from scene_builder.render import choice
 from scene_builder.render.choice import has_gpu, open_renderer

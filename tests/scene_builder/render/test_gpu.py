@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from render_scenes import CAMERA, wandering
 
+from render_scenes import CAMERA, wandering
 from scene_builder.render.choice import open_renderer
 from scene_builder.render.scene import Scene, Stage
 
@@ -23,8 +23,8 @@ def assert_agrees(frame, scene):
     assert abs(frame.rgb.astype(int) - reference.rgb).mean() < 1
 
 
-def test_it_draws_the_reference_ids_with_the_reference_lighting(gpu):
-    for scene in wandering(0, 12):
+def test_it_draws_the_reference_ids_with_the_reference_lighting(gpu, kitchen_scenes):
+    for scene in *wandering(0, 10), *kitchen_scenes[2::3]:
         assert_agrees(gpu.draw(scene), scene)
 
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-import render_scenes
 from numpy._core._multiarray_umath import __cpu_dispatch__
 
+import render_scenes
 import scene_builder
 from scene_builder.render.reference import ReferenceRenderer
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from render_scenes import CAMERA, block, put, room, wandering
 
+from render_scenes import CAMERA, block, put, room, wandering
 from scene_builder.geometry import Camera
 from scene_builder.render import occlusion
 from scene_builder.render.reference import ReferenceRenderer
@@ -30,6 +30,14 @@ def test_reuse_changes_no_pixel(seed, size):
         assert (reused.rgb == fresh.rgb).all()
         assert (reused.ids == fresh.ids).all()
         reused.rgb[:] = 0  # It is the caller's to change.
+
+
+def test_reuse_changes_no_pixel_in_a_real_room(kitchen_scenes):
+    renderer = ReferenceRenderer()
+    for scene in kitchen_scenes + kitchen_scenes[::-2]:
+        fresh = ReferenceRenderer().draw(scene)
+        assert (renderer.draw(scene).rgb == fresh.rgb).all()
+        assert (renderer.ids(scene) == fresh.ids).all()
 
 
 def test_reuse_follows_a_shadow_cast_from_out_of_view():

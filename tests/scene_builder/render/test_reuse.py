@@ -2,8 +2,8 @@ import tracemalloc
 from dataclasses import replace
 
 import numpy as np
-from render_scenes import CAMERA, room
 
+from render_scenes import CAMERA, room
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.render.reuse import MEGABYTE, Shelf
 from scene_builder.render.scene import Scene

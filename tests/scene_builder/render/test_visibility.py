@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from render_scenes import CAMERA, block, put, room, wandering
 
+from render_scenes import CAMERA, block, put, room, wandering
 from scene_builder.geometry import Box, Camera
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.render.scene import Instance, Legibility, Scene, Stage
@@ -85,6 +85,11 @@ def test_contrast_is_the_cielab_distance_from_the_background(renderer):
     red_from_white = math.dist((53.24, 80.09, 67.20), (100, 0, 0))
     contrasts = [renderer.legibility(scene, id).contrast for id in (1, 2, 4)]
     assert contrasts == pytest.approx([red_from_white, 0, 100], abs=0.1)
+
+
+def test_an_id_that_a_frame_cannot_hold_is_refused(renderer):
+    with pytest.raises(ValueError, match="65,535"):
+        renderer.pixels(facing(card(1, 1, 0, 1, 70_000)))
 
 
 @pytest.mark.parametrize(

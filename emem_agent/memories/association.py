@@ -63,4 +63,4 @@ def pagerank(edges: csr_array, seeds: Scores, damping: float) -> Scores:
         ranks, before = moved + (1 - moved.sum()) * seeds, ranks
         if np.abs(ranks - before).sum() < 1e-9:
             break
-    return ranks
+    return np.asarray(ranks)

@@ -48,7 +48,7 @@ class Kept(BaseModel):
 
 @dataclass(frozen=True)
 class _Graph:
-    """For each node its vector, its granularity's number and its session's. `words` is by granularity, `turns` by session."""
+    """Each node has a vector, a kind and an owning session. `words` is by kind, and `turns` by session."""
 
     vectors: Vectors
     kinds: NDArray[np.intp]
@@ -101,7 +101,7 @@ class MemGAS:
             digests = self._digests(sessions, texts["turn"])
             texts["summary"] = [[digest.summary] for digest in digests]
             texts["keywords"] = [[", ".join(digest.keywords)] for digest in digests]
-        embedded = {name: self._embed(texts[name]) for name in texts if name != "session"}
+        embedded = {str(name): self._embed(texts[name]) for name in texts if name != "session"}
         # A session is longer than a small embedder can read, so its vector is made from its turns'.
         embedded["session"] = [
             unit(np.array([[len(text) + 1 for text in turns]], np.float32) @ rows)

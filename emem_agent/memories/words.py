@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import lru_cache
@@ -44,7 +45,7 @@ def stem(word: str) -> str:
 
 
 def words(text: str, stop_words: Collection[str] = STOP_WORDS) -> list[str]:
-    return [word for word in _WORD.findall(text.casefold()) if word not in stop_words]
+    return [word for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()) if word not in stop_words]
 
 
 def terms(text: str, stop_words: Collection[str] = STOP_WORDS) -> list[str]:

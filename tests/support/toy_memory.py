@@ -34,7 +34,7 @@ class Synonyms(Hashed):
 HASHED, SYNONYMS = "toy_memory:Hashed", "toy_memory:Synonyms"
 
 
-def context(model=None, embedder=HASHED, trace=Context().trace, **settings):
+def context(model=None, embedder=HASHED, trace=lambda event, **fields: None, **settings):
     options = {f"memory.{key}": str(value) for key, value in settings.items()}
     return Context(model, {"embedder": embedder, **options}, trace=trace)
 

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -37,7 +38,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: this is not UTF-8 text ({error}). Save it as UTF-8.") from error
     if text.startswith("version https://git-lfs"):
         raise InputError(f"{path}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
-    return re.sub(r"\r\n?", "\n", text)
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
 
 
 _GAP = re.compile(r"[\s\ufeff]*")  # Files that were joined keep their marks.

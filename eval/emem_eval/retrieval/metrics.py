@@ -16,7 +16,7 @@ def score_ranking(ranking: Sequence[str], relevant: Mapping[str, int]) -> dict[s
     """
     ideal = sorted(relevant.values(), reverse=True)
     found = [(rank, relevant[id]) for rank, id in enumerate(ranking, 1) if id in relevant]
-    scores = {}
+    scores: dict[str, float] = {}
     for k in CUTOFFS:
         hits = [(rank, grade) for rank, grade in found if rank <= k]
         values = (

@@ -8,6 +8,7 @@ from emem_agent import InputError
 from emem_eval.retrieval.files import read_text
 
 _HEADINGS = (r"q(uery)?(id)?", r"(corpus|doc|document|passage)(id|no)?|[dp]id", r"score|rel(evance)?|label|grade")
+_NO_VALUE = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|true|false)?", re.IGNORECASE)
 
 
 def read_qrels(path: Path) -> dict[str, dict[str, int]]:
@@ -34,13 +35,12 @@ def read_qrels(path: Path) -> dict[str, dict[str, int]]:
             query, document, score = cells[0], cells[-2], cells[-1]
         else:
             raise InputError(f"{path}, line {number}: expected a query id, a document id and a score: {line[:60]!r}")
-        if not re.fullmatch(r"[-+]?\d+([.,]0{1,2})?", score):
-            if number == lines[0][0] and not re.search(r"\d", score):
+        if (grade := _grade(score)) is None:
+            if number == lines[0][0] and not re.search(r"\d", line) and not _NO_VALUE.fullmatch(score):
                 continue  # A header in words that we do not know.
             raise InputError(f"{path}, line {number}: the score {score!r} is not a whole number")
         if not query or not document:
             raise InputError(f"{path}, line {number}: an id is empty")
-        grade = int(re.split(r"[.,]", score)[0])
         if judged.setdefault(query, {}).setdefault(document, grade) != grade:
             raise InputError(f"{path}, line {number}: {query} and {document} already have another score")
     if not judged:
@@ -52,3 +52,11 @@ def _columns(cells: list[str]) -> list[int] | None:
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     found = [[place for place, name in enumerate(names) if re.fullmatch(heading, name)] for heading in _HEADINGS]
     return [places[0] for places in found] if all(found) else None
+
+
+def _grade(score: str) -> int | None:
+    try:
+        value = float(re.sub(r",0$", "", score))
+    except ValueError:
+        return None
+    return int(value) if value.is_integer() else None

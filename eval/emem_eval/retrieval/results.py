@@ -99,6 +99,6 @@ def pair_runs(first: Path, second: Path) -> list[PairedQuery]:
             raise InputError(f"{folder}: this run is unfinished. Run the same command again to finish it.")
         terms.append({name: manifest["settings"].get(name) for name in ("data", "level", "pools")})
         results.append({(id, query.subset, query.id): query for id, pool in pools.items() for query in pool.queries})
-    if (changed := differences(*terms)) or results[0].keys() != results[1].keys():
+    if (changed := differences(terms[0], terms[1])) or results[0].keys() != results[1].keys():
         raise InputError(f"{first} and {second} cannot be compared: {'; '.join(changed) or 'their queries differ'}")
     return [PairedQuery(*key, results[0][key].scores, results[1][key].scores) for key in sorted(results[0])]

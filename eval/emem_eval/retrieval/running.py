@@ -74,9 +74,15 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
             if not any(out.rglob("*.jsonl")):
                 (out / f"{KIND}.json").unlink()
         results = read_pools(out)
-        summary = {"memory": memory.name, "embedder": options.get("embedder"), "model": model and model.name}
-        summary |= {"format": tasks.format, "level": asked.level}
-        summary |= {"instructions": bool(instructions)} | summarise(tasks, [results[pool.id] for pool in tasks.pools])
+        summary = {
+            "memory": memory.name,
+            "embedder": options.get("embedder"),
+            "model": model and model.name,
+            "format": tasks.format,
+            "level": asked.level,
+            "instructions": bool(instructions),
+            **summarise(tasks, [results[pool.id] for pool in tasks.pools]),
+        }
         write_atomically(out / "summary.json", json.dumps(summary, indent=1).encode() + b"\n")
     return summary
 

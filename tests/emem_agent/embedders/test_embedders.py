@@ -2,12 +2,12 @@ import sys
 
 import numpy as np
 import pytest
-from model_server import QUOTA, ModelServer, Response, error
-from toy_memory import Hashed
 
 from emem_agent import InputError, QuotaExhausted
 from emem_agent.embedders import _load, embedder_from, instructed, load_embedder
 from emem_agent.embedders.onnx import default_embedder
+from model_server import QUOTA, ModelServer, Response, error
+from toy_memory import Hashed
 
 
 class EmbeddingServer(ModelServer):

@@ -6,13 +6,13 @@ import socket
 import sys
 
 import pytest
-from model_server import QUOTA, ModelServer, text_of
-from toy_memory import context
 
 from emem_agent import InputError, QuotaExhausted
 from emem_agent.memories import find_memory
 from emem_agent.models import MeteredModel, ModelSpec, connect
 from emem_agent.testing import DIALOGUE, MemoryContract
+from model_server import QUOTA, ModelServer, text_of
+from toy_memory import context
 
 
 def repeat_the_new_turn(request):

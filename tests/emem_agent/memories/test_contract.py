@@ -1,12 +1,12 @@
 import math
 
 import pytest
-from toy_memory import Scribe, cited, context
 
 from emem_agent import Context, InputError, Record, Task
 from emem_agent.baselines.retrieve import Retrieve
 from emem_agent.memories import find_memory
 from emem_agent.testing import STEPS, MemoryContract
+from toy_memory import Scribe, cited, context
 
 
 class TestBuiltIn(MemoryContract):

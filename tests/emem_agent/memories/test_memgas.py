@@ -1,7 +1,6 @@
 import networkx as nx
 import numpy as np
 import pytest
-from toy_memory import Scribe, cited, context
 
 from emem_agent import Record
 from emem_agent.embedders.cache import unit
@@ -9,6 +8,7 @@ from emem_agent.memories.association import associate, pagerank, route, upper_co
 from emem_agent.memories.digests import extract
 from emem_agent.memories.memgas import MemGAS
 from emem_agent.testing import DIALOGUE
+from toy_memory import Scribe, cited, context
 
 
 def filled(records=DIALOGUE, model=None, **settings):

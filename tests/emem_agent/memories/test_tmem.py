@@ -1,11 +1,11 @@
 import pytest
-from toy_memory import HASHED, Scribe, cited, context, turns_of
 
 from emem_agent import InfrastructureError, Record
 from emem_agent.embedders import DEFAULT, load_embedder
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.memories.tmem import TMem
 from emem_agent.memories.words import FUNCTION_WORDS, terms
+from toy_memory import HASHED, Scribe, cited, context, turns_of
 
 CUE = "Maya's throat swelled shut after one shrimp."
 QUERY = "Where should we book the team dinner?"

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import toy_memory
-from toy_memory import HASHED, SYNONYMS, cited, context
 
+import toy_memory
 from emem_agent import InfrastructureError, InputError, Record
 from emem_agent.embedders import load_embedder
 from emem_agent.memories import verbatim
 from emem_agent.memories.times import named_spans
 from emem_agent.memories.verbatim import Verbatim
 from emem_agent.testing import DIALOGUE
+from toy_memory import HASHED, SYNONYMS, cited, context
 
 PETS = [Record("hound", "A hound slept here."), *(Record(f"n{n}", f"Note {n}{n} of a list.") for n in range(9))]
 

@@ -1,5 +1,4 @@
 import pytest
-from retrieval_data import Inline
 
 from emem_agent import InputError
 from emem_bench.generation import generate
@@ -7,6 +6,7 @@ from emem_bench.recipe import Recipe
 from emem_eval.retrieval.export import export_lmeb
 from emem_eval.retrieval.reading import read_tasks
 from emem_eval.retrieval.running import Retrieval, run_retrieval
+from retrieval_data import Inline
 
 
 def test_an_export_reads_back_with_each_history_as_a_pool_and_its_deciding_steps_as_relevant(tmp_path):

@@ -2,11 +2,11 @@ import json
 from datetime import datetime
 
 import pytest
-from retrieval_data import TITLE, TURNS, locomo, longmemeval, write_lines, write_lmeb
 
 from emem_agent import InputError, Record
 from emem_eval.retrieval.qrels import read_qrels
 from emem_eval.retrieval.reading import read_tasks
+from retrieval_data import TITLE, TURNS, locomo, longmemeval, write_lines, write_lmeb
 
 
 def read_json(tmp_path, *items):
@@ -43,6 +43,7 @@ def test_beir_with_numeric_ids_grades_and_queries_of_other_splits(tmp_path):
     [
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace("é", "e\u0301").encode(),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
         lambda text: text.replace('"id"', '"_id"').rstrip().encode(),
@@ -97,6 +98,7 @@ def test_unknown_ids_are_counted_and_stay_in_the_denominator(tmp_path):
         ("corpus.jsonl", ["version https://git-lfs.github.com/spec/v1"], "Git LFS pointer"),
         ("both/queries.jsonl", [], "queries.jsonl: the file is empty"),
         ("both/qrels.tsv", ["a\tb\t1", "a\tc\thigh"], "qrels.tsv, line 2: the score 'high'"),
+        ("both/qrels.tsv", ["a\tb\tNaN", "a\tc\t1"], "qrels.tsv, line 1: the score 'NaN'"),
         ("both/qrels.tsv", ["a\tb"], "qrels.tsv, line 1: expected a query id"),
         ("both/qrels.tsv", ["a\tb\t1"], "qrels.tsv: no line names both"),
     ],

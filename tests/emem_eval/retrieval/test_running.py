@@ -5,14 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from model_server import QUOTA, ModelServer
-from retrieval_data import Inline, write_lines, write_lmeb
-from toy_memory import HASHED
 
 from emem_agent import InputError
 from emem_bench.errors import IncompleteError
 from emem_eval.retrieval.results import pair_runs, read_pools
 from emem_eval.retrieval.running import Retrieval, run_retrieval
+from model_server import QUOTA, ModelServer
+from retrieval_data import Inline, write_lines, write_lmeb
+from toy_memory import HASHED
 
 OWN = """
 from emem_agent import Evidence, Record

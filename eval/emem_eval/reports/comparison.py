@@ -1,0 +1,132 @@
+"""Two runs on the same episodes or queries, case by case. Differences are the first less the second."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from emem_agent import InputError
+from emem_bench.storage.folder import differences, read_manifest
+from emem_eval.reports.intervals import Score, difference, mcnemar, mean_of
+from emem_eval.reports.report import by_family, caveats, scores_of
+from emem_eval.reports.runs import on_shared_episodes, open_runs
+from emem_eval.results import METRICS, Result
+from emem_eval.retrieval.results import KIND, PairedQuery, is_retrieval_run, pair_runs
+
+_RETRIEVAL_METRICS = ("ndcg@10", "recall@3", "recall@10", "all_recall@10")
+_TIE = 1e-12
+
+
+def compare(first: Path, second: Path, metric: str | None = None) -> dict[str, Any]:
+    """`metric` is the one that is broken down by family or subset: by default `success`, or `ndcg@10`."""
+    kinds = {folder: is_retrieval_run(folder) for folder in (first, second)}
+    if all(kinds.values()):
+        return _compare_retrieval(first, second, metric or _RETRIEVAL_METRICS[0])
+    if any(kinds.values()):
+        read_manifest(min(kinds, key=kinds.__getitem__), "run")
+        raise InputError(f"{first} and {second} cannot be compared: only one of them is a retrieval run")
+    return _compare_episodes(first, second, metric or METRICS[0])
+
+
+def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
+    _check(metric, METRICS)
+    for folder in first, second:
+        read_manifest(folder, "run")  # Not a folder of runs.
+    whole = open_runs([first, second])
+    runs = on_shared_episodes(whole)
+    ours, theirs = (list(run.results.values()) for run in runs)
+    notes = caveats(runs)
+    if left_out := [f"{more} of {run.label}" for run in whole if (more := len(run.results) - len(ours))]:
+        notes.append(
+            f"Only the {len(ours)} episodes that both runs have are compared, and not {' or '.join(left_out)}."
+        )
+
+    def contrast(one: Sequence[Result], other: Sequence[Result], name: str) -> dict[str, Any] | None:
+        return _contrast(scores, scores_of(other, name)) if (scores := scores_of(one, name)) else None
+
+    if contrast(ours, theirs, metric) is None:
+        raise InputError(f"--metric {metric}: the runs share no whole pair")
+    families = by_family(theirs)
+    return {
+        "first": runs[0].title,
+        "second": runs[1].title,
+        "terms": runs[0].terms.model_dump(),
+        "complete": not any(run.unsettled for run in runs),
+        "notes": notes,
+        "episodes": len(ours),
+        "clustered_by": "home",
+        "metric": metric,
+        "mean": {name: contrast(ours, theirs, name) for name in METRICS},
+        "families": {name: contrast(group, families[name], metric) for name, group in by_family(ours).items()},
+    }
+
+
+def _compare_retrieval(first: Path, second: Path, metric: str) -> dict[str, Any]:
+    if not (queries := pair_runs(first, second)):
+        raise InputError(f"{first} and {second} hold no query")
+    _check(metric, list(queries[0].first))
+    settings = [read_manifest(folder, KIND)["settings"] for folder in (first, second)]
+    # One pool for all the queries, as in a plain corpus, leaves nothing to vary but the queries.
+    by_pool = len({query.pool for query in queries}) > 1
+
+    def contrast(group: Sequence[PairedQuery], name: str) -> dict[str, Any]:
+        places = [(query.pool if by_pool else f"{query.subset} {query.id}", query.subset) for query in group]
+        return _contrast(
+            [Score(query.first[name], *place) for query, place in zip(group, places, strict=True)],
+            [Score(query.second[name], *place) for query, place in zip(group, places, strict=True)],
+        )
+
+    labels = [_retrieval_label(each) for each in settings]
+    if labels[0] == labels[1]:
+        labels = [f"{label} in {folder}" for label, folder in zip(labels, (first, second), strict=True)]
+    unlike = differences(*({"instructions": each.get("instructions")} for each in settings))
+    return {
+        "first": labels[0],
+        "second": labels[1],
+        "terms": {name: settings[0].get(name) for name in ("data", "level", "pools")},
+        "complete": True,
+        "notes": ["The runs gave their queries different instructions."] if unlike else [],
+        "queries": len(queries),
+        "clustered_by": "pool" if by_pool else "query",
+        "metric": metric,
+        "mean": {name: contrast(queries, name) for name in dict.fromkeys((*_RETRIEVAL_METRICS, metric))},
+        "subsets": {
+            subset: contrast([query for query in queries if query.subset == subset], metric)
+            for subset in sorted({query.subset for query in queries})
+        },
+    }
+
+
+def _retrieval_label(settings: dict[str, Any]) -> str:
+    parts = [f"{key}={value}" for key, value in sorted((settings.get("options") or {}).items())]
+    parts += [settings["model"]["name"]] if settings.get("model") else []
+    return f"{settings.get('memory')} ({', '.join(parts)})" if parts else str(settings.get("memory"))
+
+
+def _check(metric: str, known: Sequence[str]) -> None:
+    if metric not in known:
+        raise InputError(f"--metric: these runs have no {metric!r}. They have {', '.join(known)}.")
+
+
+def _contrast(ours: Sequence[Score], theirs: Sequence[Score]) -> dict[str, Any]:
+    """McNemar's test takes cases to be independent, so it is repeated on whole clusters, each won by the higher sum."""
+    gaps = [one._replace(value=one.value - other.value) for one, other in zip(ours, theirs, strict=True)]
+    found, sums = difference(gaps), defaultdict[str, float](float)
+    for gap in gaps:
+        sums[gap.cluster] += gap.value
+    wins, losses = _signs([gap.value for gap in gaps])
+    return {
+        "first": mean_of(ours),
+        "second": mean_of(theirs),
+        "difference": found.value,
+        "interval": [found.low, found.high],
+        "n": found.n,
+        "first_higher": wins,
+        "second_higher": losses,
+        "p": mcnemar(wins, losses),
+        "p_clustered": mcnemar(*_signs(list(sums.values()))),
+    }
+
+
+def _signs(values: Sequence[float]) -> tuple[int, int]:
+    return sum(value > _TIE for value in values), sum(value < -_TIE for value in values)

@@ -1,0 +1,120 @@
+"""Why an episode failed, read from its trace and its key."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from emem_bench.dataset import Dataset
+from emem_bench.episode import Episode
+from emem_bench.replay import replay
+from emem_eval.reports.runs import OpenRun, events_of
+from emem_eval.results import Result
+from scene_builder.actions import parse_action
+from scene_builder.state import State
+
+CAUSES = {
+    "never_written": "A deciding fact was never written to memory.",
+    "not_retrieved": "A deciding fact was missing from the evidence that the agent acted on.",
+    "retrieved_not_used": "Every deciding fact was in the evidence, and the agent did not follow it.",
+    "stale": "The agent followed an older clue in its evidence, to a candidate that had been right then.",
+    "execution": "The agent made no memory error, but did not carry the task out.",
+    "format": "A reply or an action could not be read.",
+    "error": "The context overflowed, or the agent or the infrastructure failed.",
+    "untraced": "The agent chose wrongly or not at all, and traced no evidence that would say why.",
+}
+Events = Sequence[Mapping[str, Any]]
+
+
+def causes_in(runs: Sequence[OpenRun], dataset: Dataset) -> list[dict[str, str]]:
+    """For each run, the cause of each failure, by episode. A pair is unpacked once for all runs."""
+    causes: list[dict[str, str]] = [{} for _ in runs]
+    for pair in sorted({result.pair for run in runs for result in run.results.values() if not result.success}):
+        for episode in dataset.packed(pair).unpack().twins:
+            for run, found in zip(runs, causes, strict=True):
+                if (result := run.results.get(episode.id)) and not result.success:
+                    found[episode.id] = cause_of(episode, result, events_of(run.files, episode.id))
+    return causes
+
+
+def cause_of(episode: Episode, result: Result, events: Events) -> str:
+    """One of `CAUSES`, for an episode that did not succeed. A memory error outranks whatever went wrong after it."""
+    if not result.memory_error and (cause := _apart_from_memory(episode, result)):
+        return cause
+    facts, retrieved = episode.key.evidence, _retrieved(result, events)
+    missing = [steps for steps in facts if retrieved is None or retrieved.isdisjoint(steps)]
+    written = _written(episode, events)
+    if written is not None and any(written.isdisjoint(steps) for steps in facts):
+        return "never_written"
+    if retrieved is None:
+        return "untraced"
+    if not retrieved.isdisjoint(_outdated_clues(episode, result)):
+        return "stale"
+    return "not_retrieved" if missing else "retrieved_not_used"
+
+
+def steps_in(event: Mapping[str, Any]) -> list[int]:
+    """Any agent may write a trace, so nothing is assumed of its shape."""
+    steps = event.get("steps")
+    return [step for step in steps if isinstance(step, int)] if isinstance(steps, list) else []
+
+
+def _apart_from_memory(episode: Episode, result: Result) -> str | None:
+    """None if the agent simply never chose, which is a matter of what it remembered."""
+    if result.ending in ("context_overflow", "agent_error", "infrastructure_error"):
+        return "error"
+    if result.ending == "format_error" or any(parse_action(move.action) is None for move in result.moves):
+        return "format"
+    right = episode.key.answer.right
+    aims = {right, episode.key.answer.place_of(episode.home, right)}
+    went = any((action := parse_action(move.action)) and action.target in aims for move in result.moves)
+    return "execution" if went or not all(move.valid for move in result.moves) else None
+
+
+def _retrieved(result: Result, events: Events) -> set[int] | None:
+    """The steps in evidence before the first memory error. What a later query found came too late."""
+    errors = (move.memory_error for move in result.moves)
+    packets = []
+    for event in events:
+        if event["event"] == "move" and next(errors, False):
+            break
+        if event["event"] == "evidence" and isinstance(event.get("steps"), list):
+            packets.append(steps_in(event))
+    return {step for packet in packets for step in packet} if packets else None
+
+
+def _written(episode: Episode, events: Events) -> set[int] | None:
+    """A frame is noted for many things. Where the notes are traced, a seen clue counts only if they name its kind."""
+    writes = [event for event in events if event["event"] == "write" and isinstance(event.get("steps"), list)]
+    if not writes:
+        return None
+    noted = defaultdict[int, str](str)
+    for event in writes:
+        notes = event.get("notes")
+        for note in notes if isinstance(notes, list) else ():
+            if isinstance(note, dict) and isinstance(note.get("step"), int):
+                noted[note["step"]] += json.dumps(note).lower()
+    overlooked = {step for step, item in episode.key.sightings if step in noted and item.split()[-1] not in noted[step]}
+    return {step for event in writes for step in steps_in(event)} - overlooked
+
+
+def _outdated_clues(episode: Episode, result: Result) -> set[int]:
+    """The clue steps at which the candidate of the first memory error was the right one."""
+    wrong = next((parse_action(move.action) for move in result.moves if move.memory_error), None)
+    if wrong is None:
+        return set()
+    key, answer = episode.key, episode.key.answer
+    chosen = [name for name in answer.candidates if wrong.target in (name, answer.place_of(episode.home, name))]
+    deciding = {step for steps in key.evidence for step in steps}
+    clues = {step for span in key.spans if span.role == "clue" for step in range(span.start, span.stop)} - deciding
+
+    def was_right(name: str, state: State) -> bool:
+        if answer.only_candidates:
+            return name not in state.faults
+        return name in state.lit if answer.goal.kind == "off" else state.base_of(answer.target) == name
+
+    return {
+        step
+        for step, outcome in enumerate(replay(episode))
+        if step in clues and any(was_right(name, outcome.state) for name in chosen)
+    }

@@ -1,0 +1,110 @@
+"""Means with 95% intervals that allow for episodes sharing a home, and the exact test of a paired difference."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+from scipy.special import bdtr, stdtrit
+
+_UPPER = 0.975
+_Z = NormalDist().inv_cdf(_UPPER)
+
+
+class Score(NamedTuple):
+    """Strata weigh equally in a mean. Scores of one cluster may depend on each other."""
+
+    value: float
+    cluster: str
+    stratum: str = ""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+@dataclass(frozen=True)
+class _Spread:
+    mean: float
+    clustered: float  # The variance of the mean.
+    independent: float  # The same, were there no clusters.
+    weights: list[float]
+    cluster_weights: list[float]
+
+
+def mean_of(scores: Iterable[Score]) -> float:
+    return fmean(_stratum_means(scores).values())
+
+
+def rate(scores: Sequence[Score]) -> Estimate:
+    """Wilson's interval on the effective number of scores, which clustering can only lower.
+
+    Where all scores agree, they cannot show how alike a cluster's are. So the design effect is estimated with two more
+    clusters, one won and one lost throughout; at 0% and 100% the effective number is then that of the clusters.
+
+    >>> found = rate([Score(1, f"home {n // 2}") for n in range(60)])
+    >>> found.value, round(found.low, 3), found.high
+    (1.0, 0.886, 1.0)
+    """
+    spread = _spread(scores)
+    p, squares = spread.mean, _squares(spread.weights)
+    added = (p**2 + (1 - p) ** 2) / len(spread.cluster_weights)
+    effect = (spread.clustered + added * _squares(spread.cluster_weights)) / (spread.independent + added * squares)
+    share = _Z**2 * squares * max(effect, 1)  # The square of z over the effective number.
+    centre, half = (p + share / 2) / (1 + share), math.sqrt(share * p * (1 - p) + share**2 / 4) / (1 + share)
+    return Estimate(p, max(centre - half, 0.0) if p else 0.0, min(centre + half, 1.0) if p < 1 else 1.0, len(scores))
+
+
+def difference(scores: Sequence[Score]) -> Estimate:
+    """Student's interval for the mean of paired differences, each from -1 to 1, with a cluster-robust variance.
+
+    One win and one loss are added to the variance, so that runs that never disagree do not get an interval of no width.
+    """
+    spread = _spread(scores)
+    mean, freedom = spread.mean, len(spread.cluster_weights) - 1
+    added = ((1 - mean) ** 2 + (1 + mean) ** 2) * _squares(spread.weights) / len(scores)
+    half = float(stdtrit(freedom, _UPPER)) * math.sqrt(spread.clustered + added) if freedom else math.inf
+    return Estimate(mean, max(mean - half, -1.0), min(mean + half, 1.0), len(scores))
+
+
+def mcnemar(first_only: int, second_only: int) -> float:
+    """The exact two-sided p, from the cases that only the first won and those that only the second won.
+
+    >>> f"{mcnemar(33, 7):.5f}", mcnemar(0, 0)
+    ('0.00004', 1.0)
+    """
+    if first_only == second_only:
+        return 1.0
+    return min(2 * float(bdtr(min(first_only, second_only), first_only + second_only, 0.5)), 1.0)
+
+
+def _stratum_means(scores: Iterable[Score]) -> dict[str, float]:
+    strata = defaultdict(list)
+    for score in scores:
+        strata[score.stratum].append(score.value)
+    return {name: fmean(values) for name, values in strata.items()}
+
+
+def _spread(scores: Sequence[Score]) -> _Spread:
+    means, sizes = _stratum_means(scores), Counter(score.stratum for score in scores)
+    weights = [1 / (len(sizes) * sizes[score.stratum]) for score in scores]
+    residuals = [weight * (score.value - means[score.stratum]) for score, weight in zip(scores, weights, strict=True)]
+    totals, shares = defaultdict[str, float](float), defaultdict[str, float](float)
+    for score, weight, residual in zip(scores, weights, residuals, strict=True):
+        totals[score.cluster] += residual
+        shares[score.cluster] += weight
+    clustered = _squares(totals.values()) * len(totals) / max(len(totals) - 1, 1)
+    independent = _squares(residuals) * len(scores) / max(len(scores) - 1, 1)
+    if len(totals) == 1:  # Its residuals cancel, whatever they are. Take its scores to be wholly alike.
+        clustered = independent / _squares(weights)
+    return _Spread(fmean(means.values()), clustered, independent, weights, list(shares.values()))
+
+
+def _squares(values: Iterable[float]) -> float:
+    return math.fsum(value**2 for value in values)

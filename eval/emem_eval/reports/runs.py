@@ -1,0 +1,171 @@
+"""Runs opened for reading: what to call them, whether they are complete, and whether they may stand side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, PositiveInt, ValidationError
+
+from emem_agent import InputError, Track
+from emem_agent.models import ModelSpec
+from emem_bench.dataset import Dataset, open_dataset
+from emem_bench.storage.files import explain
+from emem_eval.results import Result
+from emem_eval.run import Run
+
+
+class Terms(BaseModel, frozen=True):
+    """What runs must share for their scores to mean the same."""
+
+    dataset: str
+    track: Track
+    backend: str
+    renderer: str
+    task_steps: PositiveInt
+
+    def __str__(self) -> str:
+        return (
+            f"{self.track} track, {self.backend} back end, {self.renderer}, "
+            f"{self.task_steps} task steps, dataset {self.dataset[:12]}"
+        )
+
+
+_TERM_NAMES = {"backend": "back end", "task_steps": "task steps"}
+
+
+class _Settings(Terms, frozen=True):
+    options: dict[str, str] = {}
+    version: str = ""
+
+
+class _Manifest(BaseModel):
+    settings: _Settings
+    label: str
+    dataset: str
+    episodes: list[str]
+    model: ModelSpec | None = None
+
+
+@dataclass(frozen=True)
+class OpenRun:
+    files: Run
+    label: str
+    terms: Terms
+    version: str
+    dataset: str
+    model: ModelSpec | None
+    results: dict[str, Result]
+    wanted: int
+    unsettled: int  # Episodes with no result, or with an infrastructure error that resuming would try again.
+
+    @property
+    def title(self) -> str:
+        """Its name in every table and plot."""
+        return f"{self.label} [INCOMPLETE]" if self.unsettled else self.label
+
+    @property
+    def shortfall(self) -> str | None:
+        if not self.unsettled:
+            return None
+        return (
+            f"{self.label} is INCOMPLETE: {self.unsettled} of its {self.wanted} episodes are missing or ended in an "
+            "infrastructure error, which counts as a failure. Run the same command again to resume it."
+        )
+
+
+def open_run(folder: Path) -> OpenRun:
+    if (folder / "retrieval.json").is_file():
+        raise InputError(f"{folder}: a retrieval run has no episodes. Read its summary.json, or `compare` two of them.")
+    files = Run(folder)
+    if files.manifest.keys() == {"format", "settings"}:
+        raise InputError(f"{folder}: this run has not started. Run the same command again to resume it.")
+    try:
+        manifest = _Manifest.model_validate(files.manifest)
+    except ValidationError as error:
+        raise InputError(f"{folder / 'run.json'}: {explain(error)}") from error
+    stored, settings = files.results(), manifest.settings
+    results = {episode: stored[episode] for episode in manifest.episodes if episode in stored}
+    if not results:
+        raise InputError(f"{folder}: no episode of this run is finished. Run the same command again to resume it.")
+    if odd := [name for name, result in results.items() if min(result.candidates, result.shortest) < 1]:
+        raise InputError(f"{folder / 'results.jsonl'}: {odd[0]} has no candidate or no plan")
+    # An ablation must not pass for the whole agent. The memory is in the label already.
+    options = ", ".join(f"{key}={value}" for key, value in sorted(settings.options.items()) if key != "memory")
+    wanted = len(set(manifest.episodes))
+    return OpenRun(
+        files,
+        f"{manifest.label} [{options}]" if options else manifest.label,
+        Terms.model_validate(settings.model_dump()),
+        settings.version,
+        manifest.dataset,
+        manifest.model,
+        results,
+        wanted,
+        wanted - sum(result.ending != "infrastructure_error" for result in results.values()),
+    )
+
+
+def open_runs(folders: Sequence[Path]) -> list[OpenRun]:
+    """Runs that may be compared, each under a label of its own. A folder of runs stands for them all."""
+    runs = [open_run(run) for folder in folders for run in _runs_in(folder)]
+    for run in runs[1:]:
+        _refuse_unlike(runs[0], run)
+    for name in (lambda folder: folder.resolve().name), str:
+        uses = Counter(run.label for run in runs)
+        named = [f"{run.label} in {name(run.files.folder)}" if uses[run.label] > 1 else run.label for run in runs]
+        if len(set(named)) == len(named):
+            break
+    return [replace(run, label=label) for run, label in zip(runs, named, strict=True)]
+
+
+def on_shared_episodes(runs: Sequence[OpenRun]) -> list[OpenRun]:
+    shared = [episode for episode in runs[0].results if all(episode in run.results for run in runs)]
+    if not shared:
+        raise InputError(f"{' and '.join(str(run.files.folder) for run in runs)} have no episode in common")
+    return [replace(run, results={episode: run.results[episode] for episode in shared}) for run in runs]
+
+
+def dataset_of(run: OpenRun, given: str | None) -> Dataset:
+    """The dataset that was named, or else the one where the run last saw it."""
+    if given is None and not Path(run.dataset).exists():
+        raise InputError(f"the dataset of {run.files.folder} is no longer at {run.dataset}. Give --dataset")
+    dataset = open_dataset(given or run.dataset)
+    if dataset.digest != run.terms.dataset:
+        raise InputError(
+            f"{given or run.dataset} is not the dataset of {run.files.folder}, whose digest is "
+            f"{run.terms.dataset[:12]}. Give the right one as --dataset"
+        )
+    if unknown := [name for name, result in run.results.items() if result.pair not in dataset.listings]:
+        raise InputError(f"{run.files.folder / 'results.jsonl'}: the dataset has no episode {unknown[0]!r}")
+    return dataset
+
+
+def events_of(run: Run, episode: str) -> list[dict[str, Any]]:
+    try:
+        events = run.trace(episode)
+    except InputError:
+        raise
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"{run.folder}: the trace of {episode} is not a JSON list ({error})") from error
+    return [event for event in events if isinstance(event, dict) and isinstance(event.get("event"), str)]
+
+
+def _runs_in(folder: Path) -> list[Path]:
+    inner = [] if (folder / "run.json").exists() else sorted(path.parent for path in folder.glob("*/run.json"))
+    return inner or [folder]
+
+
+def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
+    ours, theirs = first.terms.model_dump(), second.terms.model_dump()
+    unlike = [
+        f"{_TERM_NAMES.get(name, name)} ({ours[name]} against {theirs[name]})"
+        for name in ours
+        if ours[name] != theirs[name]
+    ]
+    if unlike:
+        raise InputError(
+            f"{first.files.folder} and {second.files.folder} cannot be compared: they differ in "
+            f"{' and in '.join(unlike)}. Report each on its own."
+        )

@@ -1,0 +1,99 @@
+"""One pair as a job: it draws the frames and the plan, and gathers all that the viewer says of the twins."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from emem_agent import InputError, Step
+from emem_bench.environment import Environment
+from emem_bench.episode import Episode
+from emem_bench.executor.jobs import Send
+from emem_bench.frames import stored_frames
+from emem_bench.packing import PackedPair
+from emem_eval.reports.failures import Events, cause_of
+from emem_eval.results import Result
+from emem_eval.viewer.scenes import jpeg, plan_of, step_data
+from scene_builder.backends import RendererChoice, open_backend
+from scene_builder.backends.contract import Simulation
+from scene_builder.snapshot import Snapshot
+from scene_builder.state import snapshot
+
+PLAN = "plan.png"
+
+
+@dataclass(frozen=True)
+class PairJob:
+    """It sends each picture as its name and content. `stored` is the archive of history frames, if there is one."""
+
+    key: str
+    pair: PackedPair
+    backend: str
+    renderer: RendererChoice
+    stored: bytes | None
+    task_steps: int
+    results: Mapping[str, Result]
+    traces: Mapping[str, Events]
+
+    def run(self, send: Send) -> dict[str, Any]:
+        twins, backend = self.pair.unpack().twins, open_backend(self.backend, self.renderer)
+        first, frames = twins[0], dict[Snapshot, int]()
+        simulation = backend.load(first.home)
+        plan, places = plan_of(first.home)
+        send((PLAN, plan))
+        return {
+            "id": self.key,
+            "family": first.family,
+            "variants": first.variants,
+            "instruction": first.history.instruction,
+            "home": first.home.name,
+            "places": places,
+            "renderer": backend.renderer,
+            "twins": [self._twin(n, twin, simulation.anew(), frames, send) for n, twin in enumerate(twins)],
+        }
+
+    def _twin(
+        self, n: int, episode: Episode, simulation: Simulation, frames: dict[Snapshot, int], send: Send
+    ) -> dict[str, Any]:
+        """`frames` numbers the views drawn so far, so that twins and return visits share them."""
+        stored = stored_frames(self.stored, n) if self.stored else None
+        environment = Environment(episode, simulation, "captioned", steps=self.task_steps, frames=stored)
+        home, key, result = episode.home, episode.key, self.results.get(episode.id)
+
+        def shown(step: Step) -> dict[str, Any]:
+            if (view := snapshot(home, environment.state)) not in frames and step.image:
+                frames[view] = len(frames)
+                send((f"{frames[view]}.jpg", jpeg(step.image)))
+            return step_data(step) | {"frame": frames[view], "at": environment.state.at}
+
+        steps = [shown(step) for step in environment.history()]
+        for move in result.moves if result else ():
+            if environment.ending:
+                raise InputError(f"{episode.id}: the run's moves go on after the episode has ended")
+            steps.append(shown(environment.act(move.action)) | {"error": move.memory_error})
+        trace = self.traces.get(episode.id, [])
+        return {
+            "id": episode.id,
+            "history": len(episode.history.steps),
+            "gap": episode.gap,
+            "steps": steps,
+            "spans": [asdict(span) for span in key.spans],
+            "facts": key.evidence,
+            "target": key.answer.target,
+            "right": key.answer.right,
+            "candidates": [[name, key.answer.place_of(home, name)] for name in key.answer.candidates],
+            "shortest": key.shortest,
+            "outcome": result and _outcome(episode, result, trace),
+            "trace": trace,
+        }
+
+
+def _outcome(episode: Episode, result: Result, trace: Events) -> dict[str, Any]:
+    return {
+        "success": result.success,
+        "cause": None if result.success else cause_of(episode, result, trace),
+        "ending": result.ending,
+        "message": result.message,
+        "recall": result.evidence_recall,
+        "calls": result.usage.calls,
+        "tokens": result.usage.tokens,
+    }

@@ -1,0 +1,61 @@
+// Each write, query, piece of evidence, prompt and reply. Any agent may write a trace, so no shape is assumed.
+"use strict";
+
+const STEP_FIELDS = ["step", "steps", "asked", "skipped"];
+const OPEN_AT_FIRST = ["query", "evidence", "error"];
+const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
+const hiddenKinds = new Set(["write"]);
+
+function gist(event) {
+  const { event: kind, ...fields } = event;
+  const gists = new Map([
+    ["write", () => `steps ${stepsIn(event).join(", ") || "none"}  ${list(event.notes).map(asText).join(" ")}`],
+    ["evidence", () => `${plural(stepsIn(event).length, "step")}, ${asText(event.tokens ?? "?")} tokens`],
+    ["call", () => `${asText(event.purpose)}${event.repair ? " (repair)" : ""} → ${asText(event.reply)}`],
+    ["plan", () => `${list(event.actions).map(asText).join(" → ")} (${asText(event.reason)})`],
+    ["move", () => `${asText(event.action)}: ${asText(event.feedback)}`],
+    ["graph", () => `${plural(list(event.nodes).length, "node")}, ${plural(list(event.edges).length, "edge")}`],
+    ["error", () => asText(event.traceback).trim().split("\n").at(-1)],
+  ]);
+  return (gists.get(kind)?.() ?? Object.values(fields).map(asText).join("  ")).slice(0, 300);
+}
+
+function field(twin, name, value) {
+  const steps = [value].flat();
+  if (STEP_FIELDS.includes(name) && steps.every(Number.isInteger)) return steps.map((index) => stepButton(twin, index));
+  if (Array.isArray(value)) return el("pre", {}, value.map(asText).join("\n"));
+  return typeof value === "string" ? el("pre", {}, value) : asText(value);
+}
+
+/** Its body is built only when it is opened, since a long run's prompts are megabytes. */
+function eventRow(twin, event) {
+  const { event: kind, ...fields } = event;
+  const given = Object.entries(fields).filter(([, value]) => value != null && value.length !== 0);
+  const build = () => row.open && row.children.length === 1 && row.append(
+    el("dl", {}, given.map(([name, value]) => [el("dt", {}, words(name)), el("dd", {}, field(twin, name, value))])));
+  const deciding = stepsIn(event).some((index) => isFact(twin, index));
+  const row = el(deciding ? "details.event.fact" : "details.event", { toggle: build },
+    el("summary", {}, el("b", {}, kind), " ", el("span.faint", {}, gist(event))));
+  row.open = OPEN_AT_FIRST.includes(kind) || (kind === "write" && deciding);
+  build();
+  return row;
+}
+
+function tracePanel(pair, twin) {
+  if (!twin.trace.length) return { node: el("p.faint", {}, "This episode has no trace.") };
+  const events = el("div");
+  const deciding = (event) => event.event === "write" && stepsIn(event).some((index) => isFact(twin, index));
+  const show = () => fill(events,
+    twin.trace.filter((event) => !hiddenKinds.has(event.event) || deciding(event)).map((event) => eventRow(twin, event)));
+  const kinds = [...new Set(twin.trace.map((event) => event.event))];
+  const switches = kinds.map((kind) => el("button", {
+    "aria-pressed": String(!hiddenKinds.has(kind)),
+    click: (event) => {
+      if (!hiddenKinds.delete(kind)) hiddenKinds.add(kind);
+      event.currentTarget.setAttribute("aria-pressed", !hiddenKinds.has(kind));
+      show();
+    },
+  }, `${kind} ${eventsOf(twin, kind).length}`));
+  const hint = kinds.includes("write") && el("span.faint", {}, "Writes of deciding steps are always shown.");
+  return { node: el("div", {}, el("div.row.kinds", {}, switches, hint), show()) };
+}

@@ -1,0 +1,118 @@
+"""Serving `play` to a browser on this machine."""
+
+import json
+import secrets
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from queue import Empty, SimpleQueue
+
+from pydantic import BaseModel, ValidationError
+
+from emem_agent import InputError
+from emem_eval.viewer.play import OutOfTurn, Sitting
+from emem_eval.viewer.scenes import jpeg
+
+_PAGES = {
+    "": ("play.html", "text/html"),
+    "theme.css": ("theme.css", "text/css"),
+    "play.css": ("play.css", "text/css"),
+    "dom.js": ("dom.js", "text/javascript"),
+    "play.js": ("play.js", "text/javascript"),
+}
+_LONGEST_BODY = 4096
+_Response = tuple[HTTPStatus, str, bytes]
+
+
+class _Chosen(BaseModel):
+    turn: int
+    action: str | None = None
+
+
+@dataclass(frozen=True)
+class _Request:
+    handler: BaseHTTPRequestHandler
+    body: bytes | None
+    answered: threading.Event = field(default_factory=threading.Event)
+
+
+def serve(sitting: Sitting, port: int, announce: Callable[[str], None]) -> None:
+    """Returns after the last episode. The address holds a secret, so that no other page or user can make a move.
+
+    Threads only accept requests. This one answers them, since a GPU's context belongs to the thread that made it.
+    """
+    root, requests = f"/{secrets.token_urlsafe(16)}/", SimpleQueue[_Request]()
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), _handler(requests))
+    except OSError as error:
+        raise InputError(f"--port {port}: {error.strerror}") from error
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            announce(f"http://127.0.0.1:{server.server_port}{root}")
+            while not sitting.finished:
+                with suppress(Empty):
+                    request = requests.get(timeout=1)  # Windows lets no Ctrl-C into a wait without end.
+                    try:
+                        _send(request.handler, _answer(sitting, root, request))
+                    finally:
+                        request.answered.set()
+        finally:
+            server.shutdown()
+
+
+def _handler(requests: SimpleQueue[_Request]) -> type[BaseHTTPRequestHandler]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self._pass_on(None)
+
+        def do_POST(self) -> None:
+            size = self.headers.get("Content-Length", "")
+            self._pass_on(self.rfile.read(min(int(size), _LONGEST_BODY)) if size.isdecimal() else b"")
+
+        def log_message(self, format: str, *args: object) -> None:
+            """The terminal is for the address and the score."""
+
+        def _pass_on(self, body: bytes | None) -> None:
+            requests.put(request := _Request(self, body))
+            request.answered.wait()
+
+    return Handler
+
+
+def _answer(sitting: Sitting, root: str, request: _Request) -> _Response:
+    path = request.handler.path.partition("?")[0]
+    name = path[len(root) :] if secrets.compare_digest(path[: len(root)].encode(), root.encode()) else "?"
+    try:
+        if name == "state":
+            if request.body is not None:
+                chosen = _Chosen.model_validate_json(request.body)
+                sitting.choose(chosen.turn, chosen.action)
+            return HTTPStatus.OK, "application/json", json.dumps(sitting.state()).encode()
+        if name.startswith("frames/") and (number := name.removeprefix("frames/")).isdecimal() and len(number) < 9:
+            # A copy, so that a long history does not keep every frame that has been looked at.
+            if image := replace(sitting.step(int(number))).image:
+                return HTTPStatus.OK, "image/jpeg", jpeg(image)
+    except OutOfTurn:
+        return HTTPStatus.CONFLICT, "text/plain", b"Not now."
+    except ValidationError:
+        return HTTPStatus.BAD_REQUEST, "text/plain", b"Not a choice."
+    if name in _PAGES:
+        page, kind = _PAGES[name]
+        return HTTPStatus.OK, f"{kind}; charset=utf-8", (files("emem_eval.viewer") / "page" / page).read_bytes()
+    return HTTPStatus.NOT_FOUND, "text/plain", b"Open the whole address that `emem-bench play` printed."
+
+
+def _send(handler: BaseHTTPRequestHandler, response: _Response) -> None:
+    status, kind, content = response
+    with suppress(ConnectionError):  # A browser drops a frame that has been scrubbed past.
+        handler.send_response(status)
+        handler.send_header("Content-Type", kind)
+        handler.send_header("Content-Length", str(len(content)))
+        handler.send_header("Cache-Control", "no-store")
+        handler.end_headers()
+        handler.wfile.write(content)

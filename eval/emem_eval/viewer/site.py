@@ -1,0 +1,175 @@
+"""Writing the viewer's folder. Its data are script files, since a page opened from disk may not fetch any other."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from emem_agent import InputError
+from emem_bench.dataset import Dataset, open_dataset
+from emem_bench.episode import TASK_STEPS, episode_ids
+from emem_bench.errors import stop_for
+from emem_bench.executor.jobs import Done, Executor, Sent
+from emem_bench.progress import progress
+from emem_bench.storage.files import write_atomically
+from emem_bench.storage.folder import claim
+from emem_bench.storage.journal import Journal
+from emem_eval.reports.failures import CAUSES
+from emem_eval.reports.runs import OpenRun, dataset_of, events_of, open_run
+from emem_eval.results import Result
+from emem_eval.viewer.choice import Choice
+from emem_eval.viewer.drawing import PairJob
+
+_LIMIT = 16
+_PAGE = ("index.html", "theme.css", "viewer.css", "dom.js", "twins.js", "trace.js", "maps.js", "review.js", "viewer.js")
+
+
+class Viewing(Choice):
+    """With neither `limit` nor `every`, all the `episodes` that are named are drawn, or else a few."""
+
+    limit: int | None = Field(None, ge=2)
+    every: bool = False
+    failed: bool = False
+    dataset: str | None = None
+
+
+@dataclass(frozen=True)
+class _Source:
+    dataset: Dataset
+    run: OpenRun | None
+
+    def results(self, pair: str) -> dict[str, Result]:
+        known = self.run.results if self.run else {}
+        return {episode: known[episode] for episode in episode_ids(pair) if episode in known}
+
+    def pairs(self) -> list[str]:
+        return [pair for pair in self.dataset.listings if not self.run or self.results(pair)]
+
+    def stamp(self, pair: str) -> str:
+        """Changes when what was drawn of the pair is out of date, as after an episode is tried again."""
+        return hashlib.sha256(f"{version('emem-bench')} {self.results(pair)}".encode()).hexdigest()[:16]
+
+    def job(self, pair: str, backend: str, asked: Viewing) -> PairJob:
+        dataset, run, results = self.dataset, self.run, self.results(pair)
+        stored = dataset.frames(pair) if backend == dataset.settings["backend"] else None
+        traces = {episode: events_of(run.files, episode) for episode in results} if run else {}
+        steps = run.terms.task_steps if run else TASK_STEPS
+        return PairJob(pair, dataset.packed(pair), backend, asked.renderer, stored, steps, results, traces)
+
+
+def write_site(name: str, asked: Viewing, out: Path, executor: Executor) -> dict[str, Any]:
+    """Draws the chosen pairs that `out` lacks. The page lists those that earlier commands drew as well."""
+    source = _open(name, asked)
+    run, chosen = source.run, _choose(source, asked)
+    backend = asked.backend_for(source.dataset) if asked.backend or not run else run.terms.backend
+    settings = {"dataset": source.dataset.digest, "backend": backend, "run": run and run.files.settings}
+    journal = Journal(out / "drawn.jsonl")
+    with claim(out, "view", settings):
+        drawn = _drawn(source, journal)
+        pending = [pair for pair in chosen if pair not in drawn]
+        reports = executor.run(pending, lambda pair: source.job(pair, backend, asked))
+        with closing(reports), progress("pairs drawn", len(chosen), len(chosen) - len(pending)) as advance:
+            for report in reports:
+                folder = out / "pairs" / report.key
+                if isinstance(report, Sent):
+                    folder.mkdir(parents=True, exist_ok=True)
+                    (folder / report.payload[0]).write_bytes(report.payload[1])
+                elif isinstance(report, Done):
+                    _write_script(folder / "data.js", "receivePair", report.result)
+                    journal.append({"stamp": source.stamp(report.key), "pair": _listing(report.result)})
+                    advance(1)
+                else:
+                    stop_for(report)
+        pairs = list(_drawn(source, journal).values())
+        notes = _notes(source, pairs)
+        _write_script(out / "listing.js", "receiveListing", _index(source, pairs, notes))
+        for page in _PAGE:
+            write_atomically(out / page, (files("emem_eval.viewer") / "page" / page).read_bytes())
+    left_out = 2 * (len(source.pairs()) - len(pairs))
+    return {"page": str(out / "index.html"), "episodes": 2 * len(pairs), "left_out": left_out, "notes": notes}
+
+
+def _open(name: str, asked: Viewing) -> _Source:
+    folder = Path(name)
+    if (folder / "run.json").exists() or (folder / "retrieval.json").exists():
+        run = open_run(folder)
+        return _Source(dataset_of(run, asked.dataset), run)
+    if folder.exists() and not (folder / "dataset.json").exists():
+        raise InputError(f"{name}: neither a dataset nor a run (it has no dataset.json or run.json)")
+    dataset = open_dataset(name)
+    if asked.failed or asked.dataset:
+        raise InputError(f"{'--failed' if asked.failed else '--dataset'} is for a run, and {name} is a dataset")
+    return _Source(dataset, None)
+
+
+def _choose(source: _Source, asked: Viewing) -> list[str]:
+    pairs = asked.pairs(source.dataset)
+    if source.run:
+        folder = source.run.files.folder
+        if asked.episodes and (lacking := [pair for pair in pairs if not source.results(pair)]):
+            raise InputError(f"--episode: {folder} has no result for {lacking[0]}")
+        if not (pairs := [pair for pair in pairs if source.results(pair)]):
+            raise InputError(f"--family: {folder} has no result in {', '.join(asked.families)}")
+        if asked.failed:
+            pairs = [pair for pair in pairs if not all(result.success for result in source.results(pair).values())]
+            if not pairs:
+                raise InputError(f"--failed: {folder} failed none of these episodes")
+    limit = asked.limit or (None if asked.every or asked.episodes else _LIMIT)
+    return pairs[: limit and limit // 2]
+
+
+def _drawn(source: _Source, journal: Journal) -> dict[str, dict[str, Any]]:
+    """The listings of the pairs that are whole and up to date, in the dataset's order."""
+    latest = {str(entry["pair"].get("id")): entry for entry in journal.read() if isinstance(entry.get("pair"), dict)}
+    return {
+        pair: latest[pair]["pair"]
+        for pair in source.pairs()
+        if pair in latest
+        and latest[pair].get("stamp") == source.stamp(pair)
+        and (journal.path.parent / "pairs" / pair / "data.js").exists()
+    }
+
+
+def _listing(pair: Mapping[str, Any]) -> dict[str, Any]:
+    twins = [{"id": twin["id"], "outcome": twin["outcome"]} for twin in pair["twins"]]
+    return {name: pair[name] for name in ("id", "family", "variants", "instruction", "renderer")} | {"twins": twins}
+
+
+def _notes(source: _Source, pairs: Sequence[Mapping[str, Any]]) -> list[str]:
+    notes, total = [], len(source.pairs())
+    if len(pairs) < total:
+        options = "--limit N, --episode ID, --family NAME" + (", --failed" if source.run else "")
+        notes.append(
+            f"{2 * (total - len(pairs)):,} of {2 * total:,} episodes are left out. "
+            f"To add some, run `view` again with {options} or --all."
+        )
+    if run := source.run:
+        notes += [run.shortfall] if run.shortfall else []
+        if others := {pair["renderer"] for pair in pairs} - {run.terms.renderer}:
+            notes.append(f"These frames were drawn by {', '.join(sorted(others))}, the run's by {run.terms.renderer}.")
+    return notes
+
+
+def _index(source: _Source, pairs: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> dict[str, Any]:
+    dataset, run = source.dataset, source.run
+    return {
+        "title": run.title if run else dataset.folder.resolve().name,
+        "terms": str(run.terms) if run else f"dataset {dataset.digest[:12]}",
+        "track": run and run.terms.track,
+        "dataset": dataset.digest,
+        "notes": notes,
+        "causes": CAUSES,
+        "pairs": pairs,
+    }
+
+
+def _write_script(path: Path, function: str, content: object) -> None:
+    """JSON in ASCII is a JavaScript value and nothing more."""
+    write_atomically(path, f"{function}({json.dumps(content, separators=(',', ':'))});\n".encode())

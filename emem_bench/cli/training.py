@@ -1,13 +1,13 @@
 """Commands that make supervision data and train on it."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli.options import DatasetArgument, Json, Workers, executor, key_values
+from emem_agent.extras import require
+from emem_bench.cli.options import DatasetArgument, Json, Ray, Workers, executor, key_values
 from emem_bench.cli.output import print_json, print_table, say
 
 _FOR_TRAINING = ("torch", "transformers", "accelerate", "peft", "trl", "datasets", "pyarrow", "matplotlib")
@@ -27,19 +27,19 @@ def export_sft(
         typer.Option(metavar="RUN", help="A run of EMem with a model, on this dataset. Default: the rules teach."),
     ] = None,
     workers: Workers = None,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Write EMem's prompts and a teacher's replies as Parquet rows, for `train`."""
-    _require("export sft", "pyarrow")
+    require("train", "export sft", "pyarrow")
     from emem_bench.dataset import open_dataset
     from emem_train import export
 
     shown: Any = track and track.strip().lower()
     if shown not in (None, "vision", "captioned"):
         raise InputError(f"--track: give vision or captioned, not {track!r}")
-    counts = export.export_sft(
-        open_dataset(dataset), out, track=shown, options=key_values(option), teacher=teacher, executor=executor(workers)
-    )
+    opened, pool = open_dataset(dataset), executor(workers, ray=ray)
+    counts = export.export_sft(opened, out, track=shown, options=key_values(option), teacher=teacher, executor=pool)
     if as_json:
         return print_json(counts)
     for kind, cases in counts["kinds"].items():
@@ -67,12 +67,12 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Fine-tune a model on EMem's three decisions, with LoRA."""
+    require("train", "train", *_FOR_TRAINING)
     from emem_bench.storage.config import settle
     from emem_train.config import Training
 
     if dry_run and time_steps:
         raise InputError("--dry-run and --time-steps: give one or the other")
-    _require("train", *_FOR_TRAINING)
     asked = settle(Training, config, {"data": data, "out": out, "model": model})
     from emem_train import sizing, training
 
@@ -84,11 +84,6 @@ def train(
         figures, show = training.train(asked), _print_losses
     if figures:  # Of several processes, the first speaks.
         print_json(figures) if as_json else show(figures)
-
-
-def _require(command: str, *modules: str) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise InputError(f'{command} needs {", ".join(missing)}: run pip install ".[train]" in a clone of emem-bench')
 
 
 def _print_plan(plan: dict[str, Any]) -> None:

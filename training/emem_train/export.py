@@ -11,16 +11,16 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from emem_agent import Context, InputError, Prompt, Track
+from emem_agent import Context, Prompt, Track
 from emem_agent.emem import EMem
 from emem_agent.emem.agent import EMemOptions
 from emem_agent.prompts import load_templates
 from emem_bench.dataset import Dataset
 from emem_bench.environment import Environment
 from emem_bench.episode import episode_ids
-from emem_bench.errors import IncompleteError
+from emem_bench.errors import stop_for
+from emem_bench.executor.choice import open_executor
 from emem_bench.executor.jobs import Done, Executor, Failed, Send
-from emem_bench.executor.local import LocalExecutor, usable_cores
 from emem_bench.frames import stored_frames
 from emem_bench.packing import PackedPair
 from emem_bench.progress import progress
@@ -101,7 +101,10 @@ def export_sft(
     settings |= lessons.identity()
 
     def job(pair: str) -> _PairJob:
-        return _PairJob(pair, lessons, dataset.packed(pair), dataset.frames(pair), run.replies(pair) if run else {})
+        # As in `eval`, stored frames serve only if the task's will come from the same renderer.
+        stored = lessons.track == "vision" and dataset.settings.get("renderer") == settings["renderer"]
+        frames = dataset.frames(pair) if stored else None
+        return _PairJob(pair, lessons, dataset.packed(pair), frames, run.replies(pair) if run else {})
 
     with claim(out, MANIFEST, settings) as manifest:
         journal = Journal(out / "progress.jsonl")
@@ -109,14 +112,12 @@ def export_sft(
         done = {shard.pair: shard for shard in known if shard.is_whole(out)}
         if missing := [pair for pair in wanted if pair not in done]:
             open_backend(lessons.backend, lessons.renderer).prepare(frames=lessons.track == "vision")
-        reports = (executor or LocalExecutor(usable_cores())).run(missing, job)
+        reports = (executor or open_executor()).run(missing, job)
         with closing(reports), progress("export", len(wanted), len(wanted) - len(missing)) as advance:
             for report in reports:
                 if isinstance(report, Failed):
-                    if report.how == "refused":
-                        raise InputError(report.message)
-                    raise IncompleteError(f"{report.key} could not be exported: {report.message}")
-                if isinstance(report, Done):
+                    stop_for(report)
+                elif isinstance(report, Done):
                     shard, content = report.result
                     if shard.rows:
                         write_atomically(out / shard.file, content)

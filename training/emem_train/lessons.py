@@ -69,7 +69,7 @@ def from_run(
     if settings.get("dataset") != dataset.digest:
         raise InputError(f"--teacher: {folder} was run on another dataset than {dataset.folder}")
     try:
-        spec = ModelSpec(**run.manifest["model"])
+        spec, backend = ModelSpec(**run.manifest["model"]), settings["backend"]
         own_track, own_options, task_steps = settings["track"], settings["options"], settings["task_steps"]
     except (KeyError, TypeError, ValidationError) as error:
         raise InputError(f"--teacher: {folder / 'run.json'} is damaged") from error
@@ -80,7 +80,6 @@ def from_run(
     won = frozenset(episode for episode, result in run.results().items() if result.success)
     if not won:
         raise InputError(f"--teacher: no episode of {folder} succeeded")
-    backend = dataset.settings["backend"]
     renderer: RendererChoice = "cpu"
     if own_track == "vision" and settings.get("renderer") != open_backend(backend, "cpu").renderer:
         renderer = "auto"

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from emem_agent import InputError
-from emem_bench.storage.files import explain
+from emem_bench.storage.files import checksum, explain
 from emem_bench.storage.folder import read_manifest
 from emem_train.rows import KINDS, Kind, Row, from_record
 
@@ -39,8 +39,7 @@ class Shard(BaseModel, frozen=True):
         path = folder / self.file
         if not self.rows or not path.is_file() or not path.resolve().is_relative_to(folder.resolve()):
             return not self.rows
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        return checksum(path) == self.sha256
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,7 @@ def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
                 "the same command then resumes. --dry-run estimates what is needed."
             ) from error
     adapter, losses = checkpoints.adapter_tensors(trainer.adapted), Losses.of(trainer.state.log_history)
-    summary = course.figures() | losses.figures() | {"resumed_from": done}
+    summary = course.figures() | losses.figures() | {"resumed_from": done, "processes": args.world_size}
     if args.should_save:
         checkpoints.write_adapter(out, trainer.adapted, adapter, course.encoder.processor)
         losses.write(out)

@@ -1,0 +1,103 @@
+from contextlib import AbstractContextManager
+
+import pytest
+from filelock import FileLock
+
+from emem_agent import InputError
+from emem_bench.dataset import open_dataset
+from emem_bench.executor.jobs import Done, Failed, Sent, Sign
+from emem_bench.generation import generate
+from emem_bench.recipe import Recipe
+from tiny_qwen import build_tiny_qwen
+
+
+class Inline(AbstractContextManager):
+    """Runs jobs in this process, one after another, which spares each test the start of a worker."""
+
+    def run(self, keys, make, until=bool):
+        for key in keys:
+            sent = []
+            try:
+                report = Done(key, make(key).run(sent.append))
+            except InputError as error:
+                report = Failed(key, "refused", str(error))
+            yield from (Sent(key, one) for one in sent if one is not None and not isinstance(one, Sign))
+            yield report
+
+    def __exit__(self, *exception):
+        return None
+
+
+@pytest.fixture(scope="session")
+def inline():
+    return Inline()
+
+
+@pytest.fixture(scope="session")
+def once(shared_folder):
+    """Has one of pytest-xdist's workers fill a folder for all."""
+
+    def made(name, make):
+        folder, done = shared_folder / name, shared_folder / f"{name}.done"
+        with FileLock(shared_folder / f"{name}.lock"):
+            if not done.exists():
+                make(folder)
+                done.touch()
+        return folder
+
+    return made
+
+
+@pytest.fixture(scope="session")
+def lived(once, inline):
+    """A pair of each family, of the train split."""
+    recipe = Recipe(split="train", episodes=8, history_steps=60)
+    return open_dataset(once("train-lived", lambda folder: generate(recipe, folder, inline)))
+
+
+@pytest.fixture(scope="session")
+def filmed(once, inline):
+    """Two short pairs, with stored frames."""
+    recipe = Recipe(split="train", episodes=4, history_steps=32, families=("passive",), frames=True)
+    return open_dataset(once("train-filmed", lambda folder: generate(recipe, folder, inline)))
+
+
+@pytest.fixture(scope="session")
+def captioned(once, inline, lived):
+    from emem_train.export import export_sft
+
+    given = {"track": "captioned", "options": {"batch": "1"}, "executor": inline}
+    return once("train-captioned", lambda folder: export_sft(lived, folder, **given))
+
+
+@pytest.fixture(scope="session")
+def vision(once, inline, filmed):
+    from emem_train.export import export_sft
+
+    return once("train-vision", lambda folder: export_sft(filmed, folder, options={"batch": "2"}, executor=inline))
+
+
+@pytest.fixture(scope="session")
+def qwen(once):
+    return once("train-qwen", lambda folder: build_tiny_qwen(folder, terse=False))
+
+
+@pytest.fixture(scope="session")
+def text_qwen(once):
+    return once("train-text-qwen", lambda folder: build_tiny_qwen(folder, vision=False, terse=False))
+
+
+@pytest.fixture(scope="session")
+def settings(qwen, vision):
+    """Of a quick run, as in a config file."""
+    return {
+        "model": str(qwen),
+        "data": str(vision),
+        "steps": 12,
+        "rows_per_step": 2,
+        "learning_rate": 0.01,
+        "precision": "fp32",
+        "short_system": True,
+        "validation_rows": 3,
+        "save_every": 3,
+    }

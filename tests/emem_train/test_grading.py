@@ -1,0 +1,49 @@
+import json
+
+import pytest
+
+from emem_agent import Prompt
+from emem_agent.models import ModelSpec, connect
+from emem_train.grading import grade, mark
+from emem_train.rows import Row
+from emem_train.supervision import Supervision
+from model_server import ModelServer, schema_of
+
+
+def notes(*objects, step=3, **more):
+    return {"notes": [{"step": step, "seen": [{"relation": "on", "support": "desk", "objects": objects}], **more}]}
+
+
+QUERY = {"memories": ["scene", "event"], "entities": ["pen"]}
+TAUGHT = {"write": notes("mug", "pen"), "query": QUERY, "act": {"actions": ["goto desk", "pick pen"]}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "valid", "correct"),
+    [
+        ("write", notes("Pen", "mug", caption="A desk."), True, True),
+        ("write", notes("mug"), True, False),
+        ("write", notes("mug", "pen", "key"), True, False),
+        ("write", notes("mug", "pen", step=4), True, False),
+        ("write", notes("mug", "pen", handed="key"), True, False),
+        ("write", {"notes": []}, True, False),
+        ("write", QUERY, False, False),
+        ("query", QUERY | {"memories": ["event", "scene"]}, True, True),
+        ("query", QUERY | {"entities": ["mug"]}, True, False),
+        ("act", {"actions": ["Goto desk", "pick pen", "goto bed"]}, True, True),
+        ("act", {"actions": ["goto desk"]}, True, False),
+        ("act", "goto desk", False, False),
+    ],
+)
+def test_a_reply_is_correct_if_it_states_just_what_the_teacher_did(kind, reply, valid, correct):
+    given = mark(Row(kind, "", "", 3, Prompt(kind, "", ()), json.dumps(TAUGHT[kind])), json.dumps(reply))
+    assert (given.valid, given.correct) == (valid, correct)
+
+
+def test_a_model_that_always_writes_nothing_is_right_only_where_nothing_was_worth_writing(captioned, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with ModelServer(lambda request: {"notes": []}) as server:
+        rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=12, threads=2)
+    assert len(server.requests) == 36 and not any(map(schema_of, server.requests))
+    assert (rates["write"]["valid"], rates["query"]["valid"], rates["act"]["valid"]) == (1, 0, 0)
+    assert (rates["write"]["cases"]["nothing"]["correct"], rates["write"]["cases"]["seen"]["correct"]) == (1, 0)

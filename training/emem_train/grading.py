@@ -1,0 +1,110 @@
+"""How often a model, decoding freely, decides as the teacher did: `python -m emem_train.grading ROWS --model M`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated, Any
+
+import typer
+
+from emem_agent import ContextOverflow, InfrastructureError, InputError, QuotaExhausted
+from emem_agent.actions import normalise
+from emem_agent.actor import Plan
+from emem_agent.emem import Query, Write
+from emem_agent.models import Client, ModelSpec, Request, connect, preflight
+from emem_agent.models.parsing import Unreadable, read_reply
+from emem_bench.progress import progress
+from emem_train.rows import KINDS, REPLIES, Decision, Row
+from emem_train.supervision import Stored, Supervision
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: str
+    case: str
+    valid: bool
+    correct: bool
+
+
+def mark(row: Row, reply: str) -> Mark:
+    """A reply is valid if the agent could read it with no repair."""
+    schema = REPLIES[row.kind]
+    try:
+        given = read_reply(reply, schema)
+    except Unreadable:
+        return Mark(row.kind, row.case, valid=False, correct=False)
+    return Mark(row.kind, row.case, valid=True, correct=_agrees(given, schema.model_validate_json(row.completion)))
+
+
+def _agrees(given: Decision, taught: Decision) -> bool:
+    if isinstance(given, Plan) and isinstance(taught, Plan):
+        # A row's plan stops where its rollout left it.
+        return [normalise(action) for action in given.actions[: len(taught.actions)]] == taught.actions
+    if isinstance(given, Query) and isinstance(taught, Query):
+        looked_up = [(set(query.memories), set(query.entities), query.room) for query in (given, taught)]
+        return looked_up[0] == looked_up[1]
+    return isinstance(given, Write) and isinstance(taught, Write) and _facts(given) == _facts(taught)
+
+
+def _facts(decision: Write) -> set[Hashable]:
+    """All that the notes state, in no order. A caption is free text, and is not compared."""
+    facts: set[Hashable] = set()
+    for note in decision.notes:
+        for source, groups in (("seen", note.seen), ("told", note.told)):
+            facts |= {(note.step, source, g.relation, g.support, name) for g in groups for name in g.objects or [""]}
+        facts |= {(note.step, fact) for fact in (*note.states, note.handed, note.correction) if fact}
+    return facts
+
+
+def grade(supervision: Supervision, client: Client, *, limit: int | None = None, threads: int = 1) -> dict[str, Any]:
+    """Rates for each kind of decision and each case. With a `limit`, that many rows of each kind, from every pair."""
+    rows = sorted(supervision, key=lambda stored: stored.number)[: limit and limit * len(KINDS)]
+
+    def ask(stored: Stored) -> Mark:
+        row = stored.read()
+        try:
+            # The prompt shows the schema. The request names none, so nothing holds the model to it.
+            return mark(row, client.send(Request(row.prompt)).text)
+        except ContextOverflow:
+            return mark(row, "")
+
+    marks: defaultdict[str, list[Mark]] = defaultdict(list)
+    with ThreadPoolExecutor(threads) as pool, progress("grade", len(rows)) as advance:
+        # A server can reuse the instructions, which all rows of a kind share.
+        for one in pool.map(ask, sorted(rows, key=lambda stored: stored.number % len(KINDS))):
+            marks[one.kind].append(one)
+            advance(1)
+    return {kind: _rates(some) | {"cases": _by_case(some)} for kind, some in marks.items()}
+
+
+def _rates(marks: Sequence[Mark]) -> dict[str, Any]:
+    return {"rows": len(marks), "valid": fmean(m.valid for m in marks), "correct": fmean(m.correct for m in marks)}
+
+
+def _by_case(marks: Sequence[Mark]) -> dict[str, Any]:
+    return {case: _rates([m for m in marks if m.case == case]) for case in sorted({m.case for m in marks})}
+
+
+def main(
+    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The folder that `export sft` wrote.")],
+    model: Annotated[str, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH")],
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Rows of each kind. Default: all.")] = None,
+    threads: Annotated[int, typer.Option(min=1, metavar="N", help="Requests at once.")] = 1,
+) -> None:
+    """Print, as JSON, how often a model's replies are valid, and how often they are the teacher's."""
+    try:
+        supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url))
+        preflight(client, supervision.vision)
+        print(json.dumps(grade(supervision, client, limit=limit, threads=threads), indent=1))
+    except (InputError, InfrastructureError, QuotaExhausted) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+
+
+if __name__ == "__main__":
+    typer.run(main)

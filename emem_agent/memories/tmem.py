@@ -134,7 +134,8 @@ class TMem:
         material = f"Known topics: {'; '.join(known) or 'none'}\n{date}Scene:\n{numbered(map(said, turns))}"
         reading = self._model.ask(prompt("scene", "write", material, 2048), Reading)
         scene, first = self._scenes, len(self._items)
-        facts = [fact for fact in reading.facts if fact.text.strip()]
+        # Small models repeat themselves until the list is full.
+        facts = list({fact.text.strip(): fact for fact in reading.facts if fact.text.strip()}.values())
         cited = [tuple(turns[place] for place in places(fact.turns, len(turns))) or tuple(turns) for fact in facts]
         items = [_Item(fact.text, records, scene) for fact, records in zip(facts, cited, strict=True)]
         covered = {place for fact in facts for place in places(fact.turns, len(turns))}

@@ -11,7 +11,8 @@ from emem_agent.memories.words import Scores
 def said(record: Record) -> str:
     """The text from the speaker's name on. A heading before it repeats `time` and `session`, and blurs a vector.
 
-    >>> said(Record("1", "8 May, turn 3. Ana: I moved.", speaker="Ana"))
+    >>> from datetime import datetime
+    >>> said(Record("1", "8 May, turn 3. Ana: I moved.", datetime(2023, 5, 8), speaker="Ana"))
     'Ana: I moved.'
     """
     start = record.text.find(f"{record.speaker}: ", 0, 120) if record.speaker and record.time else -1

@@ -65,8 +65,8 @@ def test_the_model_cuts_scenes_and_the_last_stays_open_for_more():
     assert scenes == ["ab", "cd", "efg"]
 
 
-def test_a_turn_that_no_fact_cites_is_kept():
-    facts = [{"text": "Someone plays the cello.", "turns": [1, 7], "entity": "music", "bridges": []}]
+def test_a_repeated_fact_is_kept_once_and_a_turn_that_no_fact_cites_is_kept():
+    facts = [{"text": "Someone plays the cello.", "turns": [1, 7], "entity": "music", "bridges": []}] * 2
     memory = filled(
         ["I play it.", "The key is in the shed."], Scribe(Reading=lambda _: {"facts": facts}), session="one"
     )

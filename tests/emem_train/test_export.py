@@ -67,7 +67,8 @@ def mimic(dataset, track, folder, inline, monkeypatch):
         monkeypatch.setattr(RuleTeacher, kind, noted(getattr(RuleTeacher, kind)))
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     export_sft(dataset, folder / "rows", track=track, executor=inline)
-    with ModelServer(answer) as server:
+    # With no token counts the client sends no probe for a silent cut, which would take a reply.
+    with ModelServer(answer, count=lambda request: None) as server:
         asked = Evaluation(agent="emem", track=track, model="openai/test", base_url=server.url, renderer="cpu")
         assert evaluate(dataset, asked, folder / "run", inline)["mean"]["success"] > 0
     assert not replies

@@ -47,7 +47,7 @@ class _PairJob:
 
     def run(self, send: Send) -> tuple[Shard, bytes]:
         lessons, twins, rng = self.lessons, self.pair.unpack().twins, Random(self.key)
-        simulation = open_backend(lessons.backend, lessons.renderer).load(twins[0].home)
+        backend = open_backend(lessons.backend, lessons.renderer)
         templates = load_templates(EMemOptions.read(lessons.options, "emem").prompts)
         selection, outcomes = Selection(rng), []
 
@@ -67,7 +67,9 @@ class _PairJob:
             frames = stored_frames(self.frames, twin) if self.frames else None
             # The rules get captions on either track. The context's track decides what prompts and memories get.
             shown: Track = lessons.track if lessons.teacher else "captioned"
-            environment = Environment(episode, simulation, shown, steps=lessons.task_steps, frames=frames)
+            environment = Environment(
+                episode, backend.load(episode.home), shown, steps=lessons.task_steps, frames=frames
+            )
             context = Context(None, lessons.options, lessons.track, episode.seed)
             result = roll_out(episode, environment, partial(EMem, context, teacher), Notes())
             if result.message:

@@ -51,8 +51,9 @@ class RuleTeacher(ModelDecider):
         prompt = prompt_for(request, self._templates)
         spoken = {name: roles for step in request.steps for name, roles in self._vocabulary.find(step.speech).items()}
         decision = RuleDecider.write(replace(request, names=spoken))
-        notes = [_knowable(note, request, self._templates) for note in decision.notes]
-        decision = Write(notes=[note for note in notes if note != Note(step=note.step)])
+        if request.track == "vision":
+            notes = [_knowable(note, request, self._templates) for note in decision.notes]
+            decision = Write(notes=[note for note in notes if note != Note(step=note.step)])
         self._record(request, prompt, decision)
         return decision
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli import datasets, evaluation, exports, retrieval, sheets, training
+from emem_bench.cli import datasets, doctor, evaluation, exports, reading, retrieval, sheets, training
 from emem_bench.cli.options import with_bare_ray
 from emem_bench.cli.output import plain
 from emem_bench.errors import IncompleteError
@@ -29,8 +29,13 @@ app.command()(datasets.validate)
 app.command()(datasets.stats)
 app.command()(datasets.audit)
 app.command("eval")(evaluation.evaluate)
+app.command()(reading.report)
+app.command()(reading.compare)
+app.command()(reading.view)
+app.command()(reading.play)
 app.command()(retrieval.retrieval)
 app.command()(training.train)
+app.command()(doctor.doctor)
 export = typer.Typer(help="Write a dataset in another form.", no_args_is_help=True)
 export.command()(exports.hf)
 export.command()(exports.lmeb)

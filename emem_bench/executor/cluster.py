@@ -91,7 +91,9 @@ class RayExecutor(Supervisor):
 
     def connect(self, hear: Hear) -> _Actor:
         arguments = version("emem-bench"), open_session(self.address).environment, sys.path, os.fspath(Path.cwd())
-        actor = _Actor(self._relay.options(num_cpus=1, num_gpus=self._share).remote(*arguments), hear)
+        # One thread listens while another takes orders.
+        relay = self._relay.options(num_cpus=1, num_gpus=self._share, max_concurrency=2, max_restarts=0)
+        actor = _Actor(relay.remote(*arguments), hear)
         self._unheard.append(actor)
         self._asked = min(self._asked, time.monotonic())
         return actor
@@ -104,8 +106,7 @@ class RayExecutor(Supervisor):
     def _relay(self) -> Any:
         import ray
 
-        # One thread listens while another takes orders.
-        return ray.remote(max_concurrency=2, max_restarts=0)(Relay)
+        return ray.remote(Relay)
 
     def _warn_of_waiting(self) -> None:
         if any(actor.heard for actor in self._unheard):

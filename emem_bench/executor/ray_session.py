@@ -3,6 +3,7 @@
 import atexit
 import logging
 import os
+import secrets
 import shutil
 import signal
 import site
@@ -64,6 +65,8 @@ def open_session(address: str) -> Session:
 def _start() -> Session:
     home, environment = Path(tempfile.mkdtemp(prefix="emem-ray-")), {"HOME": str(Path.home())}
     atexit.register(shutil.rmtree, home, ignore_errors=True)
+    (home / ".ray").mkdir()
+    (home / ".ray/auth_token").write_text(secrets.token_hex(32))  # Ray would make one itself, with a line of log.
     with _environment(PATIENT | dict(os.environ) | quiet_environment(home)):
         from ray._private import ray_constants
 
@@ -81,10 +84,13 @@ def _start() -> Session:
 
 def _init(address: str, **settings: Any) -> None:
     import ray
-    from ray._private import auto_init_hook
+    from ray._private import auto_init_hook, worker
 
     # Else a thread's call just after Ray has shut down would start another, with Ray's own defaults.
     auto_init_hook.enable_auto_connect = False
+    # Ray announces a lost node on standard output, which belongs to --json, and has no setting for that.
+    if printer := getattr(worker, "print_worker_logs", None):
+        vars(worker)["print_worker_logs"] = lambda data, file, *rest: printer(data, sys.stderr, *rest)
     ray.init(address, logging_level=logging.ERROR, **settings)
 
 

@@ -1,6 +1,5 @@
 """`generate` and `eval` as Python functions. Their arguments are the commands' options, with the same defaults."""
 
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -36,7 +35,7 @@ def generate(
     sources = [homes] if isinstance(homes, Path | str) else homes
     given = {"episodes": episodes, "families": families, "seed": seed, "split": split, "history_steps": history_steps}
     recipe = settle(
-        Recipe, None, given | {"homes": sources and list(map(os.fspath, sources)), "backend": backend, "frames": frames}
+        Recipe, None, given | {"homes": sources and list(map(str, sources)), "backend": backend, "frames": frames}
     )
     gpus = 0 if recipe.backend == "embedded" else RENDERING_SHARE
     return generation.generate(recipe, out, open_executor(workers, ray=_address(ray), gpus=gpus))

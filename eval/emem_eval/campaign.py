@@ -92,7 +92,7 @@ def _flat(options: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     >>> _flat({"budget": 512, "model": {"temperature": 0.7}})
     {'budget': 512, 'model.temperature': 0.7}
     """
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in options.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
     return flat

@@ -51,8 +51,8 @@ class _RehearsalJob:
     def run(self, send: Send) -> _Rehearsal:
         self.episode.terms.equip()
         notes, spec, start = Notes(), self.episode.terms.entrant.model, time.process_time()
-        stand_in = spec and StandIn(spec)
-        result = self.episode.play(stand_in and MeteredModel(stand_in, trace=notes), notes, send)
+        stand_in = StandIn(spec) if spec else None
+        result = self.episode.play(MeteredModel(stand_in, trace=notes) if stand_in else None, notes, send)
         rounds: list[list[Call]] = [[]]
         calls = iter(stand_in.calls if stand_in else ())
         for note in notes.events:

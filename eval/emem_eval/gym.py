@@ -138,4 +138,4 @@ def _in_space(text: str) -> str:
     return "".join(letter if letter in _CHARACTERS else "?" for letter in text[:_LONGEST_TEXT])
 
 
-gymnasium.register("EMemBench-v0", entry_point=EMemBench)
+gymnasium.register("EMemBench-v0", entry_point="emem_eval.gym:EMemBench")

@@ -22,13 +22,13 @@ class Evaluation(BaseModel):
     model: str | None = None
     base_url: str | None = None
     memory: str | None = None
-    options: dict[str, str] = Field({}, title="--option")
-    limit: int | None = Field(None, ge=2)
-    episodes: tuple[str, ...] = Field((), title="--episode")
-    families: tuple[str, ...] = Field((), title="--family")
-    token_cap: int | None = Field(None, ge=1)
+    options: dict[str, str] = Field(default={}, title="--option")
+    limit: int | None = Field(default=None, ge=2)
+    episodes: tuple[str, ...] = Field(default=(), title="--episode")
+    families: tuple[str, ...] = Field(default=(), title="--family")
+    token_cap: int | None = Field(default=None, ge=1)
     backend: Literal["embedded", "ai2thor"] | None = None
-    task_steps: int = Field(TASK_STEPS, ge=LONGEST_PLAN, le=100)
+    task_steps: int = Field(default=TASK_STEPS, ge=LONGEST_PLAN, le=100)
     renderer: Literal["auto", "cpu", "gpu"] = "auto"
 
     @field_validator("track", "backend", "renderer", mode="before")

@@ -1,0 +1,21 @@
+# The EMem-Bench paper's main comparison: full context against EMem, for each model that it ran both ways.
+#
+#   emem-bench eval DATASET --config configs/paper/main.yaml --out runs/main --dry-run
+#
+# The open models are expected on local vLLM servers. `--model NAME` runs one of the list, or another in its place.
+# The episodes are this project's, so the scores cannot be compared with the published table.
+track: vision
+agents:
+  - full-context
+  - name: emem
+    agent: emem
+    options: {batch: 1}  # One write call a step, as published. Without it, EMem makes far fewer calls.
+models:
+  - model: openai/Qwen/Qwen3-VL-8B-Instruct
+    base_url: http://localhost:8000/v1
+  - model: openai/Qwen/Qwen3-VL-32B-Instruct
+    base_url: http://localhost:8001/v1
+  - model: openai/mistralai/Mistral-Small-3.1-24B-Instruct-2503
+    base_url: http://localhost:8002/v1
+  - model: openai/gpt-5.4-mini
+    options: {model.reasoning_tokens: 4096}

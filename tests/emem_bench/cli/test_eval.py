@@ -1,0 +1,77 @@
+import json
+import shutil
+
+import pytest
+
+import odd_agents
+from emem_eval.run import Run
+from model_server import ModelServer, images_of
+from runs import calls
+
+
+@pytest.fixture
+def evaluate(cli, dataset, tmp_path):
+    def evaluate(*arguments, status=0, data=dataset):
+        done = cli("eval", data, "--out", "run", "--workers", 1, *arguments, cwd=tmp_path)
+        assert done.returncode == status and "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--agent", "emme"], "Did you mean 'emem'?"),
+        (["--agent", "emem", "--option", "budgte=5"], "Did you mean 'budget'?"),
+        (["--agent", "emem", "--option", "budget"], "--option: give KEY=VALUE"),
+        (["--agent", "random", "--track", "audio"], "--track"),
+        (["--agent", "missing.py:Mine"], "cannot read missing.py"),
+        (["--agent", "random", "--limt", 4], "--limit"),
+    ],
+)
+def test_a_wrong_option_is_named_and_leaves_no_folder(evaluate, tmp_path, arguments, message):
+    done = evaluate(*arguments, "--json", status=2)
+    assert message in done.stderr and not done.stdout and not (tmp_path / "run").exists()
+
+
+def test_a_missing_dataset_is_named(evaluate):
+    assert "nowhere: no such dataset" in evaluate("--agent", "random", data="nowhere", status=2).stderr
+
+
+def test_a_users_agent_that_raises_is_scored_and_an_edited_one_is_another_run(evaluate, tmp_path):
+    file = shutil.copy(odd_agents.__file__, tmp_path / "mine.py")
+    arguments = "--agent", "mine.py:Raiser", "--track", "captioned", "--limit", 4, "--json"
+    done = evaluate(*arguments)
+    summary = json.loads(done.stdout)
+    assert (summary["episodes"], summary["endings"]["agent_error"], summary["mean"]["success"]) == (4, 4, 0)
+    assert "KeyError: 'mug' (mine.py, line" in done.stderr
+    before = (tmp_path / "run/results.jsonl").read_bytes()
+    file.write_text(file.read_text() + "# Mended.\n")
+    assert "holds a different run: agent_source was" in evaluate(*arguments, status=2).stderr
+    assert (tmp_path / "run/results.jsonl").read_bytes() == before
+
+
+def test_a_config_of_several_runs_is_estimated_then_run_on_a_server(evaluate, tmp_path):
+    (tmp_path / "eval.yaml").write_text("limit: 2\nagents: [oracle, no-memory]\noptions: {model.input_price: 1}")
+    with ModelServer() as server:
+        arguments = "--config", "eval.yaml", "--model", "openai/test", "--base-url", server.url
+        arguments += "--option", "model.output_price=2"
+        table = evaluate(*arguments, "--agent", "no-memory", "--dry-run").stdout
+        assert "tokens in" in table and not server.requests and not (tmp_path / "run").exists()
+        runs = json.loads(evaluate(*arguments, "--json").stdout)["runs"]
+        assert [len(images_of(request)) for request in calls(server)] == [1, 1]
+    assert runs["oracle"]["mean"]["success"] == 1 and runs["no-memory"]["cost"] > 0
+    assert Run(tmp_path / "run/no-memory").manifest["model"]["input_price"] == 1
+
+
+def test_a_transformers_model_completes_episodes_and_its_files_are_part_of_the_run(evaluate, tmp_path):
+    pytest.importorskip("llguidance")
+    from tiny_qwen import build_tiny_qwen
+
+    config = build_tiny_qwen(tmp_path / "tiny") / "preprocessor_config.json"
+    arguments = "--agent", "no-memory", "--model", "hf/./tiny", "--limit", 2, "--json"
+    summary = json.loads(evaluate(*arguments).stdout)
+    assert (summary["track"], summary["endings"]["step_limit"], summary["model_calls"]) == ("vision", 2, 16)
+    config.write_text(config.read_text().replace("0.5", "0.4"))
+    assert "model_files was" in evaluate(*arguments, status=2).stderr

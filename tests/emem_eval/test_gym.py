@@ -1,0 +1,56 @@
+import warnings
+
+import pytest
+
+from emem_bench.dataset import open_dataset
+from emem_bench.oracle import Oracle
+
+gymnasium = pytest.importorskip("gymnasium")
+
+
+def make(dataset, track="captioned"):
+    return gymnasium.make("emem_eval.gym:EMemBench-v0", dataset=dataset, track=track, renderer="cpu")
+
+
+def watch_history(env, episode):
+    observations = [env.reset(options={"episode": episode.id})[0]]
+    while not observations[-1]["steps_left"]:
+        observation, *rest = env.step("done")
+        assert rest == [0, False, False, {}]
+        observations.append(observation)
+    return observations
+
+
+@pytest.mark.parametrize("track", ["vision", "captioned"])
+def test_it_passes_check_env(dataset, track):
+    from gymnasium.utils.env_checker import check_env
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        check_env(make(dataset, track).unwrapped)
+
+
+def test_the_task_is_hidden_until_the_history_ends_and_the_oracle_earns_one(dataset):
+    env = make(dataset)
+    for pair in open_dataset(dataset).pairs():
+        episode = pair.twins[1]
+        *history, last = observations = watch_history(env, episode)
+        assert [seen["action"] for seen in observations] == [step.action for step in episode.history.steps]
+        assert all(observation in env.observation_space for observation in observations)
+        assert not any(seen["instruction"] or seen["actions"] for seen in history)
+        assert last["instruction"] == episode.history.instruction
+        oracle = Oracle(episode)
+        steps = [env.step(oracle.act(None))[1:] for _ in range(episode.key.shortest)]
+        assert steps[:-1] == [(0, False, False, {})] * (len(steps) - 1)
+        assert steps[-1][:2] == (1, True) and steps[-1][3]["success"]
+
+
+def test_a_goal_reached_after_a_memory_error_earns_nothing(dataset):
+    env, (episode, twin) = make(dataset), next(open_dataset(dataset).pairs()).twins
+    watch_history(env, episode)
+    assert env.step(Oracle(twin).act(None))[1:] == (0, False, False, {})
+    oracle = Oracle(episode)
+    *_, (_, reward, ended, _, info) = (env.step(oracle.act(None)) for _ in range(episode.key.shortest))
+    assert (reward, ended, info["goal_reached"], info["memory_error"]) == (0, True, True, True)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step("done")

@@ -1,0 +1,67 @@
+"""The files for Docker and Slurm. Neither runs here, so their programs are stand-ins that note their arguments."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from executor_jobs import wait_for
+
+ROOT = Path(__file__).parents[1]
+DOCKERFILE = (ROOT / "docker/Dockerfile").read_text()
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+STAND_INS = {
+    "scontrol": "printf '127.0.0.1\\nnode-b\\n'",
+    "srun": 'while [[ $1 == --* ]]; do shift; done; exec "$@"',
+    "ray": 'echo "ray $* $(cat ~/ray_bootstrap_config.yaml) $RAY_USAGE_STATS_ENABLED" >> log; exec sleep 3600',
+    "emem-bench": "trap 'sleep 0.2; exit 130' TERM; printf '%s|' \"$@\" > driver; while :; do sleep 0.1; done",
+}
+
+
+def test_the_images_install_extras_that_exist_and_do_not_run_as_root():
+    extras = {extra for listed in re.findall(r"/source\[(.*?)\]", DOCKERFILE) for extra in listed.split(",")}
+    assert extras and extras <= set(PROJECT["project"]["optional-dependencies"])
+    assert [stage.strip().splitlines()[-1] for stage in DOCKERFILE.split("FROM base")[1:]] == ["USER 1000:1000"] * 2
+
+
+def test_the_build_context_is_what_the_wheel_needs():
+    lines = (ROOT / "docker/Dockerfile.dockerignore").read_text().splitlines()
+    needed = [*PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"], *PROJECT["project"]["license-files"]]
+    assert "*" in lines
+    assert {line[1:] for line in lines if line.startswith("!")} == {*needed, "pyproject.toml", "README.md"}
+
+
+def test_compose_publishes_only_on_loopback_and_holds_no_secret():
+    services = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"].values()
+    ports = [port for service in services for port in service.get("ports", ())]
+    secrets = [v for service in services for k, v in service["environment"].items() if k.endswith(("_KEY", "_TOKEN"))]
+    assert ports and all(port.startswith("127.0.0.1:") for port in ports)
+    assert secrets and all(re.fullmatch(r"\$\{\w+:(-|\?.*)\}", secret) for secret in secrets)
+
+
+@pytest.mark.skipif(not Path("/proc").exists(), reason="Slurm runs on Linux")
+def test_the_slurm_job_starts_each_node_and_passes_on_the_warning_of_its_end(tmp_path):
+    for name, script in STAND_INS.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    with socket.create_server(("127.0.0.1", 0)) as head:
+        port, log = head.getsockname()[1], tmp_path / "log"
+        slurm = {"SLURM_JOB_ID": "1", "SLURM_JOB_NODELIST": "both", "SLURM_CPUS_PER_TASK": "2"}
+        environment = os.environ | slurm | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "EMEM_RAY_PORT": str(port)}
+        command = ["bash", ROOT / "training/recipes/ray.sbatch", "eval", "my data"]
+        with subprocess.Popen(command, cwd=tmp_path, env=environment) as job:
+            try:
+                wait_for(lambda: (tmp_path / "driver").exists() and log.exists() and log.read_text().count("\n") == 2)
+            finally:
+                job.send_signal(signal.SIGTERM)
+    assert job.returncode == 130 and not list(tmp_path.glob(".ray-home-*"))
+    assert (tmp_path / "driver").read_text() == f"eval|my data|--ray|127.0.0.1:{port}|"
+    joiner, starter = sorted(log.read_text().splitlines())
+    assert f"--head --port {port}" in starter and f"--address 127.0.0.1:{port}" in joiner
+    assert starter.endswith("{} 0") and joiner.endswith("{} 0")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from emem_agent import InputError
-from emem_bench.storage.folder import differences, read_manifest
+from emem_bench.storage.folder import read_manifest
 from emem_eval.reports.intervals import Score, difference, mcnemar, mean_of
 from emem_eval.reports.report import by_family, caveats, scores_of
 from emem_eval.reports.runs import on_shared_episodes, open_runs
@@ -79,7 +79,7 @@ def _compare_retrieval(first: Path, second: Path, metric: str) -> dict[str, Any]
     labels = [_retrieval_label(each) for each in settings]
     if labels[0] == labels[1]:
         labels = [f"{label} in {folder}" for label, folder in zip(labels, (first, second), strict=True)]
-    unlike = differences(*({"instructions": each.get("instructions")} for each in settings))
+    unlike = settings[0].get("instructions") != settings[1].get("instructions")
     return {
         "first": labels[0],
         "second": labels[1],

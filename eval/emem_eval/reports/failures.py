@@ -63,12 +63,15 @@ def _apart_from_memory(episode: Episode, result: Result) -> str | None:
     """None if the agent simply never chose, which is a matter of what it remembered."""
     if result.ending in ("context_overflow", "agent_error", "infrastructure_error"):
         return "error"
-    if result.ending == "format_error" or any(parse_action(move.action) is None for move in result.moves):
+    actions = [action for move in result.moves if (action := parse_action(move.action))]
+    if result.ending == "format_error" or len(actions) < len(result.moves):
         return "format"
-    right = episode.key.answer.right
-    aims = {right, episode.key.answer.place_of(episode.home, right)}
-    went = any((action := parse_action(move.action)) and action.target in aims for move in result.moves)
-    return "execution" if went or not all(move.valid for move in result.moves) else None
+    answer = episode.key.answer
+    aims = {answer.right, answer.place_of(episode.home, answer.right)}
+    # Passing by shows no knowledge where going does not commit. Staying there does.
+    stays = [action for action in actions if action.verb == "goto"][-1:]
+    chose = any(action.target in aims and (action.verb in answer.committing or action in stays) for action in actions)
+    return "execution" if chose or not all(move.valid for move in result.moves) else None
 
 
 def _retrieved(result: Result, events: Events) -> set[int] | None:

@@ -62,7 +62,7 @@ def _latex(document: Document) -> str:
     """Each caption carries the terms and the notes, since a table is pasted into a paper on its own."""
     small_print = f"{document.heading}. {' '.join(document.notes)}".strip()
     tables = (_latex_table(table, small_print) for table in document.tables)
-    return "\n\n".join([r"% Needs \usepackage{booktabs,adjustbox}.", *tables]) + "\n"
+    return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *tables]) + "\n"
 
 
 def _latex_table(table: Table, small_print: str) -> str:
@@ -78,15 +78,14 @@ def _latex_table(table: Table, small_print: str) -> str:
             r"\begin{table}[htbp]",
             r"\centering",
             rf"\caption{{{text(table.title)}; {text(small_print)}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",
             r"\toprule",
             row(table.columns),
             r"\midrule",
             *map(row, table.rows),
             r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{adjustbox}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
     )

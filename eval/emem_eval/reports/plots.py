@@ -62,10 +62,13 @@ def _families(axes: Axes, report: Figures) -> None:
         shown = [groups[name] for name in chances if name in groups]
         rates, hatch = [group["success"] for group in shown], _HATCHES[n // len(_COLOURS) % len(_HATCHES)]
         axes.bar(places, rates, width * 0.92, color=_colour(n), hatch=hatch, label=_label(run))
+        axes.bar(places, -0.02, width * 0.92, color=_colour(n))  # A foot, so that a bar at 0% still has a colour.
         whiskers = _whiskers(rates, [group["intervals"]["success"] for group in shown])
         axes.errorbar(places, rates, whiskers, fmt="none", ecolor=_INK, elinewidth=0.9, capsize=2)
+    axes.axhline(0, color="white", lw=1)
     starts = [place - 0.45 for place in range(len(chances))]
-    axes.hlines(list(chances.values()), starts, [start + 0.9 for start in starts], _INK, "dashed", "guessing", lw=1)
+    ends = [start + 0.9 for start in starts]
+    axes.hlines(list(chances.values()), starts, ends, color=_INK, ls="--", lw=1, label="guessing")
     axes.set_xticks(range(len(chances)), [one_line(name) for name in chances])
 
 

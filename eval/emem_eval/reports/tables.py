@@ -10,6 +10,7 @@ from emem_eval.results import METRICS
 Figures = Mapping[str, Any]
 _NONE = "-"
 _GUESSING = "guessing"
+_RUNS_ACROSS = 4
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def report_document(report: Figures) -> Document:
             families,
             lambda run: [_rate(run["families"].get(family), "goal_reached") for family in families],
         ),
-        _variants(report),
+        *(_variants(guessing, runs[n : n + _RUNS_ACROSS]) for n in range(0, len(runs), _RUNS_ACROSS)),
         counts("Endings, in episodes", "endings"),
     ]
     if any(any((run["failures"] or {}).values()) for run in runs):
@@ -91,13 +92,14 @@ def comparison_document(comparison: Figures) -> Document:
     )
 
 
-def _variants(report: Figures) -> Table:
+def _variants(guessing: Figures, runs: Sequence[Figures]) -> Table:
     """Variants are many, so here the runs go across."""
-    runs, rows = report["runs"], []
-    for family, variants in report["guessing"]["variants"].items():
+    rows = []
+    for family, variants in guessing["variants"].items():
         for variant, chance in variants.items():
             groups = [run["variants"].get(family, {}).get(variant) for run in runs]
-            sizes = sorted({group["episodes"] for group in groups if group})
+            if not (sizes := sorted({group["episodes"] for group in groups if group})):
+                continue
             size = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]}-{sizes[-1]}"
             rows.append([f"{family}: {variant}", size, _percent(chance), *(_rate(g, "success") for g in groups)])
     columns = ["variant", "episodes", _GUESSING, *(run["title"] for run in runs)]

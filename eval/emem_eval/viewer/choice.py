@@ -29,4 +29,4 @@ class Choice(BaseModel):
         return backend_of(dataset, self._evaluation())
 
     def _evaluation(self) -> Evaluation:
-        return Evaluation(agent="person", episodes=self.episodes, families=self.families, backend=self.backend)
+        return Evaluation.model_validate({"agent": ""} | self.model_dump(include={"episodes", "families", "backend"}))

@@ -1,6 +1,7 @@
 """Serving `play` to a browser on this machine."""
 
 import json
+import re
 import secrets
 import threading
 from collections.abc import Callable
@@ -24,6 +25,7 @@ _PAGES = {
     "dom.js": ("dom.js", "text/javascript"),
     "play.js": ("play.js", "text/javascript"),
 }
+_FRAME = re.compile(r"frames/([0-9]{1,8})")
 _LONGEST_BODY = 4096
 _Response = tuple[HTTPStatus, str, bytes]
 
@@ -54,13 +56,17 @@ def serve(sitting: Sitting, port: int, announce: Callable[[str], None]) -> None:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             announce(f"http://127.0.0.1:{server.server_port}{root}")
-            while not sitting.finished:
-                with suppress(Empty):
-                    request = requests.get(timeout=1)  # Windows lets no Ctrl-C into a wait without end.
-                    try:
-                        _send(request.handler, _answer(sitting, root, request))
-                    finally:
-                        request.answered.set()
+            while True:
+                try:
+                    request = requests.get(timeout=1)
+                except Empty:
+                    if sitting.finished:  # And the page has had a moment to fetch the last frame.
+                        return
+                    continue
+                try:
+                    _send(request.handler, _answer(sitting, root, request))
+                finally:
+                    request.answered.set()
         finally:
             server.shutdown()
 
@@ -93,10 +99,9 @@ def _answer(sitting: Sitting, root: str, request: _Request) -> _Response:
                 chosen = _Chosen.model_validate_json(request.body)
                 sitting.choose(chosen.turn, chosen.action)
             return HTTPStatus.OK, "application/json", json.dumps(sitting.state()).encode()
-        if name.startswith("frames/") and (number := name.removeprefix("frames/")).isdecimal() and len(number) < 9:
-            # A copy, so that a long history does not keep every frame that has been looked at.
-            if image := replace(sitting.step(int(number))).image:
-                return HTTPStatus.OK, "image/jpeg", jpeg(image)
+        # The step is copied, so that a long history does not keep every frame that has been looked at.
+        if (frame := _FRAME.fullmatch(name)) and (image := replace(sitting.step(int(frame[1]))).image):
+            return HTTPStatus.OK, "image/jpeg", jpeg(image)
     except OutOfTurn:
         return HTTPStatus.CONFLICT, "text/plain", b"Not now."
     except ValidationError:

@@ -40,7 +40,7 @@ function show(next) {
 function go(index) {
   step = byId("step").value = clamp(index, state.first, last());
   const shown = state.steps[step - state.first];
-  fill(byId("said"), stepText(shown, step), shown.seen.length > 0 && el("p.seen", {}, `In view: ${shown.seen.join(", ")}`));
+  fill(byId("said"), stepText(shown, step), shown.seen.length > 0 && el("p.seen", {}, `In view: ${shown.seen.join(" · ")}`));
   fill(byId("position"), step < state.history ? `history, step ${step} of ${state.history - 1}` : `task, step ${step - state.history + 1}`);
   if (byId("begin") && step === last()) byId("begin").disabled = false;
   draw();
@@ -51,14 +51,14 @@ async function draw() {
   byId("frame").classList.toggle("waiting", !frames.has(step));
   if (frames.has(step) && byId("frame").src !== frames.get(step)) byId("frame").src = frames.get(step);
   const wanted = Array.from({ length: AHEAD + 1 }, (_, n) => step + n).find((index) => index <= last() && !frames.has(index));
-  if (drawing || wanted === undefined || state.finished) return;
+  if (drawing || wanted === undefined) return;
   const { turn } = state;
   drawing = true;
   const image = await fetch(`frames/${wanted}`).then((response) => response.ok && response.blob()).catch(() => null);
   drawing = false;
   if (image && turn === state.turn) frames.set(wanted, URL.createObjectURL(image));
   if (image || turn !== state.turn) draw();
-  else if (!busy) fill(byId("trouble"), "That frame did not come. Is `emem-bench play` still running? Reload this page.");
+  else if (!busy && !state.finished) fill(byId("trouble"), "That frame did not come. Is `emem-bench play` still running? Reload this page.");
 }
 
 function historySide() {

@@ -2,8 +2,9 @@
 "use strict";
 
 const STEP_FIELDS = ["step", "steps", "asked", "skipped"];
-const OPEN_AT_FIRST = ["query", "evidence", "error"];
+const OPEN_AT_FIRST = ["evidence", "error"];
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
+const filled = (fields) => Object.entries(fields).filter(([, value]) => value != null && value.length !== 0);
 const hiddenKinds = new Set(["write"]);
 
 function gist(event) {
@@ -17,7 +18,8 @@ function gist(event) {
     ["graph", () => `${plural(list(event.nodes).length, "node")}, ${plural(list(event.edges).length, "edge")}`],
     ["error", () => asText(event.traceback).trim().split("\n").at(-1)],
   ]);
-  return (gists.get(kind)?.() ?? Object.values(fields).map(asText).join("  ")).slice(0, 300);
+  const plain = () => filled(fields).map(([name, value]) => `${name}: ${[value].flat().map(asText).join(", ")}`).join(" · ");
+  return (gists.get(kind) ?? plain)().slice(0, 300);
 }
 
 function field(twin, name, value) {
@@ -30,9 +32,8 @@ function field(twin, name, value) {
 /** Its body is built only when it is opened, since a long run's prompts are megabytes. */
 function eventRow(twin, event) {
   const { event: kind, ...fields } = event;
-  const given = Object.entries(fields).filter(([, value]) => value != null && value.length !== 0);
   const build = () => row.open && row.children.length === 1 && row.append(
-    el("dl", {}, given.map(([name, value]) => [el("dt", {}, words(name)), el("dd", {}, field(twin, name, value))])));
+    el("dl", {}, filled(fields).map(([name, value]) => [el("dt", {}, words(name)), el("dd", {}, field(twin, name, value))])));
   const deciding = stepsIn(event).some((index) => isFact(twin, index));
   const row = el(deciding ? "details.event.fact" : "details.event", { toggle: build },
     el("summary", {}, el("b", {}, kind), " ", el("span.faint", {}, gist(event))));

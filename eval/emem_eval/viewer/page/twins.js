@@ -86,7 +86,7 @@ class TwinCard {
         this.retrieved.has(index) && chip("retrieved")),
       stepText(step, index),
       el("p.seen", {}, viewer.listing.track === "vision" ? "In view (the agent got only the frame): " : "In view: ",
-        step.seen.map((thing, n) => [n ? ", " : "", named(thing)])));
+        step.seen.map((thing, n) => [n ? " · " : "", named(thing)])));
   }
 }
 

@@ -31,6 +31,7 @@ const viewer = {
     this.listen();
     this.filter();
     this.follow();
+    byId("main").focus();  // So that the keys for up and down scroll it.
   },
 
   valuesOf({ id, pair, outcome }) {
@@ -92,6 +93,7 @@ const viewer = {
     fill(byId("lanes"), pair.twins.map((twin) => lane(twin, this.last)), el("div", { id: "cursor" }));
     byId("step").max = this.last;
     byId("pair").hidden = false;
+    byId("main").scrollTop = 0;
     this.showVerdicts();
     this.showTwin(this.wanted.step ?? this.twin.history - 1 - this.twin.gap);
   },
@@ -108,12 +110,19 @@ const viewer = {
     this.tab = tab;
     this.panel = this.panels[tab][1](this.pair, this.twin);
     fill(byId("tabs"),
-      this.panels.map(([name], n) => el("button", { role: "tab", "aria-selected": String(n === tab), click: () => this.showTab(n) },
+      this.panels.map(([name], n) => el("button", { role: "tab", "aria-selected": String(n === tab), click: () => this.toTab(n) },
         name, " ", el("kbd", {}, n + 1))),
       el("span.faint", {}, `of ${this.episode}`));
     if (focused) byId("tabs").children[tab].focus();
     fill(byId("panel"), this.panel.node);
     this.go(this.step);
+  },
+
+  /** On a small screen the panel lies below the twins. */
+  toTab(tab) {
+    this.showTab(tab);
+    const top = byId("panel").getBoundingClientRect().top;
+    if (top > 0.6 * innerHeight) byId("main").scrollBy({ top: top - 0.45 * innerHeight, behavior: "smooth" });
   },
 
   showChosen() {
@@ -169,7 +178,7 @@ const viewer = {
   listen() {
     const ofPair = {
       ...scrubKeys(() => this.step, (step) => this.go(step)),
-      ...Object.fromEntries(PANELS.map((_, n) => [n + 1, () => this.showTab(n)])),
+      ...Object.fromEntries(PANELS.map((_, n) => [n + 1, () => this.toTab(n)])),
       "[": () => this.toClue(-1),
       "]": () => this.toClue(1),
       t: () => this.go(this.twin.history - 1),

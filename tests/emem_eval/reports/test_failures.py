@@ -1,0 +1,78 @@
+import pytest
+
+from emem_bench.oracle import Oracle
+from emem_bench.replay import replay
+from emem_eval.reports.failures import cause_of
+from emem_eval.results import Result
+from pairs import at_the_task, pair_of
+
+
+def cause(episode, actions, events=(), ending="gave_up", after=()):
+    environment = at_the_task(episode, "vision")
+    for action in actions:
+        environment.act(action)
+    result = Result.of(episode, ending, moves=environment.moves)
+    assert not result.success
+    return cause_of(episode, result, [*events, *({"event": "move"} for _ in actions), *after])
+
+
+def traced(event, steps, **fields):
+    return {"event": event, "steps": list(steps), **fields}
+
+
+def toward(episode, candidate):
+    return f"goto {episode.key.answer.place_of(episode.home, candidate)}"
+
+
+@pytest.fixture(scope="module")
+def passive():
+    episode = pair_of("passive", "surface").twins[0]
+    answer = episode.key.answer
+    wrong = next(name for name in answer.candidates if toward(episode, name) != toward(episode, answer.right))
+    return episode, [toward(episode, wrong)], episode.key.evidence[0][0]
+
+
+def test_the_cause_is_the_first_stage_that_lost_the_clue(passive):
+    episode, astray, clue = passive
+    written, found, missed = traced("write", [clue]), traced("evidence", [clue]), traced("evidence", [])
+    assert cause(episode, astray, [traced("write", []), missed]) == "never_written"
+    assert cause(episode, astray, [written, missed]) == "not_retrieved"
+    assert cause(episode, astray, [written, found]) == "retrieved_not_used"
+    assert cause(episode, astray, [written, missed], after=[found]) == "not_retrieved"
+    assert cause(episode, astray) == "untraced"
+    assert cause(episode, ["done"], [written, missed]) == "not_retrieved"
+
+
+def test_a_frame_noted_without_the_target_does_not_count_as_written(passive):
+    episode, astray, clue = passive
+
+    def noting(name):
+        return [traced("write", [clue], notes=[{"step": clue, "caption": name}]), traced("evidence", [])]
+
+    assert cause(episode, astray, noting("zzz")) == "never_written"
+    assert cause(episode, astray, noting(episode.key.answer.target)) == "not_retrieved"
+
+
+def test_failures_that_are_not_of_memory(passive):
+    episode, astray, _ = passive
+    first = Oracle(episode).act(None)
+    assert cause(episode, [first, "done"]) == "execution"
+    assert cause(episode, ["pick unicorn", "done"]) == "execution"
+    assert cause(episode, ["I would go north", "done"]) == cause(episode, [], ending="format_error") == "format"
+    assert cause(episode, [], ending="context_overflow") == "error"
+    assert cause(episode, astray, [traced("evidence", [])], ending="format_error") == "not_retrieved"
+
+
+def test_following_an_older_sighting_is_stale_and_a_guess_at_the_same_place_is_not():
+    episode = pair_of("dynamic", "moved unseen").twins[0]
+    target = episode.key.answer.target
+    sighting = min(step for step, item in episode.key.sightings if item == target)
+    back = [toward(episode, list(replay(episode))[sighting].state.base_of(target))]
+    assert cause(episode, back, [traced("evidence", [sighting])]) == "stale"
+    assert cause(episode, back, [traced("evidence", [])]) == "not_retrieved"
+
+
+def test_a_trace_of_any_shape_can_be_read(passive):
+    episode, astray, _ = passive
+    odd = [traced("write", ["x", None], notes=[3, {"step": []}]), {"event": "evidence", "steps": "all"}]
+    assert cause(episode, astray, odd) == "never_written"

@@ -1,9 +1,6 @@
 """What every pair must pass, when it is made and whenever a dataset is validated."""
 
-from functools import partial
-
-from PIL import Image
-
+from emem_agent import Track
 from emem_bench.environment import Environment
 from emem_bench.episode import LONGEST_PLAN, Episode, Pair
 from emem_bench.oracle import Oracle
@@ -15,8 +12,6 @@ from scene_builder.backends.contract import Simulation
 from scene_builder.rules import ImpossibleEventError, apply
 from scene_builder.state import State
 
-_UNREAD = partial(Image.new, "RGB", (1, 1))  # The oracle looks at no frame, and a simulator is slow to draw one.
-
 
 class _Fault(Exception):
     pass
@@ -26,8 +21,8 @@ def pair_fault(pair: Pair, simulation: Simulation, *, sightings: bool = True) ->
     """The first thing wrong with the pair, or None. With `sightings`, the frames of seen clues are measured too."""
     try:
         one, other = (_replayed(twin, simulation if sightings else None) for twin in pair.twins)
-    except (_Fault, ImpossibleEventError) as fault:
-        return str(fault)
+    except (_Fault, ImpossibleEventError) as error:
+        return str(error)
     if fault := history_fault(pair) or task_fault(pair, (one, other)):
         return fault
     return None if all(_solved(twin, simulation) for twin in pair.twins) else "the oracle cannot solve the task"
@@ -46,7 +41,7 @@ def sight_fault(pair: Pair, simulation: Simulation) -> str | None:
     for twin in pair.twins:
         start, fresh = _replayed(twin, None), simulation.anew()
         sights.append([fresh.pixels(state) for state in (start, *(apply(home, start, goto).state for goto in safe))])
-        if not _solved(twin, fresh):
+        if not _solved(twin, fresh, "captioned"):  # Captions make the back end follow every step.
             return "the oracle cannot solve the task"
     for one, other in zip(*sights, strict=True):
         for name in {*one, *other}:
@@ -70,8 +65,8 @@ def _replayed(episode: Episode, simulation: Simulation | None) -> State:
     return outcome.state
 
 
-def _solved(episode: Episode, simulation: Simulation) -> bool:
-    environment, oracle = Environment(episode, simulation, "vision", frames=lambda _: _UNREAD), Oracle(episode)
+def _solved(episode: Episode, simulation: Simulation, track: Track = "vision") -> bool:
+    environment, oracle = Environment(episode, simulation, track), Oracle(episode)
     for step in environment.history():
         oracle.observe(step)
     while not environment.ending:

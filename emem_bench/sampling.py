@@ -20,7 +20,7 @@ HOMES_TRIED = 12
 _ATTEMPTS = 40  # In each home. The later half may take any variant, for homes too small for the one that is due.
 _DRAWS = 10  # Scripts drawn for each attempt, where a simulator's few objects make most fail before they are staged.
 _STRICT_HOMES = 4  # Where items stay in their room, some variants need a rare room, so other homes are tried first.
-_NEED_COLOURS = ("in a box", "by colour")
+_NEED_COLOURS = ("crowded", "in a box", "by colour")  # Each takes more items than there are kinds to tell them by.
 
 HomeMaker = Callable[[Random], Home]
 

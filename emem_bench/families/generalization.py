@@ -102,9 +102,15 @@ def _teach(lesson: _Lesson, name: str, right: Receptacle, cleared: tuple[Event, 
 def _unlike_categories(setting: Setting, count: int) -> list[list[str]]:
     """The shuffled kinds of categories that nobody would confuse."""
     chosen: list[dict[str, list[str]]] = []
+    stock = setting.furnisher.stock
     for category in setting.rng.sample(list(categories().values()), len(categories())):
+        kinds = [kind for kind in category["kinds"] if kind in stock]
+        if not setting.colours and len({item_kinds()[kind].resembles for kind in kinds}) < _EXAMPLES + (not chosen):
+            continue  # The first category gives the target too.
         if len(chosen) < count and all(set(category["near"]).isdisjoint(other["near"]) for other in chosen):
-            chosen.append(category)
+            chosen.append(category | {"kinds": kinds})
+    if len(chosen) < count:
+        raise Rejected("too few examples of a rule")
     return [setting.rng.sample(category["kinds"], len(category["kinds"])) for category in chosen]
 
 

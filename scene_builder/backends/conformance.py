@@ -68,7 +68,7 @@ class Trial:
         """Takes a step as an agent would, in the back end too."""
         outcome = apply(self.home, state, Action(verb, target))
         _require(outcome.ok, f"the rules refused `{verb} {target}`: {outcome.feedback}")
-        self.simulation.picture(outcome.state)
+        self.simulation.pixels(outcome.state)
         return outcome.state
 
     def shows(self, state: State, name: str) -> bool:

@@ -9,14 +9,18 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from sys import stderr
 from typing import Any
 from zlib import compress, decompress
 
+import yaml
+
 from scene_builder.errors import SceneInputError
 from scene_builder.homes.procthor import House, procthor_10k, read_houses
 
+ADDED = "added"
 _NAME = re.compile(r"house-[0-9a-f]{12}")
 _BETWEEN = re.compile(r"[\s\ufeff\[\],]*")
 
@@ -35,6 +39,26 @@ def house_file(name: str, origins: Sequence[str]) -> dict[str, Any]:
         f"Unity needs the file of {name}, which a dataset does not hold. Set EMEM_UNITY_HOUSES to the file or folder "
         "that the dataset was generated from, or to procthor-10k/test, procthor-10k/val or procthor-10k/train."
     )
+
+
+@cache
+def assets() -> dict[str, str]:
+    return dict(yaml.safe_load(files(__package__).joinpath("assets.yaml").read_text("utf-8")))
+
+
+def stocked(house: dict[str, Any]) -> dict[str, Any]:
+    """The house with one more object of every kind, since most have too few. They wait out of the way, under it."""
+    added = [
+        {
+            "id": f"{ADDED}|{kind}",
+            "assetId": asset,
+            "position": {"x": n % 8, "y": -2, "z": n // 8},
+            "rotation": {"x": 0, "y": 0, "z": 0},
+            "kinematic": True,
+        }
+        for n, (kind, asset) in enumerate(assets().items())
+    ]
+    return house | {"objects": [*house["objects"], *added]}
 
 
 @cache

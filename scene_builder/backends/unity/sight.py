@@ -60,10 +60,6 @@ class Sight:
         return np.asarray(binary_dilation(own, iterations=_SURROUND) & ~own)
 
 
-def picture_of(rgb: NDArray[np.uint8]) -> Image.Image:
-    return Image.fromarray(rgb).copy()
-
-
 def _code(red: int, green: int, blue: int) -> int:
     return red << 16 | green << 8 | blue
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 
-from PIL.Image import Image
+from PIL import Image
 
-from scene_builder.backends.unity.sight import Sight, picture_of
+from scene_builder.backends.unity.sight import Sight
 from scene_builder.backends.unity.stagehand import Record, Stagehand
 from scene_builder.backends.unity.studio import Studio
 from scene_builder.home import Home
@@ -43,12 +43,16 @@ class UnitySimulation:
             whole = max(pixels, self._studio.work(self.home, self._record, moment, alone))
         return Legibility(pixels, pixels / whole * (_CUT if sight.is_cut(name) else 1.0), sight.contrast(name))
 
-    def picture(self, state: State) -> Callable[[], Image]:
-        """Shot now, so that every action is carried out and checked, and no failure surfaces inside an agent."""
-        return partial(picture_of, self._sight(snapshot(self.home, state)).rgb)
+    def picture(self, state: State) -> Callable[[], Image.Image]:
+        """Unity is asked only if the frame is read, or a history that nobody looks at would take minutes."""
+        return partial(_picture, self._sight, snapshot(self.home, state))
 
     def anew(self) -> "UnitySimulation":
         return UnitySimulation(self._studio, self.home)
+
+
+def _picture(sight: Callable[[Snapshot], Sight], moment: Snapshot) -> Image.Image:
+    return Image.fromarray(sight(moment).rgb).copy()
 
 
 def _shoot(studio: Studio, home: Home, record: Record, moment: Snapshot) -> Sight:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.aiming import facing_device, facing_receptacle, points_for
+from scene_builder.backends.unity.houses import ADDED
 from scene_builder.backends.unity.replies import Shot, Thing
 from scene_builder.backends.unity.scene import Scene, Stance
 from scene_builder.geometry import Camera, Vector
@@ -26,7 +27,8 @@ class Record:
 
 def exemplars(things: Iterable[Thing]) -> dict[str, Thing]:
     """The one object of each pickupable kind that is used. Others of its kind are removed, so names are unique."""
-    return {thing.kind: thing for thing in sorted(things, key=lambda thing: thing.id, reverse=True) if thing.pickupable}
+    ranked = sorted(things, key=lambda thing: (thing.id.startswith(f"{ADDED}|"), thing.id), reverse=True)
+    return {thing.kind: thing for thing in ranked if thing.pickupable}
 
 
 class Stagehand:

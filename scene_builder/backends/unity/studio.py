@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from scene_builder.backends.unity.houses import house_file
+from scene_builder.backends.unity.houses import house_file, stocked
 from scene_builder.backends.unity.process import Unity, UnityFault
 from scene_builder.backends.unity.replies import vector
 from scene_builder.backends.unity.scene import Scene, Stance
@@ -85,7 +85,7 @@ class Studio:
     def _build(self, name: str) -> Scene:
         house = house_file(name, self._origins)
         start = _start_of(house)
-        scene = Scene(self.unity, self.unity.reset(house))
+        scene = Scene(self.unity, self.unity.reset(stocked(house)))
         if not scene.last.ok:  # The client raises nothing.
             raise UnbuildableHouseError("Unity could not build it")
         scene.stand(start)

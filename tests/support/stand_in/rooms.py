@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 DATA = Path(__file__).parents[3] / "scene_builder" / "data"
+ITEM_ASSETS = DATA.parent / "backends" / "unity" / "assets.yaml"
 OPENS = {"Cabinet", "Drawer", "Fridge", "Microwave", "Safe", "Doorway"}
 SWITCHES = {"CoffeeMachine", "DeskLamp", "Faucet", "FloorLamp", "Television", "Toaster"}
 MOVES = {"ArmChair", "Chair", "CoffeeMachine", "DeskLamp", "DiningTable", "FloorLamp", "SideTable", "Sofa", "Toaster"}
@@ -48,6 +49,7 @@ class Body:
     pickupable: bool = False
     name: str = ""
     pivot: tuple = (0, 0, 0)  # From its centre to its position.
+    yaw: float = 0.0
     active: bool = True
     is_open: bool = False
     is_on: bool = False
@@ -147,7 +149,8 @@ def way_out(drawer, floor, bodies):
 
 def house(record):
     assets = {asset: (kind, list(map(float, size))) for asset, kind, *size in table("procthor_assets.csv")}
-    kinds = {kind.lower(): kind for words in SMALL for kind in words.split()}
+    listed = (line.split(": ") for line in ITEM_ASSETS.read_text().splitlines() if not line.startswith("#"))
+    kinds = {re.sub("[^a-z]", "", asset.lower()): kind for kind, asset in listed}
     bodies, floors, waiting = [], [], list(record["objects"])
     for room in record["rooms"]:
         xs, zs = ([point[axis] for point in room["floorPolygon"]] for axis in "xz")

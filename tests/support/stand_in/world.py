@@ -45,7 +45,7 @@ class World:
             "name": body.name,
             "objectType": body.kind,
             "position": xyz(body.position),
-            "rotation": xyz((0, 0, 0)),
+            "rotation": xyz((0, body.yaw, 0)),
             "axisAlignedBoundingBox": {"center": xyz(body.centre), "size": xyz(body.extent)},
             "objectOrientedBoundingBox": {"cornerPoints": corners} if body.pickupable else None,
             "parentReceptacles": [body.parent.id] if body.parent else None,
@@ -175,18 +175,21 @@ class World:
         support, extent = self.below(x, y, z), rooms.upright(*body.size, rotation["y"])
         if support and not self.is_clear(body, x, z, support, extent):
             raise Refusal("Spawn area not clear, can't place object at that point")
+        body.yaw = rotation["y"]
         self.rest(body, x, z, support, extent)
 
     def SetObjectPoses(self, objectPoses, placeStationary=True):
         movable = {
             body.name: body for body in self.bodies if body.active and (body.pickupable or body.kind in rooms.MOVES)
         }
-        poses = {pose["objectName"]: triple(pose["position"]) for pose in objectPoses}
+        poses = {pose["objectName"]: (triple(pose["position"]), pose["rotation"]["y"]) for pose in objectPoses}
         if not movable.keys() >= poses.keys():
             raise Refusal("No Pickupable or Moveable object of that name found in scene.")
         self.bodies = [body for body in self.bodies if body.name in poses or body.name not in movable]
-        for name, position in poses.items():
+        for name, (position, yaw) in poses.items():
             body = movable[name]
+            if yaw != body.yaw:
+                body.yaw, body.extent = yaw, rooms.upright(*body.size, yaw)
             body.centre = [a - b for a, b in zip(position, body.pivot, strict=True)]
             body.id = rooms.id_at(body.kind, [value + 0.011 for value in position])  # Things have settled a little.
             body.parent = self.below(*body.centre) if body.pickupable else None

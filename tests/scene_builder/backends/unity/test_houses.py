@@ -1,0 +1,56 @@
+import gzip
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from house_files import house, outside_data
+from scene_builder.backends.unity.houses import assets, house_file
+from scene_builder.errors import SceneInputError
+from scene_builder.homes.procthor import house_home, read_houses
+from stand_in.homes import furnished_house
+
+OTHER, WANTED = (json.loads(json.dumps(record)) for record in (house(), furnished_house()))
+
+
+@pytest.fixture
+def name(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "one.json").write_text(json.dumps(WANTED))
+    return house_home(read_houses(tmp_path / "one.json")[0]).name
+
+
+LINES = f"{json.dumps(OTHER)}\r\n\r\n{json.dumps(WANTED)}\r\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [json.dumps([OTHER, WANTED], indent=1).encode("utf-16"), gzip.compress(LINES.encode()), LINES.encode("utf-8-sig")],
+    ids=["a list in UTF-16", "gzipped lines", "lines with a byte order mark"],
+)
+def test_the_whole_house_is_found_and_then_remembered(content, name, tmp_path):
+    (folder := tmp_path / "houses").mkdir()
+    (folder / "a:b.jsonl").write_bytes(content)
+    assert house_file(name, ["ithor", str(folder)]) == WANTED
+    assert house_file(name, []) == WANTED
+
+
+def test_a_house_that_is_nowhere_or_is_damaged_in_the_cache_names_the_variable(name, tmp_path):
+    house_file(name, [str(tmp_path / "one.json")])
+    next((tmp_path / "cache").rglob("*.json")).write_text(json.dumps(OTHER))
+    for missing in (name, "../../../one"):
+        with pytest.raises(SceneInputError, match="EMEM_UNITY_HOUSES"):
+            house_file(missing, [])
+
+
+def test_procthor_10k_is_searched_by_split(name, monkeypatch):
+    dataset = {"val": SimpleNamespace(data=[json.dumps(OTHER).encode(), json.dumps(WANTED).encode()])}
+    monkeypatch.setitem(sys.modules, "prior", SimpleNamespace(load_dataset=lambda name: dataset))
+    assert house_file(name, ["procthor-10k/val"]) == WANTED
+
+
+def test_the_assets_that_are_added_exist_in_ai2thor_5():
+    files = outside_data("ithor", "objects").iterdir()
+    rows = (row for path in files for row in json.loads(gzip.decompress(path.read_bytes())).values())
+    assert set(assets().items()) <= {(row["objectType"], row["assetId"]) for row in rows}

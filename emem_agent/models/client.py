@@ -6,7 +6,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from emem_agent.contracts import Prompt
-from emem_agent.models.processors import require_extra
+from emem_agent.extras import require
 from emem_agent.models.spec import ModelSpec
 
 
@@ -49,7 +49,7 @@ class Client(Protocol):
 def connect(spec: ModelSpec) -> Client:
     """Reads the key or loads the weights, and sends nothing. Call it once a worker."""
     if spec.provider == "hf":
-        require_extra("torch", "transformers", "accelerate", "peft", "llguidance")
+        require("hf", "An hf/ model", "torch", "transformers", "accelerate", "peft", "llguidance")
         from emem_agent.models.local import LocalClient
 
         return LocalClient(spec)

@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,10 @@ from pydantic import BaseModel
 
 from emem_agent.contracts import Prompt
 from emem_agent.errors import InputError
+from emem_agent.extras import require
 from emem_agent.models.messages import chat_messages, prompt_images
 
 _VIDEO = "video_processor"
-
-
-def require_extra(*modules: str) -> None:
-    missing = [module for module in modules if find_spec(module) is None]
-    if missing:
-        raise InputError(f'hf/ models need {", ".join(missing)}: run pip install ".[hf]" in a clone of emem-bench')
 
 
 def load_processor(source: str) -> Any:
@@ -28,7 +22,7 @@ def load_processor(source: str) -> Any:
     The model's configuration decides which. `AutoProcessor` is not asked: it needs torchvision for a video processor
     that nothing here uses, and answers a class name that it does not know with a tokenizer, which drops images.
     """
-    require_extra("torch", "transformers")
+    require("hf", "An hf/ model", "torch", "transformers")
     import transformers
 
     source = locate(source)

@@ -61,7 +61,9 @@ def procthor_10k(split: Split) -> Sequence[House]:
     try:
         prior = importlib.import_module("prior")
     except ImportError as error:
-        raise SceneInputError("procthor-10k needs the prior package: install emem-bench[procthor]") from error
+        raise SceneInputError(
+            'procthor-10k needs prior. In a clone of emem-bench, run: pip install ".[procthor]"'
+        ) from error
     try:
         with contextlib.redirect_stdout(sys.stderr):  # It prints notices, and standard output may be for JSON.
             rows = prior.load_dataset("procthor-10k")[split].data  # Indexing would keep every house parsed.

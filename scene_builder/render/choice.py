@@ -45,6 +45,6 @@ def _open_gpu(size: int, *, software: bool) -> Renderer:
     try:
         from scene_builder.render.gpu import GpuRenderer
     except ImportError as error:
-        message = f"The GPU renderer cannot start: {error}. Install it with `pip install 'emem-bench[gpu]'`."
+        message = f'The GPU renderer cannot start: {error}. In a clone of emem-bench, run: pip install ".[gpu]"'
         raise SceneInputError(message) from error
     return GpuRenderer(size, software=software)

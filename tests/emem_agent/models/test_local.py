@@ -192,7 +192,7 @@ def test_a_wrong_path_device_or_install_is_named(qwen, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"model\.device"):
         load(qwen, device="abacus")
     monkeypatch.setitem(sys.modules, "llguidance", None)
-    with pytest.raises(InputError, match=r'llguidance: run pip install "\.\[hf\]"'):
+    with pytest.raises(InputError, match=r'llguidance.*pip install "\.\[hf\]"'):
         load(qwen)
 
 

@@ -107,7 +107,7 @@ def offline(name):
 
 
 @pytest.mark.parametrize(
-    ("prior", "advice"), [(None, r"emem-bench\[procthor\]"), (SimpleNamespace(load_dataset=offline), "no route")]
+    ("prior", "advice"), [(None, r"install \S+\[procthor\]"), (SimpleNamespace(load_dataset=offline), "no route")]
 )
 def test_procthor_10k_says_why_it_cannot_be_had(monkeypatch, prior, advice):
     monkeypatch.setitem(sys.modules, "prior", prior)

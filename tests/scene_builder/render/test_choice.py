@@ -93,7 +93,7 @@ def test_auto_takes_a_card_but_never_a_software_driver(monkeypatch, software, na
 def test_without_the_extra_gpu_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "moderngl", None)
     monkeypatch.delitem(sys.modules, "scene_builder.render.gpu", raising=False)
-    with pytest.raises(SceneInputError, match=r"emem-bench\[gpu\]"):
+    with pytest.raises(SceneInputError, match=r"install \S+\[gpu\]"):
         open_renderer("gpu")
 
 

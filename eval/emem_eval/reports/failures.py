@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from emem_agent.actions import parse
 from emem_bench.dataset import Dataset
 from emem_bench.episode import Episode
 from emem_bench.replay import replay
@@ -42,7 +43,6 @@ def cause_of(episode: Episode, result: Result, events: Events) -> str:
     if not result.memory_error and (cause := _apart_from_memory(episode, result)):
         return cause
     facts, retrieved = episode.key.evidence, _retrieved(result, events)
-    missing = [steps for steps in facts if retrieved is None or retrieved.isdisjoint(steps)]
     written = _written(episode, events)
     if written is not None and any(written.isdisjoint(steps) for steps in facts):
         return "never_written"
@@ -50,7 +50,7 @@ def cause_of(episode: Episode, result: Result, events: Events) -> str:
         return "untraced"
     if not retrieved.isdisjoint(_outdated_clues(episode, result)):
         return "stale"
-    return "not_retrieved" if missing else "retrieved_not_used"
+    return "not_retrieved" if any(retrieved.isdisjoint(steps) for steps in facts) else "retrieved_not_used"
 
 
 def steps_in(event: Mapping[str, Any]) -> list[int]:
@@ -102,22 +102,22 @@ def _written(episode: Episode, events: Events) -> set[int] | None:
 
 
 def _outdated_clues(episode: Episode, result: Result) -> set[int]:
-    """The clue steps at which the candidate of the first memory error was the right one."""
+    """The steps that showed the candidate of the first memory error to be the right one, as it then was."""
     wrong = next((parse_action(move.action) for move in result.moves if move.memory_error), None)
     if wrong is None:
         return set()
-    key, answer = episode.key, episode.key.answer
+    answer, entries = episode.key.answer, episode.history.steps
     chosen = [name for name in answer.candidates if wrong.target in (name, answer.place_of(episode.home, name))]
-    deciding = {step for steps in key.evidence for step in steps}
-    clues = {step for span in key.spans if span.role == "clue" for step in range(span.start, span.stop)} - deciding
+    clues = {step for span in episode.key.spans if span.role == "clue" for step in range(span.start, span.stop)}
 
-    def was_right(name: str, state: State) -> bool:
+    def points_to(name: str, step: int, state: State) -> bool:
+        tried = entries[step].ok and parse(entries[step].action)[1] == name
         if answer.only_candidates:
-            return name not in state.faults
-        return name in state.lit if answer.goal.kind == "off" else state.base_of(answer.target) == name
+            return tried and name not in state.faults
+        if answer.goal.kind == "off":
+            return tried and name in state.lit
+        shown = step in clues or any(thing.name == answer.target for thing in entries[step].seen)
+        return shown and state.base_of(answer.target) == name
 
-    return {
-        step
-        for step, outcome in enumerate(replay(episode))
-        if step in clues and any(was_right(name, outcome.state) for name in chosen)
-    }
+    outcomes = enumerate(replay(episode))
+    return {step for step, outcome in outcomes if any(points_to(name, step, outcome.state) for name in chosen)}

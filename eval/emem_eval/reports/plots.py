@@ -48,7 +48,8 @@ def _figure(report: Figures, draw: Callable[[Axes, Figures], None]) -> Figure:
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y", color="#e4e6ea")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.set_title(one_line(str(Terms(**report["terms"]))), loc="left", color=_FAINT, size=8.5)
+    caveat = "" if report["same_episodes"] else "\nThe runs cover DIFFERENT EPISODES"
+    axes.set_title(one_line(str(Terms(**report["terms"]))) + caveat, loc="left", color=_FAINT, size=8.5)
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 

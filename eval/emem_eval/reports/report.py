@@ -42,6 +42,7 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
     return {
         "terms": runs[0].terms.model_dump(),
         "complete": not any(run.unsettled for run in runs),
+        "same_episodes": all(len(run.results) == len(everything) for run in runs),
         "notes": [*caveats(runs), *notes],
         "guessing": _guessing(everything),
         "runs": [_figures(run, found, ages) for run, found in zip(runs, causes, strict=True)],
@@ -52,9 +53,9 @@ def caveats(runs: Sequence[OpenRun]) -> list[str]:
     notes = [run.shortfall for run in runs if run.shortfall]
     for run in runs:
         if lone := sum(count == 1 for count in Counter(result.pair for result in run.results.values()).values()):
-            notes.append(f"{run.label}: {lone} episodes are scored without their twin, and so not in pair success.")
+            notes.append(f"Pair success leaves out the episodes of {run.label} that are scored without a twin: {lone}.")
     if (homes := min(len({result.home for result in run.results.values()}) for run in runs)) < _FEW_HOMES:
-        notes.append(f"With as few homes as {homes}, the intervals are rough.")
+        notes.append(f"The intervals are rough, since the homes number only {homes}.")
     if len(versions := sorted({run.version for run in runs})) > 1:
         notes.append(f"The runs were made by different versions of emem-bench: {', '.join(versions)}.")
     return notes

@@ -72,6 +72,16 @@ def test_following_an_older_sighting_is_stale_and_a_guess_at_the_same_place_is_n
     assert cause(episode, back, [traced("evidence", [])]) == "not_retrieved"
 
 
+def test_following_a_switch_that_was_undone_since_is_stale():
+    episode = pair_of("dynamic", "left on").twins[0]
+    wrong = next(name for name in episode.key.answer.candidates if name != episode.key.answer.right)
+    actions = [toward(episode, wrong), f"turn off {wrong}"]
+    last = {entry.action: step for step, entry in enumerate(episode.history.steps)}
+    deciding = [steps[0] for steps in episode.key.evidence]
+    assert cause(episode, actions, [traced("evidence", [last[f"turn on {wrong}"]])]) == "stale"
+    assert cause(episode, actions, [traced("evidence", deciding)]) == "retrieved_not_used"
+
+
 def test_a_trace_of_any_shape_can_be_read(passive):
     episode, astray, _ = passive
     odd = [traced("write", ["x", None], notes=[3, {"step": []}]), {"event": "evidence", "steps": "all"}]

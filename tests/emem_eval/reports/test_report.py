@@ -80,7 +80,7 @@ def test_runs_on_different_episodes_are_flagged_or_cut_to_those_they_share(tmp_p
 def test_a_lone_twin_has_no_pair_success(tmp_path):
     figures = report([write_run(tmp_path, [result(0, True), result(3, True)])])
     assert figures["runs"][0]["mean"]["pair_success"] is None
-    assert "2 episodes are scored without their twin" in figures["notes"][0]
+    assert "scored without a twin: 2" in figures["notes"][0]
 
 
 def test_a_dataset_that_has_gone_costs_only_the_causes_and_a_wrong_one_is_refused(tmp_path, dataset):

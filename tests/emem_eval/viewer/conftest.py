@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -33,7 +34,7 @@ def page(browser):
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         yield page
-    assert not errors
+    assert not [error for error in errors if not re.search("ERR_(CONNECTION|EMPTY)", str(error))]  # `play` has ended.
 
 
 @pytest.fixture

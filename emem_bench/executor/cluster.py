@@ -87,6 +87,8 @@ class RayExecutor(Supervisor):
             self._resources, self._counted = ray.cluster_resources(), time.monotonic()
             self._warn_of_waiting()
         fit = min(self._resources.get("CPU", 0), self._resources["GPU"] / self._share if self._share else math.inf)
+        if self.gpus >= 1 and not self._share:  # What would fill a GPU is too large to hold once for each core.
+            fit = min(fit, sum(name.startswith("node:") and "__" not in name for name in self._resources))
         return self.workers or max(1, min(int(fit), default_workers()) if ours else int(fit))
 
     def connect(self, hear: Hear) -> _Actor:

@@ -1,11 +1,11 @@
 """Ctrl-C and SIGTERM as a request to stop, so that calls that are already paid for can still be kept."""
 
 import _thread
+import os
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 GRACE_SECONDS = 20.0  # Slurm and Kubernetes allow 30 between SIGTERM and SIGKILL.
 
@@ -29,7 +29,8 @@ def deferred_interrupts() -> Iterator[Callable[[], bool]]:
             raise KeyboardInterrupt
         asked = True
         timer.start()
-        print("Stopping once the calls in flight are answered. Ctrl-C again stops at once.", file=sys.stderr)
+        with suppress(OSError):  # Not `print`, which the signal may have interrupted.
+            os.write(2, b"Stopping once the calls in flight are answered. Ctrl-C again stops at once.\n")
 
     before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

@@ -1,5 +1,6 @@
 """Handing jobs to workers, and dealing with those that hang or die. It is the same on this machine and on Ray."""
 
+import logging
 import pickle
 import time
 from abc import ABC, abstractmethod
@@ -115,6 +116,7 @@ class _Shift:
         self._losses: Counter[str] = Counter()
         self._loners: set[str] = set()
         self._false_starts = 0
+        self._told: set[str] = set()
 
     def run(self, make: Callable[[str], Job], until: Callable[[], object]) -> Iterator[Report]:
         stopping, then = False, time.monotonic()
@@ -205,7 +207,11 @@ class _Shift:
         self._pool.remove(worker)
         blameless = worker.killed
         worker.kill()
-        self._false_starts += not (worker.ready or blameless)
+        if not (worker.ready or blameless):
+            self._false_starts += 1
+            if how not in self._told:
+                self._told.add(how)
+                logging.getLogger(__name__).warning("A worker did not start: it ended with %s", how)
         if self._false_starts >= _FALSE_STARTS + len(self._pool):
             raise IncompleteError(f"workers cannot be started: the last ended with {how}")
         for key in reversed(worker.silence):

@@ -44,7 +44,8 @@ class Resources:
             return self.gpu_share
         if _provider(evaluation) == "hf" and evaluation.options.get("model.device") != "cpu":
             return 1
-        draws = evaluation.track != "captioned" and evaluation.renderer != "cpu"
+        by_rules = evaluation.agent == "emem" and not evaluation.model
+        draws = evaluation.track != "captioned" and evaluation.renderer != "cpu" and not by_rules
         return RENDERING_SHARE if draws or backend != "embedded" else 0
 
     def executor(self, dataset: Dataset, evaluation: Evaluation) -> Executor:

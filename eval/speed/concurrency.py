@@ -10,6 +10,7 @@ import multiprocessing
 import sys
 import tempfile
 import time
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -25,7 +26,7 @@ EPISODES, LATENCY, LIMIT, ROUNDS = 32, 0.2, 1.25, 3
 def serve(pipe: Connection) -> None:
     """In a process of its own, as a real server is. Its replies are scripted, and their scores mean nothing."""
     sys.path.append(str(Path(__file__).parents[2] / "tests" / "support"))
-    with __import__("model_server").ModelServer(latency=LATENCY) as server:
+    with import_module("model_server").ModelServer(latency=LATENCY) as server:
         pipe.send(server.url)
         while pipe.recv():
             pipe.send(server.peak)

@@ -13,6 +13,7 @@ from PIL import Image
 
 import odd_agents
 from emem_agent import InputError, prompts
+from emem_agent.models.usage import text_tokens
 from emem_bench.dataset import open_dataset
 from emem_bench.executor.local import LocalExecutor
 from emem_bench.frames import frame_name
@@ -199,12 +200,13 @@ def test_an_embedded_dataset_does_not_run_on_unity(run):
 @pytest.mark.parametrize(("agent", "answer", "level"), [("emem", None, "least"), ("full-context", wander, "most")])
 def test_a_dry_run_foretells_a_real_one(run, ask, server, dataset, tmp_path, agent, answer, level):
     """A model that gives up at once makes the least calls, and one that never gives a valid action the most."""
+    server.count = lambda request: 12 + text_tokens(text_of(request))  # How good that count is, is not the question.
     server.answer, asked = answer, {"agent": agent, "limit": 8, "options": PRICES}
     foretold = estimate(open_dataset(dataset), ask(**asked), tmp_path / "run", Resources())
     assert not server.requests and not (tmp_path / "run").exists() and not foretold["warnings"]
     real = run(**asked)
     assert foretold[level]["calls"] == pytest.approx(real["model_calls"], rel=0.05)
-    assert foretold[level]["prompt_tokens"] == pytest.approx(real["usage"]["prompt_tokens"], rel=0.2)
+    assert foretold[level]["prompt_tokens"] == pytest.approx(real["usage"]["prompt_tokens"], rel=0.05)
     for figure in "calls", "prompt_tokens", "completion_tokens", "seconds", "cost":
         assert 0 < foretold["least"][figure] < foretold["likely"][figure] < foretold["most"][figure]
 

@@ -23,7 +23,8 @@ _LONGEST_DEADLINE = 86_400
 class Settings:
     build: Path | None = None
     platform: str = "OSXIntel64" if sys.platform == "darwin" else "CloudRendering"
-    start_seconds: float = 300.0
+    # Two tries at either must fit in the 600 seconds of silence after which evaluation takes an agent to have hung.
+    start_seconds: float = 240.0
     step_seconds: float = 100.0
     houses: tuple[str, ...] = ()
 

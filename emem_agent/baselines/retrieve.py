@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt, PositiveInt
 
 from emem_agent.actor import Actor, Plan, act_prompt
 from emem_agent.contracts import Context, Evidence, Memory, Step, Task, Track
+from emem_agent.embedders import OPTIONS as EMBEDDER_OPTIONS
 from emem_agent.errors import InputError
 from emem_agent.memories import find_memory
 from emem_agent.memories.settings import PREFIX
@@ -24,7 +25,8 @@ class RetrieveOptions(PromptOptions):
 
 
 def _read(options: Mapping[str, str]) -> RetrieveOptions:
-    return RetrieveOptions.read({key: options[key] for key in options if not key.startswith(PREFIX)}, "retrieve")
+    own = {key: options[key] for key in options if not key.startswith(PREFIX) and key not in EMBEDDER_OPTIONS}
+    return RetrieveOptions.read(own, "retrieve")
 
 
 class Retrieve:

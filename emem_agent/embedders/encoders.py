@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from emem_agent.contracts import Context
 from emem_agent.embedders import onnx
 from emem_agent.errors import InfrastructureError, InputError, QuotaExhausted
+from emem_agent.extras import install
 from emem_agent.plugins import Plugin
 
 
@@ -52,7 +53,7 @@ def load_sentence_transformer(kind: str, name: str, option: str) -> Any:
     try:
         import sentence_transformers
     except ImportError as error:
-        raise InputError(f"{option}: {name} needs an extra: pip install 'emem-bench[embedders]'") from error
+        raise InputError(f"{option}: {name} needs an extra. {install('embedders')}") from error
     try:
         return getattr(sentence_transformers, kind)(name)
     except Exception as error:  # The hub's client and each architecture raise their own types.

@@ -15,6 +15,7 @@ from emem_agent.contracts import Context, Evidence, Model, Prompt, Record
 from emem_agent.embedders import Embedder, embedder_from
 from emem_agent.embedders.cache import cache_folder
 from emem_agent.errors import InputError
+from emem_agent.extras import install
 from emem_agent.memories.prompting import required_model
 from emem_agent.memories.settings import Settings
 
@@ -34,7 +35,7 @@ def _import(package: str) -> ModuleType:
     try:
         return importlib.import_module(package)
     except ImportError as error:
-        raise InputError(f"--memory {package} needs an extra: pip install 'emem-bench[{package}]'") from error
+        raise InputError(f"--memory {package} needs an extra. {install(package)}") from error
 
 
 class _Bridge:

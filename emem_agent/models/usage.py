@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 
 from pydantic import BaseModel
 
@@ -39,6 +40,7 @@ class Usage:
         return Usage(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
 
 
+@lru_cache(maxsize=1024)  # A packer measures the same evidence again for each budget.
 def text_tokens(text: str) -> int:
     return len(_PIECE.findall(text))
 

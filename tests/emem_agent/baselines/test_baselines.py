@@ -119,3 +119,9 @@ def test_retrieve_writes_stays_in_rooms_as_sessions_and_frames_its_best_hit():
 def test_check_refuses_what_cannot_run(agent, options, has_model, message):
     with pytest.raises(InputError, match=message):
         agent.check(options, "captioned", has_model)
+
+
+def test_retrieve_leaves_the_embedders_options_to_its_memory():
+    Retrieve.check({"memory": "dense", "embedder": "openai/some", "embedder.cache": "false"}, "captioned", True)
+    with pytest.raises(InputError, match="embeder"):
+        Retrieve.check({"embeder": "openai/some"}, "captioned", True)

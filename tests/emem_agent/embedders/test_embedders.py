@@ -106,7 +106,7 @@ def test_wrong_options_are_explained(monkeypatch):
     with pytest.raises(InputError, match=r"embedder\.base_url is stored with the run"):
         load_embedder("openai/toy", base_url="http://me:secret@127.0.0.1:9/v1")
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match=r"emem-bench\[embedders\]"):
+    with pytest.raises(InputError, match=r"install \S+\[embedders\]"):
         load_embedder("e5-small-v2").embed(["mug"])
 
 

@@ -79,5 +79,5 @@ class TestPackages(MemoryContract):
 def test_a_missing_package_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "telemem", None)
     monkeypatch.setenv("MEM0_DIR", "unused")
-    with pytest.raises(InputError, match=r"emem-bench\[telemem\]"):
+    with pytest.raises(InputError, match=r"install \S+\[telemem\]"):
         find_memory("telemem").build(context(object()))

@@ -1,5 +1,6 @@
 """Commands that make supervision data and train on it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,6 +77,7 @@ def train(
     asked = settle(Training, config, {"data": data, "out": out, "model": model})
     from emem_train import sizing, training
 
+    show: Callable[[dict[str, Any]], None]
     if dry_run:
         figures, show = sizing.dry_run(asked), _print_plan
     elif time_steps:

@@ -4,6 +4,7 @@ Each is also an adapter that `eval` can load.
 """
 
 import copy
+import json
 import os
 import shutil
 from pathlib import Path
@@ -30,6 +31,13 @@ def checkpoints(out: Path) -> list[Path]:
     """Oldest first."""
     found = [path for path in out.glob("checkpoints/step-*") if path.name.removeprefix("step-").isdigit()]
     return sorted(found, key=lambda path: int(path.name.removeprefix("step-")))
+
+
+def step_of(folder: Path) -> int:
+    try:
+        return int(json.loads((folder / STATE).read_bytes())["global_step"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(folder / STATE) from error
 
 
 def adapter_tensors(model: Any) -> Tensors:
@@ -89,4 +97,8 @@ def _read(path: Path) -> Tensors:
     try:
         return load_file(path)
     except (OSError, SafetensorError) as error:
-        raise InputError(f"{path}: damaged ({error}). Delete {path.parent} to resume from the one before.") from error
+        raise _damaged(path) from error
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path}: missing or damaged. Delete {path.parent} to resume from the checkpoint before it.")

@@ -86,7 +86,7 @@ def _vocabulary(episode: Episode) -> Lexicon:
     return lexicon
 
 
-def _knowable(note: Note, request: WriteRequest, templates: Templates) -> Note:
+def _knowable(note: Note, request: WriteRequest, templates: Templates | None) -> Note:
     """Drops the names that no frame can give. An item's name is how it looks, but furniture must have been named."""
     so_far = tuple(replace(step, draw=None) for step in request.steps if step.index <= note.step)
     shown = {normalise(thing.name) for thing in so_far[-1].seen if thing.relation in ("on", "in", "held")}

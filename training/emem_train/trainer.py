@@ -92,7 +92,7 @@ def _places(rows: Sequence[Stored]) -> Any:
     return datasets.Dataset.from_dict({"path": [str(row.path) for row in rows], "number": [row.number for row in rows]})
 
 
-class Trainer(trl.SFTTrainer):
+class Trainer(trl.SFTTrainer):  # type: ignore[misc]
     def __init__(
         self, base: Any, course: Course, args: Any, rows: Sequence[Stored], resume: Path | None = None
     ) -> None:
@@ -117,7 +117,7 @@ class Trainer(trl.SFTTrainer):
     def compute_loss(
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
-        """The same loss as trl's, whose own scores every token of the prompt too unless it has a GPU to itself."""
+        """The same loss as trl's, which without CUDA would score every token of the prompt too."""
         if self.args.device.type == "cuda":
             return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         inputs = dict(inputs)
@@ -143,10 +143,11 @@ class Trainer(trl.SFTTrainer):
         if checkpoint:
             checkpoints.restore_optimiser(self.adapted, self.optimizer, Path(checkpoint))
             scheduler: Any = self.lr_scheduler
-            scheduler.last_epoch = self.state.load_from_json(str(Path(checkpoint, checkpoints.STATE))).global_step
-            for group, rate in zip(scheduler.optimizer.param_groups, scheduler.get_lr(), strict=True):
-                group["lr"] = rate
-            scheduler._last_lr = [group["lr"] for group in scheduler.optimizer.param_groups]
+            scheduler.last_epoch = step = checkpoints.step_of(Path(checkpoint))
+            groups = scheduler.optimizer.param_groups
+            for group, share in zip(groups, scheduler.lr_lambdas, strict=True):
+                group["lr"] = group["initial_lr"] * share(step)
+            scheduler._last_lr = [group["lr"] for group in groups]
 
     def _load_rng_state(self, checkpoint: str | None) -> None:
         """Nothing is drawn at random once training has begun."""

@@ -1,6 +1,5 @@
 """A training run, from a config to a folder that `eval` loads. The same command resumes it."""
 
-import json
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,7 +9,6 @@ from typing import Any
 import torch
 import transformers
 
-from emem_agent import InputError
 from emem_bench.errors import IncompleteError
 from emem_bench.progress import progress
 from emem_bench.storage.folder import claim, read_manifest, write_manifest
@@ -25,7 +23,7 @@ MANIFEST = "training"
 
 def prepare(config: Training) -> tuple[Course, Any]:
     """All that can be checked without the weights. Gives the rows and the trainer's arguments."""
-    transformers.logging.disable_progress_bar()
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     main = arguments(config, config.out).should_save
     context = getattr(weights.architecture(config).get_text_config(), "max_position_embeddings", None)
     course = plan_course(config, context, quiet=not main)
@@ -59,7 +57,7 @@ def train(config: Training) -> dict[str, Any] | None:
 def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
     out = course.config.out
     resume = next(reversed(checkpoints.checkpoints(out)), None)
-    done = _steps_done(resume) if resume else 0
+    done = checkpoints.step_of(resume) if resume else 0
     trainer = Trainer(base, course, args, schedule(course), resume)
     with ExitStack() as shown:
         advance = shown.enter_context(progress("train", course.steps, done)) if args.should_save else None
@@ -81,14 +79,6 @@ def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
         losses.write(out)
         write_card(course, losses)
     return summary
-
-
-def _steps_done(checkpoint: Path) -> int:
-    path = checkpoint / checkpoints.STATE
-    try:
-        return int(json.loads(path.read_bytes())["global_step"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: damaged. Delete {checkpoint} to resume from the one before.") from error
 
 
 class _Watcher(transformers.TrainerCallback):

@@ -1,5 +1,7 @@
 """Commands that read runs and episodes."""
 
+import io
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -166,6 +168,8 @@ def _format(form: str, as_json: bool) -> str:
 def _show(figures: Mapping[str, Any], form: str) -> None:
     from emem_eval.reports.formats import document_of, one_line, render
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(encoding=None if form == "text" else "utf-8", errors="backslashreplace")
     if form == "text":
         document = document_of(figures)
         say(one_line(document.heading))

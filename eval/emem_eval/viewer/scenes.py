@@ -29,7 +29,8 @@ def plan_of(home: Home) -> tuple[bytes, list[dict[str, Any]]]:
     """The home from above as a PNG, and where each place lies on it, in fractions of its sides."""
     corners, (across, down) = _arranged(home.rooms)
     plan, file = draw_plan(home, _PLAN_WIDTH), io.BytesIO()
-    plan.crop((0, 0, min(plan.width, round(plan.height * across / down)), plan.height)).save(file, "PNG")
+    margin = max(0, round((plan.width - plan.height * across / down) / 2))  # A narrow home is centred.
+    plan.crop((margin, 0, plan.width - margin, plan.height)).save(file, "PNG")
 
     def on_plan(room: str, x: float, z: float) -> list[float]:
         return [round((x - corners[room][0]) / across, 4), round((corners[room][1] - z) / down, 4)]

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -9,10 +10,10 @@ from made_up_runs import results, write_run
 
 
 def test_report_prints_text_and_exits_with_1_for_an_incomplete_run(cli, tmp_path):
-    run = write_run(tmp_path, results([1, 0]), "[bold]me\x1b[31m", missing=["passive-00009-a"])
-    done = cli("report", run)
+    run = write_run(tmp_path, results([1, 0]), "[bold]Zoë\x1b[31m", missing=["passive-00009-a"])
+    done = cli("report", run, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert done.returncode == 1
-    assert "[bold]me [31m [INCOMPLETE]" in done.stdout
+    assert r"[bold]Zo\xeb [31m [INCOMPLETE]" in done.stdout
     assert "\x1b" not in done.stdout
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import repeat
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,6 +18,7 @@ from emem_bench.replay import replay
 from emem_bench.sampling import attempt_pair, sample_pair
 from emem_bench.script import Rejected
 from emem_bench.setting import Setting
+from emem_bench.validation import validate
 from pairs import pair_of
 from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Disagreement
@@ -76,6 +78,15 @@ def test_a_dataset_of_a_procthor_house_runs_on_both_back_ends(cli, tmp_path):
     stand_in.plan(ignore=["PickupObject"])
     assert oracle("faulty", status=1)["endings"]["infrastructure_error"] == 2
     assert not stand_in.survivors()
+
+
+def test_a_unity_dataset_without_its_frames_is_not_valid(dataset):
+    opened = Dataset(dataset)
+    opened.settings["backend"], opened.listings = "ai2thor", dict([next(iter(opened.listings.items()))])
+    no_replays = SimpleNamespace(run=lambda keys, make: (report for report in ()))
+    assert validate(opened, no_replays) == [
+        "passive-00000: it was made in Unity, but its history frames are not stored"
+    ]
 
 
 class Unsteady:

@@ -56,12 +56,17 @@ class Executor(Protocol):
     """Inside `with executor:`, workers and all that they have loaded are kept from one `run` to the next."""
 
     def run(
-        self, keys: Iterable[str], make: Callable[[str], Job], until: Callable[[], object] = bool
+        self,
+        keys: Iterable[str],
+        make: Callable[[str], Job],
+        until: Callable[[], object] = bool,
+        kin: Callable[[str], str] = str,
     ) -> Generator[Report, None, None]:
         """Every key ends in one `Done` or `Failed`. Closing the generator stops the workers.
 
         `make` is called at each start of a job, so a job that starts again can carry what it has sent so far.
         Once `until()` is true no job starts, and those that are running are recalled: they end with no report.
+        Neighbouring keys with the same `kin` go to one worker, whose caches serve both, unless another would idle.
         """
 
     def __enter__(self) -> Self: ...

@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Protocol, Self
 
@@ -33,13 +34,14 @@ class _Worker:
         self.silence: dict[str, float] = {}  # For each running job, the seconds since it last showed life.
         self.waiting: set[str] = set()
         self.since_pulse = 0.0
+        self.latest: str | None = None
         self.ready = self.recalled = self.killed = False
         self._inbox = inbox
         self._link = connect(self._hear)
 
     def start(self, job: Job) -> None:
         self._link.send(Order(job.key, pickle.dumps(job)))
-        self.silence[job.key] = 0.0
+        self.silence[job.key], self.latest = 0.0, job.key
         self.waiting.add(job.key)
 
     def recall(self) -> None:
@@ -92,9 +94,13 @@ class Supervisor(ABC):
             self._dismiss()
 
     def run(
-        self, keys: Iterable[str], make: Callable[[str], Job], until: Callable[[], object] = bool
+        self,
+        keys: Iterable[str],
+        make: Callable[[str], Job],
+        until: Callable[[], object] = bool,
+        kin: Callable[[str], str] = str,
     ) -> Generator[Report, None, None]:
-        shift = _Shift(self, self._pool, self._inbox, deque(keys))
+        shift = _Shift(self, self._pool, self._inbox, deque(keys), kin)
         with self:
             try:
                 yield from shift.run(make, until)
@@ -111,8 +117,11 @@ class Supervisor(ABC):
 class _Shift:
     """One call of `run`."""
 
-    def __init__(self, supervisor: Supervisor, pool: list[_Worker], inbox: _Inbox, queued: deque[str]) -> None:
+    def __init__(
+        self, supervisor: Supervisor, pool: list[_Worker], inbox: _Inbox, queued: deque[str], kin: Callable[[str], str]
+    ) -> None:
         self._supervisor, self._pool, self._inbox, self._queued = supervisor, pool, inbox, queued
+        self._kin = kin
         self._losses: Counter[str] = Counter()
         self._loners: set[str] = set()
         self._false_starts = 0
@@ -154,9 +163,21 @@ class _Shift:
             idlest = min(able, key=lambda worker: len(worker.silence), default=None)
             # Workers that are still starting are left their share of a short queue.
             share = min(self._supervisor.threads, -(-jobs // len(self._pool)))
-            if idlest is None or len(idlest.silence) >= (1 if self._queued[0] in self._loners else share):
+            if idlest is None or len(idlest.silence) >= share:
                 return
-            idlest.start(make(self._queued.popleft()))
+            key = self._next_for(idlest)
+            if key in self._loners and idlest.silence:
+                return
+            self._queued.remove(key)
+            idlest.start(make(key))
+
+    def _next_for(self, worker: _Worker) -> str:
+        """Kin of its own latest job; else a job that is kin to no other worker's; else the first."""
+        if self._queued[0] in self._loners:
+            return self._queued[0]
+        holders = {self._kin(one.latest): one for one in (*self._pool, worker) if one.latest}
+        ranks = {worker: 0, None: 1}
+        return min(islice(self._queued, len(self._pool) + 1), key=lambda key: ranks.get(holders.get(self._kin(key)), 2))
 
     def _heed(self, worker: _Worker, message: Message) -> Iterator[Report]:
         worker.ready, worker.since_pulse, self._false_starts = True, 0.0, 0

@@ -105,7 +105,7 @@ class _Rollouts:
             return
         failures, total = 0, len(self._prepared.episodes)
         bar = progress(self._prepared.entrant.label, total, total - len(pending))
-        with closing(executor.run(pending, self._job, until)) as reports, bar as advance:
+        with closing(executor.run(pending, self._job, until, kin=pair_of)) as reports, bar as advance:
             for report in reports:
                 if isinstance(report, Sent):
                     self._run.replies(report.key).append(report.payload)

@@ -34,6 +34,16 @@ def test_threads_and_workers_run_at_once_and_share_the_jobs(start):
     assert sorted(map(pids.count, set(pids))) == [3, 3]
 
 
+def test_kin_go_to_one_worker(start, tmp_path):
+    keys = [f"meet-{pair}-{twin}" for pair in "012" for twin in "ab"]
+    with LocalExecutor(3, 2) as executor:
+        list(start(executor, *(f"meet-{n}" for n in range(6))))  # So that all are ready, and would take turns.
+        for path in tmp_path.iterdir():
+            path.unlink()
+        pids = endings(start(executor, *keys, kin=lambda key: key[:-2]))
+    assert len({pids[key] for key in keys}) == 3 and all(pids[key] == pids[key[:-1] + "a"] for key in keys)
+
+
 def test_a_job_that_prints_and_reads_leaves_the_pipes_alone(start, capfd):
     assert list(start(LocalExecutor(), "chatter")) == [Sent("chatter", "kept"), Done("chatter", "")]
     assert "noise" not in capfd.readouterr().out

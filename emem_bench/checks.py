@@ -1,6 +1,6 @@
 """What every pair must pass, when it is made and whenever a dataset is validated."""
 
-from emem_agent import Track
+from emem_agent import InputError
 from emem_bench.environment import Environment
 from emem_bench.episode import LONGEST_PLAN, Episode, Pair
 from emem_bench.oracle import Oracle
@@ -9,7 +9,7 @@ from emem_bench.replay import replay
 from emem_bench.twins import history_fault, task_fault
 from scene_builder.actions import Action
 from scene_builder.backends.contract import Simulation
-from scene_builder.rules import ImpossibleEventError, apply
+from scene_builder.rules import apply
 from scene_builder.state import State
 
 
@@ -21,7 +21,7 @@ def pair_fault(pair: Pair, simulation: Simulation, *, sightings: bool = True) ->
     """The first thing wrong with the pair, or None. With `sightings`, the frames of seen clues are measured too."""
     try:
         one, other = (_replayed(twin, simulation if sightings else None) for twin in pair.twins)
-    except (_Fault, ImpossibleEventError) as error:
+    except (_Fault, InputError) as error:
         return str(error)
     if fault := history_fault(pair) or task_fault(pair, (one, other)):
         return fault
@@ -41,7 +41,7 @@ def sight_fault(pair: Pair, simulation: Simulation) -> str | None:
     for twin in pair.twins:
         start, fresh = _replayed(twin, None), simulation.anew()
         sights.append([fresh.pixels(state) for state in (start, *(apply(home, start, goto).state for goto in safe))])
-        if not _solved(twin, fresh, "captioned"):  # Captions make the back end follow every step.
+        if not _solved(twin, fresh, followed=True):
             return "the oracle cannot solve the task"
     for one, other in zip(*sights, strict=True):
         for name in {*one, *other}:
@@ -55,7 +55,7 @@ def _replayed(episode: Episode, simulation: Simulation | None) -> State:
     sightings = dict(episode.key.sightings)
     for index, (entry, outcome) in enumerate(zip(episode.history.steps, replay(episode), strict=True)):
         room = episode.home.place[outcome.state.at].room
-        if (entry.ok, entry.feedback, entry.room) != (outcome.ok, outcome.feedback, room):
+        if (entry.feedback, entry.room) != (outcome.feedback, room):
             raise _Fault(f"step {index} does not replay")
         if item := sightings.get(index):
             if outcome.state.base_of(item) != entry.action.partition(" ")[2]:
@@ -65,8 +65,8 @@ def _replayed(episode: Episode, simulation: Simulation | None) -> State:
     return outcome.state
 
 
-def _solved(episode: Episode, simulation: Simulation, track: Track = "vision") -> bool:
-    environment, oracle = Environment(episode, simulation, track), Oracle(episode)
+def _solved(episode: Episode, simulation: Simulation, *, followed: bool = False) -> bool:
+    environment, oracle = Environment(episode, simulation, "vision", followed=followed), Oracle(episode)
     for step in environment.history():
         oracle.observe(step)
     while not environment.ending:

@@ -32,7 +32,8 @@ class Move:
 class Environment:
     """Read `history()` to its end, then alternate `task()` and `act()` until `ending` is set.
 
-    Agents are given the steps and tasks that this makes, and never the environment itself.
+    Agents are given the steps and tasks that this makes, and never the environment itself. If `followed`, the back end
+    carries out each task action even when nobody looks, so that a simulator that disagrees is found out.
     """
 
     def __init__(
@@ -43,9 +44,10 @@ class Environment:
         *,
         steps: int = TASK_STEPS,
         frames: StoredFrames | None = None,
+        followed: bool = False,
     ) -> None:
         self._episode, self._simulation, self._track = episode, simulation, track
-        self._steps, self._frames = steps, frames
+        self._steps, self._frames, self._followed = steps, frames, followed
         self._now: Step | None = None
         self._committing = True
         self.state = episode.key.start
@@ -98,7 +100,9 @@ class Environment:
             self.ending = "gave_up"
         elif len(self.moves) == self._steps:
             self.ending = "step_limit"
-        seen = caption(home, state, self._simulation.pixels(state)) if self._track == "captioned" else ()
+        captioned = self._track == "captioned"
+        pixels = self._simulation.pixels(state) if captioned or self._followed else {}
+        seen = caption(home, state, pixels) if captioned else ()
         room, draw = home.place[state.at].room, self._simulation.picture(state)
         self._now = Step(index, room, text, outcome.ok, outcome.feedback, "", seen, draw)
         return self._now

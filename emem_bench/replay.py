@@ -1,12 +1,14 @@
 """Running history steps through the world's rules."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from emem_agent import InputError
 from emem_bench.episode import Episode
 from scene_builder.actions import Action, parse_action
 from scene_builder.home import Home
-from scene_builder.rules import Event, Outcome, apply, happen
+from scene_builder.rules import Event, ImpossibleEventError, Outcome, apply, happen
 from scene_builder.state import State
 
 
@@ -20,12 +22,16 @@ def advance(home: Home, state: State, action: Action, events: Iterable[Event] = 
 
 
 def replay(episode: Episode) -> Iterator[Outcome]:
-    """The outcome of each history step. The task starts from the last one's state."""
+    """The outcome of each history step. The task starts from the last one's state.
+
+    Raises `InputError` where the stored history is not what the rules give, so that no agent is blamed for it.
+    """
     state = episode.key.start
     for index, entry in enumerate(episode.history.steps):
-        action = parse_action(entry.action)
-        if action is None:
-            raise ValueError(f"step {index} has no readable action")
-        outcome = advance(episode.home, state, action, episode.key.events.get(index, ()))
+        action, outcome = parse_action(entry.action), None
+        with suppress(ImpossibleEventError):
+            outcome = action and advance(episode.home, state, action, episode.key.events.get(index, ()))
+        if outcome is None or outcome.ok != entry.ok:
+            raise InputError(f"{episode.id}: step {index} does not replay")
         state = outcome.state
         yield outcome

@@ -51,7 +51,7 @@ def draw_home(home: Home, spots: Mapping[str, Spot]) -> Image.Image:
 
 def draw_plan(home: Home, width: int = 1600) -> Image.Image:
     """The home from above. Places are tan and numbered, devices yellow, scenery grey; a dot marks where one stands."""
-    corners, (across, down) = _arranged(home.rooms)
+    corners, (across, down) = arranged(home.rooms)
     scale = min(width / across, width * 0.55 / down)
     image = Image.new("RGB", (width * 2, round(down * scale) * 2), PAPER)  # Drawn large, then reduced to smooth it.
     numbers = {place.name: index for index, place in enumerate(home.places, 1)}
@@ -101,7 +101,7 @@ class _Plan:
         self.pen.polygon([self.at(point) for point in box.footprint()], fill)
 
 
-def _arranged(rooms: Sequence[Room]) -> tuple[dict[str, Point], Point]:
+def arranged(rooms: Sequence[Room]) -> tuple[dict[str, Point], Point]:
     """Each room's corner of the picture, and the picture's size in metres.
 
     A house's rooms share coordinates. iTHOR's rooms, which each have their own, are set side by side.

@@ -9,7 +9,7 @@ from scene_builder.boxes import part
 from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Vector
 from scene_builder.home import Fixture, Front, Home, Room
-from scene_builder.homes.furnishing import joined, resolved, rug_for
+from scene_builder.homes.resolving import joined, resolved, rug_for
 from scene_builder.homes.settling import settled, sized
 from scene_builder.walls import against, doorways, free_stretches, walls_of
 

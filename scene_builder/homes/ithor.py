@@ -10,10 +10,10 @@ from scene_builder.errors import SceneInputError
 from scene_builder.geometry import Box
 from scene_builder.home import Fixture, Home, RoomKind, Split
 from scene_builder.homes.filling import at_free_wall
-from scene_builder.homes.furnishing import joined, resolved, rug_for
 from scene_builder.homes.habits import table, variant_of
 from scene_builder.homes.ithor_layout import laid_out
 from scene_builder.homes.naming import room_names
+from scene_builder.homes.resolving import joined, resolved, rug_for
 from scene_builder.homes.settling import settled
 
 FIRST_NUMBERS: dict[RoomKind, int] = {"kitchen": 1, "living room": 201, "bedroom": 301, "bathroom": 401}

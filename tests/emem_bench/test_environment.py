@@ -1,8 +1,9 @@
-from dataclasses import fields
+from dataclasses import fields, replace
+from unittest.mock import Mock
 
 import pytest
 
-from emem_agent import Step, Task
+from emem_agent import InputError, Step, Task
 from emem_bench.environment import Environment
 from emem_bench.oracle import Oracle
 from pairs import at_the_task, pair_of
@@ -101,3 +102,19 @@ def test_an_agent_gets_only_what_a_robot_would():
         "draw",
     }
     assert {field.name for field in fields(Task)} == {"instruction", "now", "holding", "actions", "steps_left"}
+
+
+def test_a_history_that_does_not_replay_is_bad_input_and_not_the_agents_fault():
+    episode = pair_of("interaction", "locked").twins[0]
+    unlocked = replace(episode, key=replace(episode.key, start=replace(episode.key.start, faults={})))
+    with pytest.raises(InputError, match="does not replay"):
+        at_the_task(unlocked)
+
+
+@pytest.mark.parametrize("followed", [True, False])
+def test_a_followed_back_end_carries_out_actions_that_nobody_looks_at(episode, followed):
+    simulation = Mock()
+    environment = Environment(episode, simulation, "vision", followed=followed)
+    list(environment.history())
+    solve(environment, episode)
+    assert simulation.pixels.call_count == followed * episode.key.shortest

@@ -7,7 +7,7 @@ from PIL import Image
 
 from emem_agent import Step
 from scene_builder.home import Home
-from scene_builder.home_sheet import _arranged, draw_plan
+from scene_builder.home_sheet import arranged, draw_plan
 
 _PLAN_WIDTH = 1500
 
@@ -27,7 +27,7 @@ def jpeg(image: Image.Image) -> bytes:
 
 def plan_of(home: Home) -> tuple[bytes, list[dict[str, Any]]]:
     """The home from above as a PNG, and where each place lies on it, in fractions of its sides."""
-    corners, (across, down) = _arranged(home.rooms)
+    corners, (across, down) = arranged(home.rooms)
     plan, file = draw_plan(home, _PLAN_WIDTH), io.BytesIO()
     margin = max(0, round((plan.width - plan.height * across / down) / 2))  # A narrow home is centred.
     plan.crop((margin, 0, plan.width - margin, plan.height)).save(file, "PNG")

@@ -15,7 +15,7 @@ from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Box
 from scene_builder.home import Fixture, Home, Item, Room
 from scene_builder.homes.fronts import FITTED, fitted, measured
-from scene_builder.homes.furnishing import joined, resolved
+from scene_builder.homes.resolving import joined, resolved
 from scene_builder.kinds import CONTAINER, item_kinds, noun
 from scene_builder.snapshot import Spot
 from scene_builder.state import State

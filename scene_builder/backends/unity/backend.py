@@ -13,7 +13,7 @@ from scene_builder.backends.unity.simulation import UnitySimulation
 from scene_builder.backends.unity.studio import Studio, scenes_of
 from scene_builder.errors import SceneInputError, UnusableHomeError
 from scene_builder.home import Home
-from scene_builder.homes.furnishing import joined
+from scene_builder.homes.resolving import joined
 
 _SCENES_KEPT = 160  # All of iTHOR fits.
 

@@ -65,7 +65,8 @@ def open_session(address: str) -> Session:
 def _start() -> Session:
     home, environment = Path(tempfile.mkdtemp(prefix="emem-ray-")), {"HOME": str(Path.home())}
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    (home / ".ray").mkdir()
+    (home / ".ray").mkdir(0o700)
+    (home / ".ray/auth_token").touch(0o600)
     (home / ".ray/auth_token").write_text(secrets.token_hex(32))  # Ray would make one itself, with a line of log.
     with _environment(PATIENT | dict(os.environ) | quiet_environment(home)):
         from ray._private import ray_constants

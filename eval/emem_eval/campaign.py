@@ -1,6 +1,7 @@
 """The evaluations that a config and a command line ask for: one, or each listed agent with each listed model."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,7 @@ def _default_name(settings: Mapping[str, Any], kind: str) -> str:
 
 
 def _folder_name(text: str) -> str:
-    return re.sub(r"[^\w.+-]+", "-", text).strip(".-")[:100] or "run"
+    return re.sub(r"[^\w.+-]+", "-", unicodedata.normalize("NFC", text)).strip(".-")[:100] or "run"
 
 
 def _without_model(settings: dict[str, Any], free: bool) -> dict[str, Any]:

@@ -36,7 +36,7 @@ trap 'kill "${steps[@]}" 2> /dev/null || true; rm -rf "$home"' EXIT
 start_ray() {
     srun --nodes=1 --ntasks=1 --nodelist="$1" --cpus-per-task="$SLURM_CPUS_PER_TASK" \
         "${container[@]}" env HOME="$home" ray start --num-cpus "$SLURM_CPUS_PER_TASK" \
-        --object-store-memory 500000000 --block "${@:2}" &
+        --object-store-memory 500000000 --block "${@:2}" >&2 &
     steps+=($!)
 }
 

@@ -35,8 +35,8 @@ def test_a_wrong_option_is_named_and_leaves_no_folder(evaluate, tmp_path, argume
     assert message in done.stderr and not done.stdout and not (tmp_path / "run").exists()
 
 
-def test_a_missing_dataset_is_named(evaluate):
-    assert "nowhere: no such dataset" in evaluate("--agent", "random", data="nowhere", status=2).stderr
+def test_a_missing_dataset_is_named_before_ray_is_started(evaluate):
+    assert "nowhere: no such dataset" in evaluate("--ray", "--agent", "random", data="nowhere", status=2).stderr
 
 
 def test_a_users_agent_that_raises_is_scored_and_an_edited_one_is_another_run(evaluate, tmp_path):

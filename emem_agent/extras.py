@@ -7,7 +7,8 @@ from emem_agent.errors import InputError
 
 def install(extra: str) -> str:
     """The command names a path, since the published package of this name is someone else's."""
-    return f'In a clone of emem-bench, run: pip install ".[{extra}]"'
+    target = f".[{extra}]" if extra else "."
+    return f'In a clone of emem-bench, run: pip install "{target}"'
 
 
 def require(extra: str, purpose: str, *modules: str) -> None:

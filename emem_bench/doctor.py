@@ -15,6 +15,7 @@ from typing import Literal
 from packaging.requirements import Requirement
 
 from emem_agent import InputError, QuotaExhausted
+from emem_agent.extras import install
 from emem_agent.models import ModelSpec, connect, preflight
 from scene_builder.backends import RendererChoice, open_backend
 from scene_builder.backends.conformance import CHECKS, BrokenContract, Trial, draws_a_frame
@@ -25,7 +26,6 @@ from scene_builder.render.choice import has_gpu
 
 Status = Literal["ok", "absent", "failed"]  # What is absent is not needed for what was asked about.
 
-_INSTALL = 'In a clone of emem-bench, run: pip install "{}"'
 _VULKAN = "Install libvulkan1, vulkan-tools and the GPU's driver. In Docker, set NVIDIA_DRIVER_CAPABILITIES=all."
 _UNITY = "See ~/.ai2thor/log/unity.log, and `When it fails` in docs/ai2thor.md."
 _TOOL_SECONDS = 30
@@ -69,7 +69,7 @@ def _packages() -> Iterator[Finding]:
     for extra, requirements in sorted(extras.items()):
         subject = f"extra {extra}" if extra else "dependencies"
         if lacks := [lack for requirement in requirements if (lack := _lack(requirement))]:
-            mend = _INSTALL.format(f".[{extra}]" if extra else ".")
+            mend = install(extra)
             yield Finding(subject, "absent" if extra else "failed", f"needs {', '.join(lacks)}", mend)
         else:
             yield Finding(subject, "ok", "installed")
@@ -142,7 +142,7 @@ def _contract(name: str) -> Iterator[Finding]:
         backend: Backend = open_backend(name)
         trial = Trial(backend)
     except SceneInputError as error:
-        yield Finding(name, "failed", str(error), _INSTALL.format(f".[{name}]"))
+        yield Finding(name, "failed", str(error), install(name))
         return
     except (BackendError, BrokenContract, UnusableHomeError) as error:
         yield Finding(name, "failed", str(error), mend)

@@ -60,8 +60,8 @@ class Environment:
 
     @property
     def now(self) -> Step:
-        if self._now is None:
-            raise RuntimeError("the task is hidden until the history has been read to its end")
+        self._check_begun()
+        self._now = self._now or self._after(self.moves[-1])
         return self._now
 
     def history(self) -> Iterator[Step]:
@@ -80,9 +80,15 @@ class Environment:
 
     def act(self, text: str) -> Step:
         """Spends a step, even on an invalid action. Nothing that it returns betrays a memory error."""
+        self.move(text)
+        return self.now
+
+    def move(self, text: str) -> Move:
+        """As `act`, for the scorer: the step is captioned only if `now` is read, which after the last it need not be."""
+        self._check_begun()
         if self.ending:
             raise RuntimeError(f"the episode has ended ({self.ending})")
-        home, answer, index = self._episode.home, self._episode.key.answer, self.now.index + 1
+        home, answer = self._episode.home, self._episode.key.answer
         text = text.strip()[:_LONGEST_ACTION]
         action = parse_action(text)
         if action is None:
@@ -100,9 +106,17 @@ class Environment:
             self.ending = "gave_up"
         elif len(self.moves) == self._steps:
             self.ending = "step_limit"
-        captioned = self._track == "captioned"
-        pixels = self._simulation.pixels(state) if captioned or self._followed else {}
-        seen = caption(home, state, pixels) if captioned else ()
-        room, draw = home.place[state.at].room, self._simulation.picture(state)
-        self._now = Step(index, room, text, outcome.ok, outcome.feedback, "", seen, draw)
-        return self._now
+        if self._followed:
+            self._simulation.pixels(state)
+        self._now = None
+        return self.moves[-1]
+
+    def _check_begun(self) -> None:
+        if self._now is None and not self.moves:
+            raise RuntimeError("the task is hidden until the history has been read to its end")
+
+    def _after(self, move: Move) -> Step:
+        home, state = self._episode.home, self.state
+        seen = caption(home, state, self._simulation.pixels(state)) if self._track == "captioned" else ()
+        index, room = len(self._episode.history.steps) + len(self.moves) - 1, home.place[state.at].room
+        return Step(index, room, move.action, move.ok, move.feedback, "", seen, self._simulation.picture(state))

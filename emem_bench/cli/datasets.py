@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, Workers, executor
+from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 
@@ -26,6 +26,7 @@ def generate(
         int | None, typer.Option(metavar="N", help="Up to 10,000. Default: about 80, or 110 for generalization.")
     ] = None,
     backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: embedded.")] = None,
+    unity_build: UnityBuild = None,
     frames: Annotated[
         bool, typer.Option("--frames", help="Store history frames, rather than draw them later.")
     ] = False,
@@ -35,12 +36,15 @@ def generate(
 ) -> None:
     """Generate episodes, as twins."""
     from emem_bench import generation
+    from emem_bench.executor.choice import RENDERING_SHARE
     from emem_bench.recipe import Recipe
     from emem_bench.storage.config import settle
 
     given = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
     given |= {"history_steps": history_steps, "backend": backend, "frames": frames or None}
-    dataset = generation.generate(settle(Recipe, config, given), out, executor(workers, ray=ray))
+    recipe = settle(Recipe, config, given)
+    gpus = RENDERING_SHARE if recipe.backend == "ai2thor" else 0
+    dataset = generation.generate(recipe, out, executor(workers, ray=ray, gpus=gpus))
     count, rejections = 2 * len(dataset.listings), dataset.rejections()
     for reason, times in rejections.items():
         if reason.startswith("house skipped"):

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli.options import Json, key_values
+from emem_bench.cli.options import Json, UnityBuild, key_values
 from emem_bench.cli.output import print_json, say
 
 
@@ -14,6 +14,7 @@ def doctor(
     backend: Annotated[
         str | None, typer.Option(metavar="embedded|ai2thor", help="Also run the contract suite on this back end.")
     ] = None,
+    unity_build: UnityBuild = None,
     model: Annotated[
         str | None, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH", help="Also send this model a small request.")
     ] = None,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, Workers, executor, key_values
+from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 _MESSAGES_SHOWN = 3
@@ -54,6 +54,7 @@ def evaluate(
         bool, typer.Option("--dry-run", help="Estimate calls, tokens, time and cost. Calls no model, writes nothing.")
     ] = False,
     backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: the dataset's.")] = None,
+    unity_build: UnityBuild = None,
     task_steps: Annotated[int | None, typer.Option(metavar="N", help="Steps allowed for the task. Default: 8.")] = None,
     renderer: Annotated[str | None, typer.Option(metavar="auto|cpu|gpu", help="Default: auto.")] = None,
     config: Config = None,

@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -13,7 +14,7 @@ from emem_agent import InputError
 if TYPE_CHECKING:
     from emem_bench.executor.jobs import Executor
 
-DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A dataset's folder.")]
+DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A folder, or ORG/NAME@REVISION on the Hub.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in YAML. Options override them.")]
 Workers = Annotated[
@@ -25,6 +26,16 @@ Ray = Annotated[
     typer.Option(
         "--ray", metavar="[ADDRESS]", help="Run on Ray: one started here, or the cluster at HOST:PORT or `auto`."
     ),
+]
+
+
+def _use_build(path: Path | None) -> None:
+    if path:
+        os.environ["EMEM_UNITY_BUILD"] = str(path.absolute())  # Local workers inherit it.
+
+
+UnityBuild = Annotated[
+    Path | None, typer.Option(metavar="PATH", callback=_use_build, help="A local build, for --backend ai2thor.")
 ]
 
 _RAY_ADDRESS = re.compile(r"auto|local|\w+://.+|[^-/][^/]*:\d+")

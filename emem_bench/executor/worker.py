@@ -12,7 +12,7 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.executor.jobs import Done, Failed, Job, Recalled, Report, Sent
-from scene_builder.errors import SceneInputError
+from scene_builder.errors import BackendError, SceneInputError
 
 PULSE_SECONDS = 1.0
 
@@ -57,6 +57,8 @@ def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event
         report(Returned(job.key))
     except (InputError, SceneInputError) as error:
         report(Failed(job.key, "refused", str(error)))
+    except BackendError as error:
+        report(Failed(job.key, "raised", " ".join(str(error).split())))
     except BaseException:
         report(Failed(job.key, "raised", traceback.format_exc()))
 

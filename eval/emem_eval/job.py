@@ -3,11 +3,13 @@
 import json
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from PIL.Image import Image
 
 from emem_agent import Agent, Context, InputError, QuotaExhausted
 from emem_agent.models import Client, MeteredModel, ModelSpec, Reply, Request, Usage
@@ -23,7 +25,11 @@ from emem_eval.registry import Prompts, read_prompts
 from emem_eval.results import Result
 from emem_eval.rollout import Notes, roll_out
 from emem_eval.survey import Equipment, Terms, client_of
+from scene_builder.backends.contract import Simulation
+from scene_builder.render.scene import Legibility
+from scene_builder.state import State
 
+_Answer = TypeVar("_Answer")
 _SECONDS_BETWEEN_SIGNS = 0.2
 
 
@@ -72,8 +78,14 @@ class EpisodeJob:
         if entrant.prompts:
             options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
         frames = stored_frames(self.frames, twin) if self.frames else None
+        simulation, external = backend.load(episode.home), not backend.capabilities.repeats_frames
         environment = Environment(
-            episode, backend.load(episode.home), entrant.track, steps=self.terms.task_steps, frames=frames
+            episode,
+            _Awaited(simulation, send) if external else simulation,
+            entrant.track,
+            steps=self.terms.task_steps,
+            frames=frames,
+            followed=external,
         )
         entrant.agent.load()  # Importing may be slow, but is no hang.
         send(None)
@@ -105,6 +117,33 @@ class _Announced:
         except Exception:
             self.tell(None)
             raise
+
+
+@dataclass(frozen=True)
+class _Awaited:
+    """A simulator in another process has deadlines of its own, so waiting for it is not the agent hanging."""
+
+    simulation: Simulation
+    tell: Send
+
+    def pixels(self, state: State) -> Mapping[str, int]:
+        return self._wait(partial(self.simulation.pixels, state))
+
+    def legibility(self, state: State, name: str) -> Legibility:
+        return self._wait(partial(self.simulation.legibility, state, name))
+
+    def picture(self, state: State) -> Callable[[], Image]:
+        return partial(self._wait, self.simulation.picture(state))
+
+    def anew(self) -> "_Awaited":
+        return _Awaited(self.simulation.anew(), self.tell)
+
+    def _wait(self, call: Callable[[], _Answer]) -> _Answer:
+        self.tell(Sign.WAITING)
+        try:
+            return call()
+        finally:
+            self.tell(None)
 
 
 def _ticker(send: Send) -> Callable[[], None]:

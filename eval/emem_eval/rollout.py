@@ -66,8 +66,8 @@ def roll_out(
             action = agent.act(environment.task())
             if not isinstance(action, str):
                 raise TypeError(f"act() must return a string, not {type(action).__name__}")
-            step = environment.act(action)
-            notes("move", step=step.index, action=step.action, ok=step.ok, feedback=step.feedback)
+            index, move = environment.now.index + 1, environment.move(action)
+            notes("move", step=index, action=move.action, ok=move.ok, feedback=move.feedback)
             tick()
         ending: Ending = environment.ending
     except (InputError, SceneInputError, QuotaExhausted):

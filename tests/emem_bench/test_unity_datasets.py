@@ -77,6 +77,10 @@ def test_a_dataset_of_a_procthor_house_runs_on_both_back_ends(cli, tmp_path):
     assert not requests
     stand_in.plan(ignore=["PickupObject"])
     assert oracle("faulty", status=1)["endings"]["infrastructure_error"] == 2
+    unwatched = oracle(
+        "unwatched", "--track", "vision", "--unity-build", stand_in.environment["EMEM_UNITY_BUILD"], status=1
+    )
+    assert unwatched["endings"]["infrastructure_error"] == 2
     assert not stand_in.survivors()
 
 

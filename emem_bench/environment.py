@@ -84,7 +84,7 @@ class Environment:
         return self.now
 
     def move(self, text: str) -> Move:
-        """As `act`, for the scorer: the step is captioned only if `now` is read, which after the last it need not be."""
+        """As `act`, but the step is captioned only if `now` is read. After the last, it need not be."""
         self._check_begun()
         if self.ending:
             raise RuntimeError(f"the episode has ended ({self.ending})")

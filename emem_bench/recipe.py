@@ -16,11 +16,11 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    episodes: int = Field(40, gt=0, le=MOST_EPISODES)
-    families: tuple[str, ...] = Field(tuple(FAMILIES), min_length=1, title="--family")
+    episodes: int = Field(default=40, gt=0, le=MOST_EPISODES)
+    families: tuple[str, ...] = Field(default=tuple(FAMILIES), min_length=1, title="--family")
     seed: int = 0
     split: Split = "test"
-    homes: tuple[str, ...] = Field(("ithor",), min_length=1)
+    homes: tuple[str, ...] = Field(default=("ithor",), min_length=1)
     history_steps: int | None = None
     backend: Literal["embedded", "ai2thor"] = "embedded"
     frames: bool = False

@@ -30,7 +30,7 @@ def replay(episode: Episode) -> Iterator[Outcome]:
     for index, entry in enumerate(episode.history.steps):
         action, outcome = parse_action(entry.action), None
         with suppress(ImpossibleEventError):
-            outcome = action and advance(episode.home, state, action, episode.key.events.get(index, ()))
+            outcome = advance(episode.home, state, action, episode.key.events.get(index, ())) if action else None
         if outcome is None or outcome.ok != entry.ok:
             raise InputError(f"{episode.id}: step {index} does not replay")
         state = outcome.state

@@ -10,6 +10,7 @@ from emem_bench.episode import Answer
 from emem_bench.script import Beat, Block, Rejected, Script, Twin, first_sight, role, visit
 from emem_bench.setting import Setting
 from emem_bench.wording import either, where
+from scene_builder.actions import Verb
 from scene_builder.geometry import Vector
 from scene_builder.home import Item, Receptacle
 from scene_builder.kinds import CONTAINER, item_kinds
@@ -19,7 +20,7 @@ from scene_builder.rules import Event
 
 VARIANTS = ("moved by agent", "moved unseen", "told", "in a box", "left on")
 _CANDIDATES = 3
-_SWITCHES = ("turn on", "turn off")
+_SWITCHES: tuple[Verb, ...] = ("turn on", "turn off")
 
 
 @dataclass(frozen=True)

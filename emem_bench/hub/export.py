@@ -57,7 +57,7 @@ def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | 
         if "pairs" not in manifest:
             _draw(dataset, [pair for pair in undrawn if not (drawn / f"{pair}.zip").exists()], drawn, executor)
             tables = _write_tables(dataset, [listing.id for listing in kept], drawn, out)
-            pairs = [listing.model_dump() | {"files": {}} for listing in kept]
+            pairs = [listing.model_copy(update={"files": {}}).model_dump() for listing in kept]
             write_manifest(out, "dataset", settings, digest=digest_of(kept), pairs=pairs, tables=tables)
         shutil.rmtree(drawn, ignore_errors=True)
         exported = open_dataset(out)
@@ -105,4 +105,4 @@ def _card(exported: Dataset, review: Review, before: int) -> str:
     source = files("emem_bench").joinpath("data/card.md.jinja").read_text("utf-8")
     template = jinja2.Template(source, undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     reviewed = {"count": len(review.verdicts), "of": before, "dropped": before - 2 * len(exported.listings)}
-    return template.render(stats=statistics(exported), settings=exported.settings, reviewed=reviewed)
+    return str(template.render(stats=statistics(exported), settings=exported.settings, reviewed=reviewed))

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -75,6 +75,7 @@ class Shards:
         self._folder, self._table, self._schema, self._group, self._largest = folder, table, schema, group, largest
         self._open, self._rows, self._count = ExitStack(), list[dict[str, Any]](), 0
         self._writer: pq.ParquetWriter | None = None
+        self._file: BinaryIO
         self.names: list[str] = []
 
     def __enter__(self) -> "Shards":

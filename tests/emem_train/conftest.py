@@ -14,7 +14,7 @@ from tiny_qwen import build_tiny_qwen
 class Inline(AbstractContextManager):
     """Runs jobs in this process, one after another, which spares each test the start of a worker."""
 
-    def run(self, keys, make, until=bool):
+    def run(self, keys, make, until=bool, **hints):
         for key in keys:
             sent = []
             try:

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -66,6 +67,15 @@ def test_a_short_system_keeps_its_first_line_and_travels_with_the_processor(mode
     text = loaded.tokenizer.decode(loaded.encode(query)["input_ids"][0])
     assert text.startswith(f"<|im_start|>system\n{query.prompt.system.splitlines()[0]}<|im_end|>\n<|im_start|>user\n")
     assert query.prompt.parts[0] in text
+
+
+def test_a_template_with_no_system_role_gets_the_instructions_in_the_users_turn(text_qwen, rows, tmp_path):
+    template = shutil.copytree(text_qwen, tmp_path / "model") / "chat_template.jinja"
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}"
+    template.write_text(refusal + template.read_text())
+    encoder = Encoder(str(template.parent))
+    text = encoder.tokenizer.decode(encoder.encode(rows[1])["input_ids"][0])
+    assert text.startswith(f"<|im_start|>user\n{rows[1].prompt.system}")
 
 
 def test_a_row_that_is_too_long_is_named(settings):

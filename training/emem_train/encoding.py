@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import jinja2
 import torch
 from PIL import Image
 
 from emem_agent import InputError, Prompt
 from emem_agent.models import chat_messages, load_processor, prompt_images, sees_images
+from emem_agent.models.messages import without_system
 from emem_agent.models.processors import encode
 from emem_train.rows import Row
 
@@ -30,13 +33,14 @@ class Encoder:
         self.tokenizer = self.processor.tokenizer if self.vision else self.processor
         if short_system:
             self.processor.chat_template = self.tokenizer.chat_template = _SHORT_SYSTEM + self.processor.chat_template
+        self._has_system = self._takes_system()
         self._stop = self._end_of_turn(model)
         self._pad = self._stop if self.tokenizer.pad_token_id is None else self.tokenizer.pad_token_id
         self._image_tokens: dict[tuple[int, int], int] = {}
 
     def encode(self, row: Row) -> dict[str, torch.Tensor]:
         """A batch of one. Only the completion and its end of turn have labels."""
-        inputs, completion = dict(encode(self.processor, row.prompt)), torch.tensor([self._completion(row)])
+        inputs, completion = dict(self._inputs(row.prompt)), torch.tensor([self._completion(row)])
         labels = torch.cat([torch.full_like(inputs["input_ids"], IGNORED), completion], dim=1)
         tails = {"input_ids": completion, "attention_mask": torch.ones_like(completion)}
         for name in filter(_by_token, inputs):
@@ -64,19 +68,31 @@ class Encoder:
         frames = sum(self._cost(image.size) for image in prompt_images(row.prompt))
         return self._text_tokens(row.prompt) + frames, len(self._completion(row))
 
+    def _takes_system(self) -> bool:
+        try:
+            encode(self.processor, Prompt("check", "Look.", ("Ask.",)))
+        except jinja2.TemplateError:
+            return False
+        return True
+
+    def _fitted(self, prompt: Prompt) -> Prompt:
+        return prompt if self._has_system else without_system(prompt, None)
+
+    def _inputs(self, prompt: Prompt) -> Any:
+        return encode(self.processor, self._fitted(prompt))
+
     def _text_tokens(self, prompt: Prompt) -> int:
         if not prompt_images(prompt):
-            return int(encode(self.processor, prompt)["input_ids"].shape[1])
-        text = self.processor.apply_chat_template(chat_messages(prompt), add_generation_prompt=True, tokenize=False)
+            return int(self._inputs(prompt)["input_ids"].shape[1])
+        turns = chat_messages(self._fitted(prompt))
+        text = self.processor.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
         return len(self.tokenizer.encode(text, add_special_tokens=False))
 
     def _cost(self, size: tuple[int, int]) -> int:
         if size not in self._image_tokens:
             probe = Prompt("check", "Look.", (Image.new("RGB", size), "Describe it."))
             twice = replace(probe, parts=probe.parts * 2)
-            spent = [
-                encode(self.processor, one)["input_ids"].shape[1] - self._text_tokens(one) for one in (probe, twice)
-            ]
+            spent = [self._inputs(one)["input_ids"].shape[1] - self._text_tokens(one) for one in (probe, twice)]
             self._image_tokens[size] = spent[1] - spent[0]
         return self._image_tokens[size]
 

@@ -43,7 +43,7 @@ def test_a_reply_is_correct_if_it_states_just_what_the_teacher_did(kind, reply, 
 def test_a_model_that_always_writes_nothing_is_right_only_where_nothing_was_worth_writing(captioned, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ModelServer(lambda request: {"notes": []}) as server:
-        rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=12, threads=2)
+        rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=36, threads=2)
     assert len(server.requests) == 36 and not any(map(schema_of, server.requests))
     assert (rates["write"]["valid"], rates["query"]["valid"], rates["act"]["valid"]) == (1, 0, 0)
     assert (rates["write"]["cases"]["nothing"]["correct"], rates["write"]["cases"]["seen"]["correct"]) == (1, 0)

@@ -61,8 +61,8 @@ def _facts(decision: Write) -> set[Hashable]:
 
 
 def grade(supervision: Supervision, client: Client, *, limit: int | None = None, threads: int = 1) -> dict[str, Any]:
-    """Rates for each kind of decision and each case. With a `limit`, that many rows of each kind, from every pair."""
-    rows = sorted(supervision, key=lambda stored: stored.number)[: limit and limit * len(KINDS)]
+    """Rates for each kind of decision and each case. A `limit` takes rows from the pairs in turn."""
+    rows = sorted(supervision, key=lambda stored: stored.number)[:limit]
 
     def ask(stored: Stored) -> Mark:
         row = stored.read()
@@ -93,7 +93,7 @@ def main(
     rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The folder that `export sft` wrote.")],
     model: Annotated[str, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH")],
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Rows of each kind. Default: all.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N rows. Default: all.")] = None,
     threads: Annotated[int, typer.Option(min=1, metavar="N", help="Requests at once.")] = 1,
 ) -> None:
     """Print, as JSON, how often a model's replies are valid, and how often they are the teacher's."""

@@ -70,7 +70,12 @@ class Plugin:
 
 def suggest(word: str, known: list[str]) -> str:
     """A sentence to append to a message about a misspelt `word`, or nothing."""
-    close = difflib.get_close_matches(word.lower(), known, n=1) or difflib.get_close_matches(word, known, n=1)
+    close = (
+        difflib.get_close_matches(word.lower(), known, n=1, cutoff=0.8)
+        or [part for part in reversed(word.lower().split("_")) if part in known]  # `steps` for `max_steps`.
+        or difflib.get_close_matches(word.lower(), known, n=1)
+        or difflib.get_close_matches(word, known, n=1)
+    )
     return f" Did you mean {close[0]!r}?" if close else ""
 
 

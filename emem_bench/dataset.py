@@ -29,6 +29,7 @@ class Listing(BaseModel):
     digest: str
     files: dict[str, str]  # SHA-256 by path.
     rejections: dict[str, int] = {}
+    house: str | None = None  # Its file's name, and its number there.
 
 
 def digest_of(listings: Iterable[Listing]) -> str:

@@ -28,6 +28,7 @@ class _Made:
     packed: PackedPair | None
     variants: tuple[str, ...]
     rejections: Counter[str]
+    house: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class _PairJob:
         if self.recipe.frames or not backend.capabilities.repeats_frames:
             for frame in frames.draw_frames(pair, backend.load(pair.twins[0].home)):
                 send(frame)
-        return _Made(PackedPair.of(pair), pair.twins[0].variants, rejections)
+        house = next((house.name for house in self.homes.houses if house.home_name == pair.twins[0].home.name), None)
+        return _Made(PackedPair.of(pair), pair.twins[0].variants, rejections, house)
 
 
 def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) -> Dataset:
@@ -101,4 +103,5 @@ def _store(out: Path, pair: str, family: str, made: _Made) -> Listing:
         digest=made.packed.digest(),
         files=files,
         rejections=made.rejections,
+        house=made.house,
     )

@@ -12,14 +12,14 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes how many more are done."""
+def progress(label: str, total: int, done: int = 0, note: Callable[[], str] = str) -> Iterator[Callable[[int], None]]:
+    """Gives a function that takes how many more are done. With 0 it only shows the latest `note`."""
     if sys.stderr.isatty():
-        text = TextColumn("{task.description}", markup=False)
-        columns = text, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn()
+        text, after = (TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[note]}"))
+        columns = text, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn(), after
         with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-            task = bar.add_task(label, total=total, completed=done)
-            yield lambda more: bar.advance(task, more)
+            task = bar.add_task(label, total=total, completed=done, note=note())
+            yield lambda more: bar.update(task, advance=more, note=note())
         return
     said = -float("inf")
 
@@ -28,7 +28,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[[int], 
         done += more
         if done == total or time.monotonic() - said >= _SECONDS_BETWEEN_LINES:
             said = time.monotonic()
-            print(f"{label}: {done}/{total}", file=sys.stderr, flush=True)
+            print(f"{label}: {done}/{total} {note()}".rstrip(), file=sys.stderr, flush=True)
 
     advance(0)
     yield advance

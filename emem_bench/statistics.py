@@ -28,6 +28,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         for step, item in episode.key.sightings:
             if item == episode.key.answer.target:
                 crowds[episode.family][episode.variants[0]].append(len(episode.history.steps[step].seen))
+    houses = Counter(listing.house for listing in dataset.listings.values() if listing.house)
     families = {}
     for family, figures in rows.items():
         lengths, gaps, plans = zip(*figures, strict=True)
@@ -48,6 +49,7 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         "receptacle_types": len(receptacles),
         "digest": dataset.digest,
         "families": families,
+        "houses": {name: 2 * pairs for name, pairs in sorted(houses.items())},
         "rejections": dataset.rejections(),
     }
 

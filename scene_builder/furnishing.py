@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -19,6 +19,7 @@ from scene_builder.snapshot import Spot
 _VARIANTS = 4
 _RARE = 0.012  # The rate of a kind that suits the room but was never counted on that receptacle.
 _ITEMS_PER_SQUARE_METRE = 6.0
+_AGAIN = 0.3  # Each item of a kind makes the next one in its room this much as likely, or a room gets six remotes.
 
 
 @cache
@@ -54,6 +55,7 @@ class Furnisher:
         self._inventory = inventory or dict.fromkeys(home.room, _every_kind())
         self._items: list[Item] = []
         self._taken: dict[str, list[Footprint]] = defaultdict(list)
+        self._added = Counter[tuple[str, str]]()
         self.spots: dict[str, Spot] = {}
         self._left: dict[str, list[str | None]] = {
             kind: list(row.colours) if colours and row.colours else [None] for kind, row in item_kinds().items()
@@ -101,11 +103,12 @@ class Furnisher:
         room = self._home.place[receptacle.place].room
         supplies = self._inventory[room]
         kinds = [kind for kind in self._left if kind in supplies and max(supplies[kind].size) <= longest]
-        weights = [likelihood(self._home, kind, receptacle) for kind in kinds]
+        weights = [likelihood(self._home, kind, receptacle) * _AGAIN ** self._added[room, kind] for kind in kinds]
         for kind in self._rng.choices(kinds, weights, k=4) if any(weights) else ():
             if spot := self.reserve(receptacle, supplies[kind].size):
                 item = self.take(kind, room=room)
                 self.spots[item.name] = spot
+                self._added[room, kind] += 1
                 return item
         return None
 

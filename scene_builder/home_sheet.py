@@ -28,22 +28,34 @@ PLACE_FILL, SCENERY_FILL, DEVICE_FILL, GLASS, DOOR = (
     (90, 160, 220),
     (140, 90, 50),
 )
+LEGEND = {
+    "place": PLACE_FILL,
+    "device": DEVICE_FILL,
+    "scenery": SCENERY_FILL,
+    "window": GLASS,
+    "door": DOOR,
+    "where one stands": ACCENT,
+}
 
 
 def draw_home(home: Home, spots: Mapping[str, Spot]) -> Image.Image:
     """The plan, and below it each place as the agent sees it on arrival, numbered as on the plan."""
     plan = draw_plan(home, TILE * COLUMNS)
+    top = plan.height + CAPTION
     rows = math.ceil(len(home.places) / COLUMNS)
-    sheet = Image.new("RGB", (plan.width, plan.height + rows * (TILE + CAPTION)), PAPER)
+    sheet = Image.new("RGB", (plan.width, top + rows * (TILE + CAPTION)), PAPER)
     sheet.paste(plan)
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
+    for n, (name, fill) in enumerate(LEGEND.items()):
+        pen.rectangle((20 + n * 150, plan.height, 34 + n * 150, plan.height + 14), fill, INK)
+        pen.text((40 + n * 150, plan.height - 1), name, INK, font)
     staging, renderer = Staging(home), ReferenceRenderer(TILE)
     zones = {name: _zone_of(home, spots, name) for name in spots}
     for index, place in enumerate(home.places):
         zone = home.zone_of(place.name)
         items = tuple((name, spot) for name, spot in spots.items() if zones[name] == zone)
         frame = renderer.draw(staging.scene(Snapshot(zone, place.camera, items, None, frozenset(), frozenset())))
-        x, y = index % COLUMNS * TILE, plan.height + index // COLUMNS * (TILE + CAPTION)
+        x, y = index % COLUMNS * TILE, top + index // COLUMNS * (TILE + CAPTION)
         sheet.paste(Image.fromarray(frame.rgb), (x, y))
         pen.text((x + 4, y + TILE + 2), f"{index + 1}  {place.name}", INK, font)
     return sheet
@@ -64,6 +76,8 @@ def draw_plan(home: Home, width: int = 1600) -> Image.Image:
         plans[fixture.room].fixture(fixture, GLASS if fixture.kind == "Window" else fill)
     for room in home.rooms:
         plans[room.name].room(room)
+    for room in home.rooms:
+        plans[room.name].name(room)
     for place in home.places:
         plans[place.room].place(place.camera, home.fixture[place.name].box, numbers[place.name])
     return image.reduce(2)
@@ -84,8 +98,11 @@ class _Plan:
             self._box(wall, INK)
         for door in room.doors:
             self._box(part(door, z=(-0.08, 0.04)), DOOR)
+
+    def name(self, room: Room) -> None:
+        """On the room's top wall, where no place's number can be."""
         x, y = self.at(min(room.outline, key=lambda point: (-point[1], point[0])))
-        self.pen.text((x + 12, y + 6), room.name, INK, self._font, stroke_width=3, stroke_fill=PAPER)
+        self.pen.text((x + 12, y), room.name, INK, self._font, "lm", stroke_width=6, stroke_fill=PAPER)
 
     def fixture(self, fixture: Fixture, fill: tuple[int, int, int]) -> None:
         overhead = fixture.kind == "Cabinet" and fixture.box.y > 0.5

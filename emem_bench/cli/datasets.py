@@ -8,6 +8,8 @@ import typer
 from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
+_HOUSES_SHOWN = 30
+
 
 def generate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the dataset goes. The same command resumes there.")],
@@ -85,6 +87,9 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     rows = [(name, *(f"{row[column]:g}" for column in columns)) for name, row in families]
     print_table("Families", ["family", *(column.replace("_", " ") for column in columns)], rows)
     variants = [(f"{name}: {variant}", count) for name, row in families for variant, count in row["variants"].items()]
+    if houses := list(figures["houses"].items()):
+        more = f", the first {_HOUSES_SHOWN} of {len(houses)}: --json has all" * (len(houses) > _HOUSES_SHOWN)
+        print_table(f"Houses{more}", ["house", "episodes"], houses[:_HOUSES_SHOWN])
     return print_table("Variants", ["variant", "episodes"], variants)
 
 

@@ -92,7 +92,10 @@ def evaluate(
     opened, runs = open_dataset(dataset), {}
     for name, asked in campaign.items():  # A mistake in the last run must not wait for the others to end.
         with _naming(name):
-            terms_of(opened, asked), select(opened, asked)
+            entrant = terms_of(opened, asked).entrant
+            select(opened, asked)
+        if not (asked.track or entrant.is_built_in or entrant.model):
+            warn("On the vision track, which is the default, `step.seen` is empty. --track captioned fills it.")
     if out and "" not in campaign and (out / "run.json").exists():
         raise InputError(f"--out: {out} holds a run, and {config} lists several. Choose a new folder.")
     for name, asked in campaign.items():
@@ -151,6 +154,9 @@ def demo(
 
 
 def _print_estimate(estimate: dict[str, Any], name: str) -> None:
+    if not estimate["episodes"]:
+        say(f"{name and name + ': '}All {estimate['finished']} episodes are finished. Nothing is left to run.")
+        return
     rows = [
         (
             level,
@@ -165,7 +171,8 @@ def _print_estimate(estimate: dict[str, Any], name: str) -> None:
     if estimate["finished"]:
         say(f"\n`likely` is scaled from the {estimate['finished']} episodes that are finished.")
     elif estimate["most"]["calls"]:
-        say("\nReply lengths and the model's speed are assumed. To measure them, first run --limit 8 into --out.")
+        say("\nReply lengths are assumed, and so is the speed: a hosted model's, which a CPU is far from.")
+        say("To measure both, first run --limit 8 into --out.")
     if estimate["most"]["calls"] and estimate["most"]["cost"] is None:
         say("For a cost, give --option model.input_price=P --option model.output_price=P, per million tokens.")
 

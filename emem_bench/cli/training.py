@@ -9,7 +9,7 @@ import typer
 from emem_agent import InputError
 from emem_agent.extras import require
 from emem_bench.cli.options import DatasetArgument, Json, Ray, Workers, executor, key_values
-from emem_bench.cli.output import print_json, print_table, say
+from emem_bench.cli.output import print_json, print_table, say, warn
 
 _FOR_TRAINING = ("torch", "transformers", "accelerate", "peft", "trl", "datasets", "pyarrow", "matplotlib")
 
@@ -58,6 +58,7 @@ def train(
         Path | None, typer.Option(metavar="DIR", help="Where the model goes. The same command resumes there.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="The model to start from.")] = None,
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Train for N steps, in place of epochs.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Check and count the rows, and estimate memory. Loads no weights.")
     ] = False,
@@ -74,7 +75,7 @@ def train(
 
     if dry_run and time_steps:
         raise InputError("--dry-run and --time-steps: give one or the other")
-    asked = settle(Training, config, {"data": data, "out": out, "model": model})
+    asked = settle(Training, config, {"data": data, "out": out, "model": model, "steps": steps})
     from emem_train import sizing, training
 
     show: Callable[[dict[str, Any]], None]
@@ -85,6 +86,8 @@ def train(
     else:
         figures, show = training.train(asked), _print_losses
     if figures:  # Of several processes, the first speaks.
+        if asked.validation_rows and figures.get("validation_rows") == 0:
+            warn(f"There is no validation: {asked.data} has one pair of twins, so none can be held out.")
         print_json(figures) if as_json else show(figures)
 
 

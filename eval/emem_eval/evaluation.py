@@ -104,12 +104,13 @@ class _Rollouts:
         if not (pending := self.pending()) or until():
             return
         failures, total = 0, len(self._prepared.episodes)
-        bar = progress(self._prepared.entrant.label, total, total - len(pending))
+        bar = progress(self._prepared.entrant.label, total, total - len(pending), self._spending)
         with closing(executor.run(pending, self._job, until, kin=pair_of)) as reports, bar as advance:
             for report in reports:
                 if isinstance(report, Sent):
                     self._run.replies(report.key).append(report.payload)
                     self._spent += _usage(_REPLIES.validate_python([report.payload]))
+                    advance(0)
                 elif isinstance(report, Failed) and report.how == "refused":
                     self._refusal = self._refusal or report.message
                 elif isinstance(report, Done) and isinstance(report.result, Halted):
@@ -142,6 +143,9 @@ class _Rollouts:
             "spent": {name: getattr(spent, name) for name in ("calls", "prompt_tokens", "completion_tokens")},
             "cost": entrant.model and entrant.model.cost(spent),
         }
+
+    def _spending(self) -> str:
+        return f"({self._spent.calls:,} calls, {self._spent.tokens:,} tokens)" if self._spent.calls else ""
 
     def _job(self, episode: str) -> Job:
         try:

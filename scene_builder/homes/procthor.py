@@ -28,7 +28,7 @@ MOST_FIXTURES = 150  # In one zone.
 @lru_cache(maxsize=64)
 def house_home(house: House) -> Home:
     """The home, with no items. Raises `UnusableHomeError` if it cannot host episodes."""
-    record, name = house.record(), f"house-{house.digest[:12]}"
+    record, name = house.record(), house.home_name
     rooms = walkable_rooms(record, name)
     loose = {room: [*_windows(record, key, room), *_furniture(record.objects, room)] for key, room in rooms.items()}
     if max(Counter(room.zone for room, own in loose.items() for _ in own).values(), default=0) > MOST_FIXTURES:

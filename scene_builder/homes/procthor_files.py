@@ -36,6 +36,10 @@ class House:
     digest: str
     packed: bytes = field(repr=False)
 
+    @property
+    def home_name(self) -> str:
+        return f"house-{self.digest[:12]}"
+
     def record(self) -> HouseRecord:
         return HouseRecord.model_validate_json(zlib.decompress(self.packed))
 

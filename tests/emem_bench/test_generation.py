@@ -16,6 +16,7 @@ from emem_bench.dataset import Dataset
 from emem_bench.recipe import Recipe
 from emem_bench.sampling import sample_pair
 from emem_bench.sources import Offer, Sources
+from house_files import house
 from scene_builder.backends import open_backend
 
 AS_THE_FIXTURE = ["--episodes", "16", "--history-steps", "60"]
@@ -114,3 +115,13 @@ def test_every_multi_room_house_hosts_all_four_families(number):
             recipe, pair, iter(Sources(recipe).offer(family, n)), open_backend(), rejections, lambda: None
         )
         assert made or len(json.loads(path.read_text())["rooms"]) == 1, rejections
+
+
+def test_stats_name_the_houses_that_were_used(cli, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/cottage.json").write_text(json.dumps(house()))
+    (tmp_path / "mine/shed.json").write_text(json.dumps(house() | {"objects": []}))
+    made = cli("generate", "--out", "data", "--homes", "mine", "--episodes", 4, "--family", "passive", cwd=tmp_path)
+    assert made.returncode == 0, made.stderr
+    houses = json.loads(cli("stats", tmp_path / "data", "--json").stdout)["houses"]
+    assert sum(houses.values()) == 4 and "cottage.json:1" in houses

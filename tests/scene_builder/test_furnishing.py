@@ -43,3 +43,12 @@ def test_placement_follows_the_statistics(home):
     assert all(likelihood(home, kind, home.receptacle[support]) > 0 for kind, support in placed)
     in_fridge = Counter({kind: n for (kind, support), n in placed.items() if "fridge" in support})
     assert sum(in_fridge[kind] for kind in ("Apple", "Egg", "Lettuce", "Potato", "Tomato")) > in_fridge.total() / 3
+
+
+def test_a_room_seldom_has_many_of_one_kind(home):
+    counts = Counter()
+    for seed in range(10):
+        full, spots = furnished(home, seed)
+        rooms = {name: home.place[home.receptacle[spot.support].place].room for name, spot in spots.items()}
+        counts.update((seed, room, full.item[name].kind) for name, room in rooms.items())
+    assert sum(count > 3 for count in counts.values()) <= 3

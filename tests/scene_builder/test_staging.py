@@ -128,5 +128,5 @@ def test_the_sheet_has_the_plan_and_a_view_of_each_place_with_its_items():
     home = replace(home_of(["FloorPlan427"]), items=ITEMS)
     empty, laid = (np.array(draw_home(home, spots)) for spots in ({}, {"mug": Spot(home.places[0].name)}))
     plan = np.array(draw_plan(home, empty.shape[1]))
-    assert np.array_equal(empty[: len(plan)], plan) and len(empty) == len(plan) + TILE + CAPTION
+    assert np.array_equal(empty[: len(plan)], plan) and len(empty) == len(plan) + TILE + 2 * CAPTION
     assert (empty != laid)[len(plan) :, :TILE].any(axis=2).sum() > 300

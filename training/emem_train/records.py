@@ -65,7 +65,7 @@ def write_card(course: Course, losses: Losses) -> None:
         source, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     ).render(
         config=config,
-        settings=config.identity(),
+        settings=config.identity() | ({"epochs": None} if config.steps else {}),
         on_hub=not Path(config.model).expanduser().is_dir(),
         export=export,
         figures=course.figures() | losses.figures(),

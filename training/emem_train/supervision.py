@@ -67,7 +67,10 @@ class Supervision:
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder)
         if not (self.folder / f"{MANIFEST}.json").is_file():
-            raise InputError(f"{folder}: no rows here. Make them with `emem-bench export sft DATASET --out {folder}`.")
+            raise InputError(
+                f"{folder}: no rows here. Make them with `emem-bench export sft DATASET --out {folder}`, "
+                "adding --track captioned for a text model."
+            )
         manifest = read_manifest(self.folder, MANIFEST)
         if "shards" not in manifest:
             raise InputError(f"{folder}: this export is unfinished. Run the same `export sft` again to finish it.")

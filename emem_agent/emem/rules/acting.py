@@ -56,13 +56,18 @@ class _Planner:
 
     def fetch(self, items: list[str]) -> list[str]:
         for item in items:
-            rest = [f"pick {item}", *self.deliver([n for n in having(self._request.names, "receptacle") if n != item])]
-            if rest[0] in self._menu and rest[0] not in self._tried:
-                return rest
+            pick, goals = f"pick {item}", [n for n in having(self._request.names, "receptacle") if n != item]
+            if pick in self._menu and pick not in self._tried:
+                return [pick, *self.deliver(goals)]
             # The graph knows of moves that no frame showed, so it outranks the frames.
             paths = [finding.path for finding in self._found(item, "location", "scene") if finding.path]
             if paths and (way := self._reach(paths[0][-1])):
-                return [*way, *rest]
+                rest, (verb, there) = self.deliver(goals), parse(way[0])
+                if rest and verb == "goto":  # The delivery was planned from here, and starts from there.
+                    rest = rest[parse(rest[0])[0] == "goto" :]
+                    place = place_of(parse(rest[-1])[1], self._places)
+                    rest = [f"goto {place}", *rest] if place not in (None, there) else rest
+                return [*way, pick, *rest]
         return []
 
     def deliver(self, receptacles: list[str]) -> list[str]:

@@ -165,7 +165,8 @@ def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
         if ours[name] != theirs[name]
     ]
     if unlike:
+        again = "Evaluate both with the same --track, or report" if ours["track"] != theirs["track"] else "Report"
         raise InputError(
             f"{first.files.folder} and {second.files.folder} cannot be compared: they differ in "
-            f"{' and in '.join(unlike)}. Report each on its own."
+            f"{' and in '.join(unlike)}. {again} each on its own."
         )

@@ -28,6 +28,13 @@ def test_fetches_what_it_saw_in_a_drawer_and_not_the_look_alike():
     assert home.drawn == []
 
 
+@pytest.mark.parametrize("start", ["hall bench", "porch"])
+def test_one_plan_fetches_and_delivers_wherever_the_task_starts(start):
+    home = ToyHome({"red mug": "hall shelf"}).do("goto hall shelf", f"goto {start}")
+    assert home.run(EMem, FETCH, at("red mug", "hall bench")) == way("hall shelf")
+    assert [plan["actions"] for plan in home.traced("plan")] == [way("hall shelf")]
+
+
 def test_a_place_that_is_its_own_compartment_is_opened():
     home = ToyHome({"red mug": "study safe"}).do("goto study safe", "open study safe", "close study safe")
     assert fetch(home) == way("study safe", "open study safe")

@@ -52,6 +52,14 @@ def test_a_users_agent_that_raises_is_scored_and_an_edited_one_is_another_run(ev
     assert (tmp_path / "run/results.jsonl").read_bytes() == before
 
 
+def test_a_users_agent_is_told_that_the_default_track_has_no_captions(evaluate, tmp_path):
+    shutil.copy(odd_agents.__file__, tmp_path / "mine.py")
+    arguments = "--agent", "mine.py:Raiser", "--limit", 2
+    assert "--track captioned" in evaluate(*arguments).stderr
+    again = evaluate(*arguments, "--track", "vision", "--dry-run")
+    assert "--track captioned" not in again.stderr and "Nothing is left" in again.stdout
+
+
 def test_a_config_of_several_runs_is_estimated_then_run_on_a_server(evaluate, tmp_path):
     (tmp_path / "eval.yaml").write_text("limit: 2\nagents: [oracle, no-memory]\noptions: {model.input_price: 1}")
     with ModelServer() as server:

@@ -50,6 +50,7 @@ def test_options_override_the_file_and_are_blamed_for_themselves(read):
     ("content", "message"),
     [
         ("episdoes: 8", "Did you mean 'episodes'"),
+        ("random_seed: 8", "Did you mean 'seed'"),
         ("seed: 1\nSeed: 2", "seed is given twice"),
         ("episodes: [", "not readable YAML"),
         ("- 1", "a config is a mapping"),

@@ -1,7 +1,7 @@
 """The three memories together, and how a step and its note enter them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from emem_agent.actions import normalise, parse
@@ -51,9 +51,10 @@ class Bank:
             for seen in step.seen:
                 self.lexicon.learn_seen(seen)
 
-    def request(self, steps: Sequence[Step]) -> WriteRequest:
+    def request(self, steps: Sequence[Step], skipped: Mapping[int, tuple[Step, ...]] | None = None) -> WriteRequest:
         names = {name: roles for step in steps for name, roles in self.lexicon.find(step.speech).items()}
-        return WriteRequest(self.track, tuple(steps), self.body, names, self._beliefs(names, steps[0].index))
+        beliefs = self._beliefs(names, steps[0].index)
+        return WriteRequest(self.track, tuple(steps), self.body, names, beliefs, skipped or {})
 
     def write(self, step: Step, note: Note, *, reread: bool) -> None:
         """With `reread`, the step's speech is read again by the rules whenever a name in it is learnt."""

@@ -98,13 +98,17 @@ class Finding:
 
 @dataclass(frozen=True)
 class WriteRequest:
-    """`body` is as it was before `steps`. `names` are those known in their speech; `beliefs`, where those are."""
+    """`body` is as it was before `steps`. `names` are those known in their speech; `beliefs`, where those are.
+
+    `skipped` holds, under a step's index, the moves just before it that showed nothing new and need no note.
+    """
 
     track: Track
     steps: tuple[Step, ...]
     body: Body
     names: Roles
     beliefs: Mapping[str, str]
+    skipped: Mapping[int, tuple[Step, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

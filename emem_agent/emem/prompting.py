@@ -14,9 +14,8 @@ def prompt_for(request: WriteRequest | QueryRequest | ActRequest, templates: Tem
     vision = request.track == "vision"
     if isinstance(request, WriteRequest):
         limit = 128 + _TOKENS_A_NOTE * len(request.steps)
-        return templates.render(
-            "write", limit, steps=request.steps, body=request.body, beliefs=request.beliefs, vision=vision
-        )
+        known = {"body": request.body, "beliefs": request.beliefs, "skipped": request.skipped}
+        return templates.render("write", limit, steps=request.steps, vision=vision, **known)
     if isinstance(request, QueryRequest):
         return templates.render("query", 512, task=request.task, memories=request.memories, vision=vision)
     return act_prompt(templates, request.task, request.taken, request.packet, request.track)

@@ -1,8 +1,9 @@
 """Deciding when to decide: steps wait in a batch, and one that repeats the last visit reuses that visit's note."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
+from emem_agent.actions import parse
 from emem_agent.actor import uncached
 from emem_agent.contracts import Step, Trace
 from emem_agent.emem.bank import Bank
@@ -33,9 +34,12 @@ class Writer:
             self.flush()
 
     def flush(self) -> None:
-        notes = notes_by_step(self._decider.write(self._bank.request(self._fresh))) if self._fresh else {}
+        notes: dict[int, Note] = {}
         written = []
-        for step, repeats in self._waiting:
+        for at, (step, repeats) in enumerate(self._waiting):
+            if self._fresh and step.index == self._fresh[0].index:  # Asked now, the repeats before it are written.
+                request = self._bank.request(self._fresh, _moves_skipped(self._waiting[at:]))
+                notes = notes_by_step(self._decider.write(request))
             note = self._last_note[step.action] if repeats else notes.get(step.index) or Note(step=step.index)
             self._last_note[step.action] = note
             self._bank.write(step, note, reread=not isinstance(self._decider, ModelDecider))
@@ -56,6 +60,18 @@ class Writer:
         look = (step.room, step.ok, step.feedback, step.speech, view)
         before, self._last_look[step.action] = self._last_look.get(step.action), look
         return look == before and not step.speech
+
+
+def _moves_skipped(waiting: Sequence[tuple[Step, bool]]) -> dict[int, tuple[Step, ...]]:
+    """Before each new step, the last skipped `goto`, `pick` and `put`: they tell where the robot is, and with what."""
+    skipped: dict[int, tuple[Step, ...]] = {}
+    last: dict[str, Step] = {}
+    for step, repeats in waiting:
+        if repeats and step.ok and (verb := parse(step.action)[0]) in ("goto", "pick", "put"):
+            last[verb] = step
+        elif not repeats and last:
+            skipped[step.index], last = tuple(sorted(last.values(), key=lambda move: move.index)), {}
+    return skipped
 
 
 def notes_by_step(decision: Write) -> dict[int, Note]:

@@ -180,6 +180,16 @@ def test_a_correction_is_labelled_though_its_place_has_not_been_visited(lived):
     assert (note.correction.item, note.correction.destination) == ("red mug", "hall shelf")
 
 
+def test_a_told_move_is_labelled_though_the_history_never_shows_its_place(lived):
+    episode = next(lived.episodes())
+    home, bare = episode.home, replace(episode, history=replace(episode.history, steps=()))
+    item, place = home.items[0].name, home.places[-1].name
+    step = Step(0, "hall", "goto nook", speech=f"The {item} is at the {place} now.")
+    teacher = RuleTeacher(bare, load_templates(), lambda *_: None, Random(0))
+    (note,) = teacher.write(WriteRequest("captioned", (step,), Body(), {}, {})).notes
+    assert [(group.support, group.objects) for group in note.told] == [(place, [item])]
+
+
 def test_the_test_split_is_refused_even_under_another_name(dataset, tmp_path, inline):
     with pytest.raises(InputError, match="its split is test"):
         export_sft(open_dataset(dataset), tmp_path / "rows")

@@ -77,8 +77,14 @@ class RuleTeacher(ModelDecider):
 
 
 def _vocabulary(episode: Episode) -> Lexicon:
-    """Every name that the history ever gives. It only marks names in speech, which a model can read unaided."""
+    """Every name in the home. It only marks names in speech, which a model can read unaided."""
     lexicon = Lexicon()
+    for place in episode.home.places:
+        lexicon.learn_action(f"goto {place.name}")
+    for receptacle in episode.home.receptacles:
+        lexicon.learn_action(f"{'open' if receptacle.door else 'put'} {receptacle.name}")
+    for item in episode.home.items:
+        lexicon.learn_action(f"pick {item.name}")
     for entry in episode.history.steps:
         lexicon.learn_action(entry.action)
         for seen in entry.seen:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import reduce
 from typing import Literal
 
 from emem_agent.actions import normalise, parse
@@ -19,7 +20,7 @@ def choose_write(request: WriteRequest) -> Write:
     body, beliefs = request.body, dict(request.beliefs)
     notes = []
     for step in request.steps:
-        body = body.after(step)
+        body = reduce(Body.after, (*request.skipped.get(step.index, ()), step), body)
         seen = [_normalised(thing) for thing in step.seen]
         told, correction = read_speech(lexicon.find(step.speech), body, beliefs) if step.speech else ([], None)
         near = _at_hand(step, seen, body, request.track)

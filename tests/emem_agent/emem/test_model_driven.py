@@ -69,6 +69,16 @@ def test_only_a_step_that_repeats_frame_and_text_is_skipped():
     assert not any("image" in vars(step) for step in home.steps[:4]), "history frames must not stay in memory"
 
 
+@pytest.mark.parametrize(
+    ("batch", "said"), [("1", "at study cabinet, holding"), ("8", "nothing new: goto study cabinet.\nStep 3")]
+)
+def test_the_model_knows_where_a_skipped_step_led(batch, said):
+    home = ToyHome().do("goto study cabinet", "goto porch", "goto study cabinet", "open study cabinet top drawer")
+    model = ScriptedModel(act=DONE)
+    home.run(EMem, FETCH, never, model=model, options={"batch": batch, "skip": "true"})
+    assert 2 not in steps_in(last := model.asked("write")[-1]) and said in text_of(last)
+
+
 def test_a_skipped_step_still_updates_the_memories():
     home = ToyHome({"red mug": "hall shelf"}).do("goto hall shelf", "pick red mug", "goto study desk", "put study desk")
     home.where["red mug"] = "hall shelf"

@@ -21,7 +21,7 @@ from emem_bench.executor.process import Hear
 from emem_bench.executor.ray_session import gist, open_session
 from emem_bench.executor.relay import Relay
 from emem_bench.executor.supervisor import Supervisor
-from emem_bench.executor.worker import Order, Recall
+from emem_bench.executor.worker import Command
 
 _LOG = logging.getLogger(__name__)
 _SECONDS_BETWEEN_COUNTS = 10
@@ -36,7 +36,7 @@ class _Actor:
         self._listener = threading.Thread(target=self._listen, args=(hear,), daemon=True)
         self._listener.start()
 
-    def send(self, order: Order | Recall) -> None:
+    def send(self, order: Command) -> None:
         self._actor.send.remote(order)
 
     def kill(self) -> None:

@@ -25,7 +25,10 @@ class Job(Protocol):
     def key(self) -> str: ...
 
     def run(self, send: Send) -> Any:
-        """`send` hands the driver something to keep at once. `send(None)` only shows that the job is not hung."""
+        """`send` hands the driver something to keep at once. `send(None)` only shows that the job is not hung.
+
+        `send(Sign.WAITING)` returns once the driver has dealt with all that was sent before.
+        """
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from queue import SimpleQueue
 
-from emem_bench.executor.worker import Order, Recall
+from emem_bench.executor.worker import Command
 
 Hear = Callable[[bytes | str], None]
 """Takes each pickled message of a worker, and at last, as text, how the worker ended."""
@@ -43,7 +43,7 @@ class Process:
         threading.Thread(target=self._read, args=(hear,), daemon=True).start()
         threading.Thread(target=self._reap, daemon=True).start()
 
-    def send(self, order: Order | Recall) -> None:
+    def send(self, order: Command) -> None:
         self._outbox.put(order)
 
     def kill(self) -> None:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from queue import Empty, Queue
 
 from emem_bench.executor.process import ONE_THREAD, Process
-from emem_bench.executor.worker import Order, Recall
+from emem_bench.executor.worker import Command
 
 _MOST_UNREAD = 64
 
@@ -25,7 +25,7 @@ class Relay:
         path = [*sys.path, *(entry for entry in path if entry not in sys.path)]
         self._process = Process(self._unread.put, ONE_THREAD | dict(os.environ) | dict(environment), path)
 
-    def send(self, order: Order | Recall) -> None:
+    def send(self, order: Command) -> None:
         self._process.send(order)
 
     def kill(self) -> None:

@@ -13,7 +13,7 @@ from typing import Protocol, Self
 from emem_bench.errors import IncompleteError
 from emem_bench.executor.jobs import Failed, Job, Report, Sent, Sign
 from emem_bench.executor.process import Hear
-from emem_bench.executor.worker import PULSE_SECONDS, Message, Order, Pulse, Recall, Returned
+from emem_bench.executor.worker import PULSE_SECONDS, Command, Message, Order, Pulse, Recall, Receipt, Returned
 
 LONGEST_WAIT = 3600.0
 _TICK = 0.25
@@ -24,7 +24,7 @@ _FALSE_STARTS = 3
 class Link(Protocol):
     """The way to one worker. Neither method blocks. After `kill`, what the worker had sent is still heard."""
 
-    def send(self, order: Order | Recall) -> None: ...
+    def send(self, order: Command) -> None: ...
 
     def kill(self) -> None: ...
 
@@ -43,6 +43,9 @@ class _Worker:
         self._link.send(Order(job.key, pickle.dumps(job)))
         self.silence[job.key], self.latest = 0.0, job.key
         self.waiting.add(job.key)
+
+    def confirm(self, key: str) -> None:
+        self._link.send(Receipt(key))
 
     def recall(self) -> None:
         if not self.recalled:
@@ -190,6 +193,7 @@ class _Shift:
                 worker.waiting.add(message.key)
             elif message.payload is not None:
                 yield message
+                worker.confirm(message.key)
             return
         del worker.silence[message.key]
         if worker.recalled and not worker.silence:

@@ -8,10 +8,12 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from queue import Queue
 from typing import Any
+from weakref import WeakValueDictionary
 
 from emem_agent import InputError
-from emem_bench.executor.jobs import Done, Failed, Job, Recalled, Report, Sent
+from emem_bench.executor.jobs import Done, Failed, Job, Recalled, Report, Sent, Sign
 from scene_builder.errors import BackendError, SceneInputError
 
 PULSE_SECONDS = 1.0
@@ -31,6 +33,13 @@ class Recall:
 
 
 @dataclass(frozen=True)
+class Receipt:
+    """The driver has kept one more thing that this job sent."""
+
+    key: str
+
+
+@dataclass(frozen=True)
 class Returned:
     """A recalled job has ended."""
 
@@ -43,11 +52,16 @@ class Pulse:
 
 
 Message = Report | Returned | Pulse
+Command = Order | Recall | Receipt
 
 
-def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event) -> None:
+def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event, unkept: Queue[None]) -> None:
     def send(payload: Any) -> None:
+        if payload is not None and payload is not Sign.WAITING:
+            unkept.put(None)
         report(Sent(job.key, payload))
+        if payload is Sign.WAITING:
+            unkept.join()  # A worker that is cut off from the driver must not go on paying for replies.
         if recalled.is_set():
             raise Recalled
 
@@ -76,6 +90,7 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     writing, recalled = threading.Lock(), threading.Event()
+    unkept: WeakValueDictionary[str, Queue[None]] = WeakValueDictionary()  # Of the jobs that are running.
 
     def report(message: Message) -> None:
         content = pickle.dumps(pickle.dumps(message))  # A relay passes it on unread.
@@ -94,11 +109,17 @@ def main() -> None:
             if isinstance(order, Recall):
                 recalled.set()
                 continue
+            if isinstance(order, Receipt):
+                if (own := unkept.get(order.key)) and not own.empty():
+                    own.get()
+                    own.task_done()
+                continue
             try:
                 job = pickle.loads(order.job)
             except Exception:
                 report(Failed(order.key, "raised", traceback.format_exc()))
             else:
-                threading.Thread(target=_work, args=(job, report, recalled), daemon=True).start()
+                own = unkept[order.key] = Queue()
+                threading.Thread(target=_work, args=(job, report, recalled, own), daemon=True).start()
     except (EOFError, pickle.UnpicklingError):
         os._exit(0)  # The driver has finished or died. Nobody is left to keep a result.

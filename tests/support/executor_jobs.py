@@ -103,6 +103,12 @@ class Trial:
             send("reply")
         return "second start" if not first else "first start"
 
+    def spend(self, send, first):
+        """Pays for a reply, then leaves a file in place of a second call."""
+        send("reply")
+        send(Sign.WAITING)
+        (self.folder / "second call").touch()
+
     def spawn(self, send, first):
         """Starts a child, as a simulator is, then holds the interpreter."""
         send((os.getpid(), subprocess.Popen(["sleep", "3600"]).pid))

@@ -1,5 +1,6 @@
 """One pair as a job: it draws the frames and the plan, and gathers all that the viewer says of the twins."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -21,6 +22,24 @@ from scene_builder.state import snapshot
 PLAN = "plan.png"
 
 
+class _Frames:
+    """Numbers each picture and sends it once, so that twins and return visits share it."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._of_view: dict[Snapshot, int] = {}
+        self._of_content: dict[bytes, int] = {}
+
+    def number(self, view: Snapshot, step: Step) -> int:
+        if view not in self._of_view and step.image:
+            picture = jpeg(step.image)
+            if (content := hashlib.sha256(picture).digest()) not in self._of_content:
+                self._of_content[content] = len(self._of_content)
+                self._send((f"{self._of_content[content]}.jpg", picture))
+            self._of_view[view] = self._of_content[content]
+        return self._of_view[view]
+
+
 @dataclass(frozen=True)
 class PairJob:
     """It sends each picture as its name and content. `stored` is the archive of history frames, if there is one."""
@@ -36,7 +55,7 @@ class PairJob:
 
     def run(self, send: Send) -> dict[str, Any]:
         twins, backend = self.pair.unpack().twins, open_backend(self.backend, self.renderer)
-        first, frames = twins[0], dict[Snapshot, int]()
+        first, frames = twins[0], _Frames(send)
         simulation = backend.load(first.home)
         plan, places = plan_of(first.home)
         send((PLAN, plan))
@@ -48,22 +67,17 @@ class PairJob:
             "home": first.home.name,
             "places": places,
             "renderer": backend.renderer,
-            "twins": [self._twin(n, twin, simulation.anew(), frames, send) for n, twin in enumerate(twins)],
+            "twins": [self._twin(n, twin, simulation.anew(), frames) for n, twin in enumerate(twins)],
         }
 
-    def _twin(
-        self, n: int, episode: Episode, simulation: Simulation, frames: dict[Snapshot, int], send: Send
-    ) -> dict[str, Any]:
-        """`frames` numbers the views drawn so far, so that twins and return visits share them."""
+    def _twin(self, n: int, episode: Episode, simulation: Simulation, frames: _Frames) -> dict[str, Any]:
         stored = stored_frames(self.stored, n) if self.stored else None
         environment = Environment(episode, simulation, "captioned", steps=self.task_steps, frames=stored)
         home, key, result = episode.home, episode.key, self.results.get(episode.id)
 
         def shown(step: Step) -> dict[str, Any]:
-            if (view := snapshot(home, environment.state)) not in frames and step.image:
-                frames[view] = len(frames)
-                send((f"{frames[view]}.jpg", jpeg(step.image)))
-            return step_data(step) | {"frame": frames[view], "at": environment.state.at}
+            frame = frames.number(snapshot(home, environment.state), step)
+            return step_data(step) | {"frame": frame, "at": environment.state.at}
 
         steps = [shown(step) for step in environment.history()]
         for move in result.moves if result else ():

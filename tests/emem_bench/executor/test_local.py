@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,14 @@ def test_kin_go_to_one_worker(start, tmp_path):
             path.unlink()
         pids = endings(start(executor, *keys, kin=lambda key: key[:-2]))
     assert len({pids[key] for key in keys}) == 3 and all(pids[key] == pids[key[:-1] + "a"] for key in keys)
+
+
+def test_no_call_follows_a_reply_until_the_driver_has_kept_it(start, tmp_path):
+    reports = start(LocalExecutor(), "spend")
+    assert next(reports) == Sent("spend", "reply")
+    time.sleep(0.5)
+    assert not (tmp_path / "second call").exists()
+    assert list(reports) == [Done("spend", None)] and (tmp_path / "second call").exists()
 
 
 def test_a_job_that_prints_and_reads_leaves_the_pipes_alone(start, capfd):

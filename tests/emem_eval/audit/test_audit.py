@@ -46,7 +46,12 @@ def test_sound_episodes_pass():
 
 
 def test_an_extra_early_visit_is_caught():
-    caught = planted(lambda episode, twin: with_step(episode, 0, action=f"goto {place(episode)}"))
+    def leak(episode, twin):
+        steps = replace(episode.history.steps[0], action=f"goto {place(episode)}"), *episode.history.steps
+        key = replace(episode.key, events={n + 1: events for n, events in episode.key.events.items()})
+        return replace(episode, history=replace(episode.history, steps=steps), key=key)
+
+    caught = planted(leak)
     assert {"first visited", "most visited", "least visited", "classifier of answers"} <= caught
 
 

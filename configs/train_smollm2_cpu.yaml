@@ -10,9 +10,9 @@ keep: {query: 0.1, act: 0.1}
 lora_layers: 14
 activation_checkpointing: false
 
+lora_rank: 32
 rows_per_step: 4
 learning_rate: 1.0e-3
-validation_rows: 16
-save_every: 25
-validate_every: 75
+validation_rows: 24
+validate_every: 200
 merge: true

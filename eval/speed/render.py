@@ -165,7 +165,7 @@ def main() -> None:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--gpu", action="store_true")
     mode.add_argument("--memory", action="store_true")
-    parser.add_argument("--histories", type=int, help="each in a home of its own (default: 4, or 60 with --memory)")
+    parser.add_argument("--histories", type=int, help="each in a home of its own (default: 8, or 60 with --memory)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
@@ -173,7 +173,7 @@ def main() -> None:
         parser.error("--histories must be at least 1")
     warm_up()
     measure = on_gpu if options.gpu else peak_memory if options.memory else against_mujoco
-    figures = measure(options.histories or (60 if options.memory else 4), options.seed)
+    figures = measure(options.histories or (60 if options.memory else 8), options.seed)
     print(json.dumps(figures) if options.json else "\n".join(f"{name}: {value}" for name, value in figures.items()))
 
 

@@ -11,7 +11,7 @@ from scene_builder.render import raster
 from scene_builder.render.lanes import LANES
 from scene_builder.render.projection import Group, Packed, Rect, Scalar, View
 
-BAND = 1 << 17  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
+BAND = 1 << 18  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
 
 _Job = tuple[Packed, NDArray[np.float64], int]  # A mesh, its pose and its id.
 
@@ -20,9 +20,18 @@ _Job = tuple[Packed, NDArray[np.float64], int]  # A mesh, its pose and its id.
 class Canvas:
     rect: Rect
     nearness: NDArray[np.float32]  # (rows, columns): 1 / depth at each centre, and 0 where there is nothing.
-    marks: NDArray[np.int32]  # (rows, samples, columns): an index into `facets` and `owners`, and 0 for nothing.
+    marks: NDArray[np.int32]  # (rows, columns): an index into `facets` and `owners`, or 0 for nothing.
+    mixed: NDArray[np.int32]  # (pixels, 4): the marks of the samples where they differ. The pixel's mark is `~row`.
     facets: NDArray[np.void]
     owners: NDArray[np.uint16]
+
+    def coverage(self, rect: Rect) -> tuple[NDArray[np.uint16], NDArray[np.bool_]]:
+        """For each pixel, how many samples are covered, and whether the centre is."""
+        marks = self.marks[rect.within(self.rect)]
+        centres, edges = marks > 0, marks < 0
+        counts, samples = centres * np.uint16(4), self.mixed[~marks[edges]] > 0
+        counts[edges], centres[edges] = samples.sum(axis=1), samples[:, raster.CENTRE]
+        return counts, centres
 
 
 class _Scanner:
@@ -39,31 +48,35 @@ class _Scanner:
             start: [job for job, top, bottom in jobs if top < start + self._height and bottom > start]
             for start in range(rect.top, rect.bottom, self._height)
         }
-        # Of the depths, only those at centres outlive their band.
-        self._depths = _padded((min(self._height, rows), samples, columns), np.float32)
+        # Samples do not outlive their band: only the depths at centres do, and the marks, folded.
+        self._depths = padded((min(self._height, rows), samples, columns), np.float32)
+        self._marks = padded(self._depths.shape, np.int32) if marked else self._depths.view(np.int32)
         self.nearness = np.empty((rows, columns), np.float32) if samples > 1 else self._depths[:, 0]
-        self.marks = _padded((rows, samples, columns), np.int32) if marked else self._depths.view(np.int32)
+        self.marks = np.empty((rows, columns), np.int32) if samples > 1 else self._marks[:, 0]
+        self.mixed = np.empty((rows * columns * (samples > 1), 4), np.int32)
         self.points = np.empty((max((len(job[0].vertices) for job, _, _ in jobs), default=0), 5))
         self.shown = np.empty(max((len(job[0].triangles) for job, _, _ in jobs), default=0), np.int32)
         self._none = np.zeros(len(self.shown), np.bool_)
 
     def __iter__(self) -> Iterator[_Job]:
+        used = 0
         for start, jobs in self.bands.items():
             rows = slice(start - self._rect.top, start - self._rect.top + self._height)
-            marks = self.marks[rows]
-            depths = self._depths[: len(marks)]
+            depths, marks = self._depths[: self._rect.bottom - start], self._marks[: self._rect.bottom - start]
             self._band = self._rect.left, start, depths, marks
             depths[:] = marks[:] = 0
             yield from jobs
             if depths.shape[1] > 1:
                 self.nearness[rows] = depths[:, raster.CENTRE]
+                used = raster.fold(marks, self.marks[rows], self.mixed, used)
 
     def scan(self, mesh: Packed, pose: NDArray[np.float64], mark: int, step: int, *, glowing: bool = True) -> int:
         given = mesh.vertices, mesh.triangles, self._none if glowing else mesh.glowing, self._view, pose, *self._band
         return raster.scan(*given, mark, step, self.points, self.shown)
 
 
-def _padded(shape: tuple[int, int, int], kind: type[Scalar]) -> NDArray[Scalar]:
+def padded(shape: tuple[int, ...], kind: type[Scalar]) -> NDArray[Scalar]:
+    """With the room after its end that a kernel's last vector touches."""
     return np.empty(math.prod(shape) + LANES, kind)[:-LANES].reshape(shape)
 
 
@@ -72,7 +85,7 @@ def scan_ids(groups: Iterable[Group], view: View, rect: Rect) -> tuple[NDArray[n
     scanner = _Scanner(groups, view, rect, 1)
     for mesh, pose, owner in scanner:
         scanner.scan(mesh, pose, owner, 0)
-    return scanner.marks[:, 0].astype(np.uint16), scanner.nearness
+    return scanner.marks.astype(np.uint16), scanner.nearness
 
 
 def scan_casters(groups: Iterable[Group], view: View, rect: Rect) -> NDArray[np.float32]:
@@ -95,4 +108,4 @@ def scan_surfaces(groups: Iterable[Group], view: View, rect: Rect, samples: int)
             raster.describe(*surface, pose, scanner.points, scanner.shown[:count], facets[used:])
             owners[used : used + count] = owner
             used += count
-    return Canvas(rect, scanner.nearness, scanner.marks, facets[:used], owners[:used])
+    return Canvas(rect, scanner.nearness, scanner.marks, scanner.mixed, facets[:used], owners[:used])

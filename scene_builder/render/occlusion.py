@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel
-from scene_builder.render.lanes import stack_floats
+from scene_builder.render.lanes import LANES, any_between, stack_floats, stack_ints
 from scene_builder.render.projection import sin_cos
 
 F = np.float32
@@ -34,28 +34,38 @@ def offsets(size: int) -> NDArray[np.int64]:
 
 @kernel
 def openness(nearness: NDArray[np.float32], steps: NDArray[np.int64], focal: float, out: NDArray[np.float32]) -> None:
-    """How much ambient light reaches each pixel of `out`, which lies in the middle of `nearness`."""
-    margin = (len(nearness) - len(out)) // 2
-    depths, sums = stack_floats(_RUN), stack_floats(_RUN)
+    """How much ambient light reaches each pixel of `out`, which lies in the middle of `nearness`, with LANES spare."""
+    margin, width, flat = (len(nearness) - len(out)) // 2, nearness.shape[1], nearness.reshape(-1)
+    depths, sums, aparts, planes = stack_floats(_RUN), stack_floats(_RUN), stack_floats(PAIRS), stack_floats(PAIRS)
+    strides, bent = stack_ints(PAIRS), stack_ints(PAIRS)
+    for pair in range(PAIRS):
+        dx, dy = steps[pair, 0], steps[pair, 1]
+        strides[pair], aparts[pair] = dy * width + dx, np.sqrt(F(dx * dx + dy * dy)) / F(focal)
+        planes[pair] = F(2) + F(0.9 * BIAS) * aparts[pair]
     for row in range(len(out)):
         for start in range(0, out.shape[1], _RUN):
-            count, y, x = min(out.shape[1] - start, _RUN), row + margin, start + margin
-            for i in range(count):
-                depths[i], sums[i] = F(1) / (nearness[y, np.uint64(x + i)] + F(1e-6)), F(0)
-            for pair in range(len(steps)):
-                dx, dy = steps[pair, 0], steps[pair, 1]
-                apart = np.sqrt(F(dx * dx + dy * dy)) / F(focal)
-                reach = apart * F(DEPTH)
-                for i in range(count):
-                    a = nearness[y + dy, np.uint64(x + dx + i)] * depths[i] - F(1)
-                    b = nearness[y - dy, np.uint64(x - dx + i)] * depths[i] - F(1)
-                    limit = reach + F(GAP) * nearness[y, np.uint64(x + i)]
-                    spare = limit - (a if a > b else b)
-                    spare = F(0) if spare < F(0) else limit if spare > limit else spare
-                    over_a, over_b = apart + abs(a), apart + abs(b)
-                    # a / over_a + b / over_b - BIAS, times spare / limit, with a single division.
-                    crease = a * over_b + b * over_a - F(BIAS) * over_a * over_b
-                    sums[i] += spare * (crease if crease > F(0) else F(0)) / (over_a * over_b * limit)
+            count, at = min(out.shape[1] - start, _RUN), (row + margin) * width + start + margin
+            for i in range(-(-count // LANES) * LANES):
+                depths[i], sums[i] = F(1) / (flat[np.uint64(at + i)] + F(1e-6)), F(0)
+            for first in range(0, count, LANES):
+                # Most pairs lie too nearly in a plane with the pixel to get past BIAS, and would add exactly nothing.
+                found = 0
+                for pair in range(PAIRS):
+                    bent[found] = pair
+                    found += any_between(flat, at + first, strides[pair], planes[pair], F(OUTSIDE))
+                for k in range(found):
+                    stride, apart = strides[bent[k]], aparts[bent[k]]
+                    for lane in range(LANES):
+                        i = first + lane
+                        a = flat[np.uint64(at + i + stride)] * depths[i] - F(1)
+                        b = flat[np.uint64(at + i - stride)] * depths[i] - F(1)
+                        limit = apart * F(DEPTH) + F(GAP) * flat[np.uint64(at + i)]
+                        spare = limit - (a if a > b else b)
+                        spare = spare if spare > F(0) else F(0)
+                        over_a, over_b = apart + abs(a), apart + abs(b)
+                        # a / over_a + b / over_b - BIAS, times spare / limit, with a single division.
+                        crease = a * over_b + b * over_a - F(BIAS) * over_a * over_b
+                        sums[i] += spare * (crease if crease > F(0) else F(0)) / (over_a * over_b * limit)
             for i in range(count):
                 closed = sums[i] * F(STRENGTH / PAIRS)
                 closed *= closed / (closed + F(TOE))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Camera, Vector
-from scene_builder.render import finishes, occlusion, raster, shading
-from scene_builder.render.canvas import scan_surfaces
+from scene_builder.render import finishes, occlusion, shading
+from scene_builder.render.canvas import Canvas, padded, scan_surfaces
 from scene_builder.render.projection import Group, Rect, around, focal_length, hand_camera, hull, rays_of, view_of
 from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
 from scene_builder.render.scene import Frame, Instance, Scene
@@ -96,12 +96,9 @@ class Painter:
     def _sprite(self, scene: Scene) -> _Sprite:
         group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank((), NO_SHADOWS)
         rect = hull(rect.cut_to(self._frame) for rect in group.rects(view_of(camera, self._size)))
-        covered = self._paint(picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS) > 0
-        clear = np.repeat(4 - covered.sum(axis=1, dtype=np.uint16)[..., None], 3, axis=2)
-        where = rect.within(self._frame)
-        return _Sprite(
-            rect, picture.rgb[where].copy(), clear, picture.ids[where].copy(), covered[:, raster.CENTRE].copy()
-        )
+        samples, covered = self._paint(picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS).coverage(rect)
+        clear, where = np.repeat(4 - samples[..., None], 3, axis=2), rect.within(self._frame)
+        return _Sprite(rect, picture.rgb[where].copy(), clear, picture.ids[where].copy(), covered)
 
     def _blank(self, movers: tuple[Instance, ...], shadows: ShadowMap) -> _Picture:
         size, tiles = self._size, -(-self._size // shading.TILE)
@@ -116,12 +113,13 @@ class Painter:
         camera: Camera,
         lights: tuple[Vector, ...],
         shadows: ShadowMap,
-    ) -> NDArray[np.int32]:
-        """Draws one rectangle just as a whole frame would have it, and returns its marks."""
+    ) -> Canvas:
+        """Draws one rectangle just as a whole frame would have it."""
         wide = rect.grown(self._margin)
         canvas = scan_surfaces(groups, view_of(camera, self._size), wide.cut_to(self._frame.grown(1)), 4)
         inside = wide.cut_to(self._frame)
-        nearness = np.full(wide.shape, occlusion.OUTSIDE, np.float32)
+        nearness = padded(wide.shape, np.float32)
+        nearness[:] = occlusion.OUTSIDE
         nearness[inside.within(wide)] = canvas.nearness[inside.within(canvas.rect)]
         ambience = np.empty(rect.grown(1).shape, np.float32)
         occlusion.openness(nearness, self._steps, focal_length(camera, self._size), ambience)
@@ -129,6 +127,7 @@ class Painter:
         shading.shade(
             canvas.nearness,
             canvas.marks,
+            canvas.mixed,
             canvas.facets,
             canvas.owners,
             (columns.start, rows.start),
@@ -144,7 +143,7 @@ class Painter:
             picture.ids,
             picture.reads,
         )
-        return canvas.marks[rows, :, columns]
+        return canvas
 
 
 def _bits(start: int, stop: int) -> int:

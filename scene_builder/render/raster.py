@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
-from scene_builder.render.lanes import LANES, keep_nearer, stack_ints
+from scene_builder.render.lanes import LANES, keep_nearer, stack_ints, where
 from scene_builder.render.scene import Material
 
 NEAR = 0.03
@@ -239,6 +239,26 @@ def describe(
                 across += weight * edge[0]
                 down += weight * edge[1]
             facet["planes"][k, 0], facet["planes"][k, 1], facet["planes"][k, 2] = value, across, down
+
+
+@kernel
+def fold(samples: NDArray[np.int32], marks: NDArray[np.int32], mixed: NDArray[np.int32], used: int) -> int:
+    """Gives each pixel its samples' mark, or if they differ, `~row` for the row of `mixed` that they are copied to."""
+    flags, listed = stack_ints(_ROWS), stack_ints(_ROWS)
+    for row in range(len(samples)):
+        for start in range(0, marks.shape[1], _ROWS):
+            count = min(marks.shape[1] - start, _ROWS)
+            for i in range(count):
+                at = np.uint64(start + i)
+                own = marks[row, at] = samples[row, CENTRE, at]
+                flags[i] = (samples[row, 0, at] ^ own) | (samples[row, 2, at] ^ own) | (samples[row, 3, at] ^ own)
+            for k in range(where(flags, count, listed)):
+                at = np.uint64(start + listed[k])
+                for sample in range(4):
+                    mixed[np.uint64(used), sample] = samples[row, sample, at]
+                marks[row, at] = ~used
+                used += 1
+    return used
 
 
 @kernel

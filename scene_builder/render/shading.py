@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
-from scene_builder.render.lanes import LANES, exceed, stack_floats, stack_ints
+from scene_builder.render.lanes import LANES, exceed, fetch, stack_floats, stack_ints, where
 from scene_builder.render.raster import SAMPLE_X, SAMPLE_Y
 
 F = np.float32
@@ -33,7 +33,7 @@ SAME_DEPTH = 0.005  # As a share of the depth.
 TILE = 16  # Pixels that share a record of where they read the shadow map,
 CELL = 4  # and texels that share a bit of that record. The 64 bits repeat across the map.
 _STRETCH = 128
-_MOST = 4 * _STRETCH
+_MOST = 4 * _STRETCH + 9 * LANES  # Not a power of two, or the scratch arrays would evict each other from the cache.
 
 
 @part
@@ -51,6 +51,17 @@ def _clamp(value: F, low: F, high: F) -> F:
 def _plane(facet: np.void, index: int, x: F, y: F) -> F:
     planes = facet["planes"]
     return F(planes[index, 0] + planes[index, 1] * (x - facet["x"]) + planes[index, 2] * (y - facet["y"]))
+
+
+@part
+def _runs(values: Ints, count: int, flags: Ints, starts: Ints) -> int:
+    """Lists where each run of equal values starts, and then `count`."""
+    flags[0] = 1
+    for i in range(1, count):
+        flags[i] = values[i] != values[i - 1]
+    runs = where(flags, count, starts)
+    starts[runs] = count
+    return runs
 
 
 @part
@@ -97,6 +108,7 @@ def _encode(light: F) -> F:
 def shade(
     nearness: Floats,
     marks: Ints,
+    mixed: Ints,
     facets: NDArray[np.void],
     names: NDArray[np.uint16],
     inset: tuple[int, int],
@@ -127,10 +139,25 @@ def shade(
     red, green, blue = stack_floats(_MOST), stack_floats(_MOST), stack_floats(_MOST)
     paints, columns, shares, owners = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
     cells_x, cells_y, colours, named = stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST), stack_ints(_MOST)
+    flags, listed = stack_ints(_MOST), stack_ints(_MOST)
     height, width = ambience.shape[0] - 2, ambience.shape[1] - 2
     pixel = np.sqrt(rays[2, 0] * rays[2, 0] + rays[2, 1] * rays[2, 1] + rays[2, 2] * rays[2, 2])
     side = len(shadows)
     middle, edge = F(side - 3) * F(0.5), F(side - 4)
+
+    def spread(mark: I, first: int, lanes: int) -> None:
+        """Gives some fragments what their triangle holds."""
+        facet = facets[np.uint32(mark)]
+        name, colour, material = names[np.uint32(mark)], facet["colour"], facet["material"]
+        paint = I(colour[0] | colour[1] << 8 | colour[2] << 16 | material << 24)
+        for lane in range(lanes):
+            j = first + lane
+            x, y = xs[j], ys[j]
+            nx[j], ny[j], nz[j] = _plane(facet, 0, x, y), _plane(facet, 1, x, y), _plane(facet, 2, x, y)
+            us[j], vs[j], named[j] = _plane(facet, 3, x, y), _plane(facet, 4, x, y), name
+            paints[j], shine[j], tight[j] = paint, finishes[material, 0], finishes[material, 1]
+            mirror[j], glow[j] = finishes[material, 2], finishes[material, 3]
+            warmth[j], density[j] = finishes[material, 4], finishes[material, 5]
 
     for row in range(height):
         line, y = np.uint64(row + inset[1]), row + corner[1]
@@ -140,22 +167,19 @@ def shade(
 
             # The fragment at each pixel's centre comes first, and the few others after them all.
             for i in range(stretch):
-                owners[i], ws[i] = marks[line, 1, np.uint64(first + i)], nearness[line, np.uint64(first + i)]
-                opens[i] = ambience[row + 1, np.uint64(start + i + 1)]
-                xs[i], ys[i], columns[i] = F(I(left + i)), F(y), i
-            for i in range(stretch):
-                at, mark = np.uint64(first + i), owners[i]
-                same = I(marks[line, 0, at] == mark) + I(marks[line, 2, at] == mark) + I(marks[line, 3, at] == mark)
-                shares[i] = same + 1
+                owners[i], ws[i] = marks[line, np.uint64(first + i)], nearness[line, np.uint64(first + i)]
+                opens[i], flags[i] = ambience[row + 1, np.uint64(start + i + 1)], owners[i] < 0
+                xs[i], ys[i], columns[i], shares[i] = F(I(left + i)), F(y), i, 4
             count = stretch
-            for i in range(stretch):
-                if shares[i] == 4:
-                    continue
-                at, since = np.uint64(first + i), count
+            for k in range(where(flags, stretch, listed)):
+                i, since = listed[k], count
+                edge_pixel = np.uint32(~owners[i])
+                owners[i] = mixed[edge_pixel, 1]
                 for sample in (0, 2, 3):
-                    mark = marks[line, sample, at]
+                    mark = mixed[edge_pixel, sample]
                     if mark == owners[i]:
                         continue
+                    shares[i] -= 1
                     twin = since
                     while twin < count and owners[twin] != mark:
                         twin += 1
@@ -180,23 +204,12 @@ def shade(
                 xs[count], ys[count], ws[count] = xs[0], ys[0], ws[0]
                 count += 1
 
-            i = 0
-            while i < count:
-                mark = owners[i]
-                facet = facets[np.uint32(mark)]
-                name, colour, material = names[np.uint32(mark)], facet["colour"], facet["material"]
-                paint = I(colour[0] | colour[1] << 8 | colour[2] << 16 | material << 24)
-                stop = i + 1
-                while stop < count and owners[stop] == mark:
-                    stop += 1
-                for j in range(i, stop):
-                    x0, y0 = xs[j], ys[j]
-                    nx[j], ny[j], nz[j] = _plane(facet, 0, x0, y0), _plane(facet, 1, x0, y0), _plane(facet, 2, x0, y0)
-                    us[j], vs[j], named[j] = _plane(facet, 3, x0, y0), _plane(facet, 4, x0, y0), name
-                    paints[j], shine[j], tight[j] = paint, finishes[material, 0], finishes[material, 1]
-                    mirror[j], glow[j] = finishes[material, 2], finishes[material, 3]
-                    warmth[j], density[j] = finishes[material, 4], finishes[material, 5]
-                i = stop
+            # A run of one triangle is filled in whole vectors, and the next run overwrites what spills over.
+            for k in range(_runs(owners, stretch, flags, listed)):
+                for i in range(listed[k], listed[k + 1], LANES):
+                    spread(owners[listed[k]], i, LANES)
+            for i in range(stretch, count):
+                spread(fetch(owners, i), i, 1)
 
             for i in range(count):
                 depth = F(1) / _most(ws[i], F(1e-3))
@@ -223,7 +236,7 @@ def shade(
                 cells_y[i], red[i], green[i] = _locate(I(paints[i] >> 24), us[i], vs[i], I(level - 1))
                 cells_x[i], us[i], vs[i] = _locate(I(paints[i] >> 24), us[i], vs[i], level)
             for i in range(count):
-                cells_x[i], cells_y[i] = quads[np.uint32(cells_x[i])], quads[np.uint32(cells_y[i])]
+                cells_x[i], cells_y[i] = fetch(quads, cells_x[i]), fetch(quads, cells_y[i])
             for i in range(count):
                 fine, coarse = _bilinear(cells_x[i], us[i], vs[i]), _bilinear(cells_y[i], red[i], green[i])
                 grain[i] = (fine + (coarse - fine) * grain[i] - F(128)) * F(1 / 256)
@@ -251,11 +264,7 @@ def shade(
                 cells_x[i], cells_y[i] = I(su), I(sv)
                 us[i], vs[i], lit[i] = su - F(cells_x[i]), sv - F(cells_y[i]), near
             for i in range(count):
-                at = cells_y[i] * side + cells_x[i]
-                upper = exceed(shadows, at, lit[i]) | exceed(shadows, at + side, lit[i]) << 4
-                colours[i] = (
-                    upper | exceed(shadows, at + 2 * side, lit[i]) << 8 | exceed(shadows, at + 3 * side, lit[i]) << 12
-                )
+                colours[i] = exceed(shadows, cells_y[i] * side + cells_x[i], side, lit[i])
             for i in range(count):
                 bits, across, down = colours[i], us[i], vs[i]
                 outer = _blocked(bits, across) * (F(1) - down) + _blocked(I(bits >> 12), across) * down
@@ -297,9 +306,7 @@ def shade(
             for i in range(count):
                 cell = I(cells_x[i] // CELL & 63) | I(cells_y[i] // CELL & 63) << 8
                 colours[i] = cell | I(left + columns[i]) // TILE << 16
-            last = I(-1)
-            for i in range(count):
-                if colours[i] != last:
-                    last = colours[i]
-                    reads[y // TILE, last >> 16, 0] |= 1 << (last & 63)
-                    reads[y // TILE, last >> 16, 1] |= 1 << (last >> 8 & 63)
+            for k in range(_runs(colours, count, flags, listed)):
+                cell = colours[listed[k]]
+                reads[y // TILE, np.uint32(cell >> 16), 0] |= 1 << (cell & 63)
+                reads[y // TILE, np.uint32(cell >> 16), 1] |= 1 << (cell >> 8 & 63)

@@ -107,7 +107,7 @@ class Visibility:
         colours = np.zeros((*rect.shape, 3), np.uint8)
         for groups, camera in (room, scene.camera), ([Group(scene.held)], hand_camera(scene.camera)):
             canvas = scan_surfaces(groups, view_of(camera, self._size), rect, 1)
-            marks = canvas.marks[:, 0]
+            marks = canvas.marks
             np.copyto(colours, canvas.facets["colour"][marks], where=(marks > 0)[..., None])
         return colours
 

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 
 from emem_agent import InputError
 from emem_agent.plugins import suggest
@@ -16,7 +16,7 @@ LARGEST_REVIEW = 32 * 2**20
 
 
 class Verdict(BaseModel, frozen=True):
-    verdict: Literal["accept", "reject"]
+    verdict: Annotated[Literal["accept", "reject"], BeforeValidator(lambda given: str(given).strip().lower())]
     reason: str = ""
 
 

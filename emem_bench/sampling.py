@@ -56,7 +56,7 @@ def sample_pair(
             try:
                 script = family.write(setting, variant)
                 staged += 1
-                return _staged(pair, name, script, setting, length, backend, tick)
+                return stage_pair(pair, name, script, setting, length, backend, tick)
             except Rejected as reason:
                 rejections[str(reason)] += 1
             if staged == _ATTEMPTS:
@@ -64,11 +64,7 @@ def sample_pair(
     return None
 
 
-def attempt_pair(name: str, family: str, variant: str, setting: Setting, length: int, backend: Backend) -> Pair:
-    return _staged(name, family, FAMILIES[family].write(setting, variant), setting, length, backend, lambda: None)
-
-
-def _staged(
+def stage_pair(
     name: str, family: str, script: Script, setting: Setting, length: int, backend: Backend, tick: Callable[[], None]
 ) -> Pair:
     rng, repeats = setting.rng, backend.capabilities.repeats_frames

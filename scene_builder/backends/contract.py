@@ -29,7 +29,7 @@ class Disagreement(BackendError):
 
 @dataclass(frozen=True)
 class Capabilities:
-    carries_between_rooms: bool
+    carries_between_rooms: bool  # If not, `adapt` seals a home whose rooms are separate scenes.
     chooses_colours: bool
     repeats_frames: bool
 

@@ -29,6 +29,10 @@ def test_every_form_of_list_rejects_the_same_pair(read, text, encoding):
     assert read(text, encoding).rejected_pairs == {"passive-00001"}
 
 
+def test_a_verdict_may_be_in_any_case(read):
+    assert read('{"verdicts": {"passive-00001-a": {"verdict": "Reject "}}}').rejected_pairs == {"passive-00001"}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -15,11 +15,11 @@ from emem_bench.dataset import Dataset
 from emem_bench.families import FAMILIES
 from emem_bench.recipe import Recipe
 from emem_bench.replay import replay
-from emem_bench.sampling import attempt_pair, sample_pair
+from emem_bench.sampling import sample_pair
 from emem_bench.script import Rejected
 from emem_bench.setting import Setting
 from emem_bench.validation import validate
-from pairs import pair_of
+from pairs import attempt_pair, pair_of
 from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Disagreement
 from scene_builder.homes import ithor

@@ -5,13 +5,17 @@ from random import Random
 
 from emem_bench.environment import Environment
 from emem_bench.families import FAMILIES
-from emem_bench.sampling import attempt_pair
+from emem_bench.sampling import stage_pair
 from emem_bench.script import Rejected
 from emem_bench.setting import Setting
 from scene_builder.backends import open_backend
 from scene_builder.homes import ithor
 
 VARIANTS = [(name, variant) for name, family in FAMILIES.items() for variant in dict.fromkeys(family.variants)]
+
+
+def attempt_pair(name, family, variant, setting, length, backend):
+    return stage_pair(name, family, FAMILIES[family].write(setting, variant), setting, length, backend, lambda: None)
 
 
 @cache

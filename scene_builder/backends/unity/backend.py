@@ -48,7 +48,8 @@ class UnityBackend:
             part, supplies = self._adapted(name, rooms, fixtures)
             parts.append(part)
             inventory |= {room.name: supplies for room in rooms}
-        whole = replace(joined(home.name, parts), sealed=len(scenes) > 1)
+        sealed = len(scenes) > 1 and not self.capabilities.carries_between_rooms
+        whole = replace(joined(home.name, parts), sealed=sealed)
         if not whole.receptacles:
             raise UnusableHomeError("Unity can show none of its furniture in use")
         return Adapted(whole, inventory)

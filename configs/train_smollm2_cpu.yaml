@@ -10,6 +10,7 @@ keep: {query: 0.1, act: 0.1}
 lora_layers: 14
 activation_checkpointing: false
 
+steps: 850
 lora_rank: 32
 rows_per_step: 4
 learning_rate: 1.0e-3

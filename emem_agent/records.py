@@ -1,5 +1,7 @@
 """Steps as text, and as the `Record`s that any memory takes."""
 
+from dataclasses import replace
+
 from emem_agent.contracts import Record, Step
 
 
@@ -15,6 +17,24 @@ def describe(step: Step, *, captions: bool = True) -> str:
     if captions and step.seen:
         parts.append(f"Seen: {'; '.join(map(str, step.seen))}.")
     return " ".join(" ".join(parts).split())
+
+
+def by_support(step: Step) -> str:
+    """A caption with a line for each receptacle, as a note has it. Small models copy far better than they sort.
+
+    >>> from emem_agent import Seen
+    >>> mug, pen = Seen("mug", "mug", None, "on", "desk"), Seen("pen", "pen", None, "held")
+    >>> print(by_support(Step(0, "study", "goto desk", seen=(Seen("desk", "desk"), mug, pen))))
+    Seen: desk.
+    Seen on desk: mug.
+    Held: pen.
+    """
+    lines: dict[str, list[str]] = {"Seen": []}
+    for thing in step.seen:
+        rests = thing.support and thing.relation in ("on", "in")
+        heading = f"Seen {thing.relation} {thing.support}" if rests else "Held" if thing.relation == "held" else "Seen"
+        lines.setdefault(heading, []).append(str(replace(thing, relation=None, support=None)))
+    return "\n".join(" ".join(f"{heading}: {', '.join(names)}.".split()) for heading, names in lines.items() if names)
 
 
 class Recorder:

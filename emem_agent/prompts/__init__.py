@@ -12,7 +12,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from emem_agent.contracts import Prompt
 from emem_agent.errors import InputError
 from emem_agent.plugins import suggest
-from emem_agent.records import describe
+from emem_agent.records import by_support, describe
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -44,7 +44,10 @@ class Templates:
 
         name = f"{purpose}.jinja"
         try:
-            system, user = (part.render(values, show=show, describe=describe) for part in self._templates[name])
+            system, user = (
+                part.render(values, show=show, describe=describe, by_support=by_support)
+                for part in self._templates[name]
+            )
         except (jinja2.TemplateError, TypeError) as error:
             raise InputError(f"--option prompts: {self._paths[name]}: {error}") from error
         if marker in system:

@@ -57,8 +57,8 @@ class TruncationCheck:
 
     def _is_cut(self, request: Request, size: int, count: int, probes: list[Reply]) -> bool:
         def measure(probe: Request, words: int) -> int:
-            # A new first word defeats a prefix cache.
-            system = f"{secrets.randbelow(900_000) + 100_000}{' pad' * words}\n{probe.prompt.system}"
+            # A new first word defeats a prefix cache. It joins the first line, which is all that some templates keep.
+            system = f"{secrets.randbelow(900_000) + 100_000}{' pad' * words} {probe.prompt.system}"
             prompt = replace(probe.prompt, system=system, max_tokens=_PROBE_REPLY_TOKENS)
             probes.append(self._send(replace(probe, prompt=prompt)))
             return probes[-1].prompt_tokens

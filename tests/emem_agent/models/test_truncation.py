@@ -46,6 +46,14 @@ def test_a_cut_prompt_is_an_overflow_even_when_replayed(server, client_with, pro
     assert len(server.requests) == sent
 
 
+def test_a_template_that_keeps_one_line_of_the_system_message_is_no_cut(server, client_with):
+    """As that of a model trained with `short_system` does."""
+    server.count = lambda request: 20 + len(text_of(request).partition("\n")[0].split())
+    system = "You keep the memory of a robot. " * 4 + "\nWrite a note for each step." * 100
+    assert MeteredModel(client_with()).complete(Prompt("write", system, ("Step 0: goto desk.",))) == "done"
+    assert len(server.requests) == 2
+
+
 def test_a_cache_does_not_hide_a_cut(server, client_with):
     server.count, model = cached(limit=3000), MeteredModel(client_with())
     for steps in (200, 201, 200):  # Each near the limit, and the last leaves its prefix in the cache.

@@ -118,8 +118,13 @@ def test_the_named_colour_covers_most_of_an_item(kind):
         redder = red.colours[seen, 0].astype(int) - red.colours[seen, 2] > 70
         bluer = blue.colours[seen, 2].astype(int) - blue.colours[seen, 0] > 70
         assert (redder & bluer).mean() > 0.5
-        assert red.vertices is blue.vertices
+        assert np.array_equal(red.vertices, blue.vertices)
         assert (red.colours == palette()["red"]).all(axis=1).any()
+
+
+def test_colours_of_one_shape_share_their_vertices():
+    size = 0.2137, 0.0213, 0.2137  # No other test has this size, so neither colour is cached without its shape.
+    assert build("Plate", size, "red").vertices is build("Plate", size, "blue").vertices
 
 
 @pytest.mark.parametrize("kind", item_kinds())

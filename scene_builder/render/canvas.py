@@ -11,7 +11,7 @@ from scene_builder.render import raster
 from scene_builder.render.lanes import LANES
 from scene_builder.render.projection import Group, Packed, Rect, Scalar, View
 
-BAND = 1 << 18  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
+BAND = 1 << 17  # Samples that are finished before the next are begun, so that they stay in the processor's cache.
 
 _Job = tuple[Packed, NDArray[np.float64], int]  # A mesh, its pose and its id.
 

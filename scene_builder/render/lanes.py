@@ -108,6 +108,16 @@ def _fetch(typing: Any, values: Any, at: Any) -> Any:
     return types.int32(values, types.intp), emit
 
 
+def _prefetch(typing: Any, values: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, int32 = _address(context, builder, values, *arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, int32, int32, int32])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), int32(0), int32(3), int32(1)])
+
+    return types.void(values, types.intp), emit
+
+
 # Scratch arrays of a constant length. They can overlap no argument, so the compiler dares to vectorise loops over them.
 stack_floats: Callable[[int], NDArray[np.float32]] = _stack(types.float32)
 stack_ints: Callable[[int], NDArray[np.int32]] = _stack(types.int32)
@@ -126,6 +136,9 @@ any_between: Callable[[NDArray[np.float32], int, int, np.float32, np.float32], b
 
 # One int of an array or of scratch, by a load that is never made into a vector gather, as plain loads are faster.
 fetch: Callable[[NDArray[np.int32], int], np.int32] = intrinsic(_fetch)
+
+# Asks for the value at a flat index to be brought into the cache, and does not wait for it.
+prefetch: Callable[[NDArray[np.int32], int], None] = intrinsic(_prefetch)
 
 _bits_from: Callable[[NDArray[np.int32], int], int] = intrinsic(_set_bits)
 _lowest: Callable[[int], int] = intrinsic(_lowest_bit)

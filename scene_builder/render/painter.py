@@ -51,6 +51,7 @@ class Painter:
         self._margin = int(abs(self._steps).max()) + 1  # How far away a change in depth can change a pixel.
         self._shadows = Shadows()
         self._pictures: Shelf[_Picture] = Shelf(64 * MEGABYTE)
+        self._recent: Shelf[_Picture] = Shelf(8 * MEGABYTE)  # Closing a door brings back a picture.
         self._sprites: Shelf[_Sprite] = Shelf(8 * MEGABYTE)
 
     def draw(self, scene: Scene) -> Frame:
@@ -68,16 +69,20 @@ class Painter:
         last = self._pictures.get(key)
         if last is not None and last.movers == movers:
             return last
-        shadows = self._shadows.cast(scene.stage, movers)
-        if last is None:
-            picture, stale = self._blank(movers, shadows), [self._frame]
-        else:
-            picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy(), shadows.editions)
-            stale = patches(self._affected(last, scene.camera, shadows), self._frame)
-        groups = fixed_part(scene.stage), Group(movers)
-        for rect in stale:
-            self._paint(picture, rect, groups, scene.camera, scene.stage.lights, shadows)
+        picture = self._recent.fetch((key, movers), lambda: self._updated(last, scene, movers))
         return self._pictures.put(key, picture)
+
+    def _updated(self, last: _Picture | None, scene: Scene, movers: tuple[Instance, ...]) -> _Picture:
+        with self._shadows.cast(scene.stage, movers) as shadows:
+            if last is None:
+                picture, stale = self._blank(movers, shadows), [self._frame]
+            else:
+                picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy(), shadows.editions)
+                stale = patches(self._affected(last, scene.camera, shadows), self._frame)
+            groups = fixed_part(scene.stage), Group(movers)
+            for rect in stale:
+                self._paint(picture, rect, groups, scene.camera, scene.stage.lights, shadows)
+        return picture
 
     def _affected(self, last: _Picture, camera: Camera, shadows: ShadowMap) -> Iterator[Rect]:
         """Where the changed movers are or were, darken their neighbours, or cast a shadow."""

@@ -20,7 +20,7 @@ Value = TypeVar("Value", bound=Sized)
 
 
 class Shelf(Generic[Value]):
-    """Drops what was used longest ago when it is full. Values are never changed, so threads can share them."""
+    """Drops what was used longest ago when it is full. Threads share what they `get`, and must not change it."""
 
     def __init__(self, budget: int) -> None:
         self._free = budget
@@ -31,6 +31,13 @@ class Shelf(Generic[Value]):
         with self._lock:
             if (value := self._values.get(key)) is not None:
                 self._values.move_to_end(key)
+            return value
+
+    def take(self, key: Hashable) -> Value | None:
+        """Removes a value, so that one thread may change it before it is put back."""
+        with self._lock:
+            if (value := self._values.pop(key, None)) is not None:
+                self._free += value.nbytes
             return value
 
     def put(self, key: Hashable, value: Value) -> Value:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.render.jit import kernel, part
-from scene_builder.render.lanes import LANES, exceed, fetch, stack_floats, stack_ints, where
+from scene_builder.render.lanes import LANES, exceed, fetch, prefetch, stack_floats, stack_ints, where
 from scene_builder.render.raster import SAMPLE_X, SAMPLE_Y
 
 F = np.float32
@@ -32,7 +32,7 @@ SAME_DEPTH = 0.005  # As a share of the depth.
 
 TILE = 16  # Pixels that share a record of where they read the shadow map,
 CELL = 4  # and texels that share a bit of that record. The 64 bits repeat across the map.
-_STRETCH = 128
+_STRETCH = 256
 _MOST = 4 * _STRETCH + 9 * LANES  # Not a power of two, or the scratch arrays would evict each other from the cache.
 
 
@@ -76,8 +76,9 @@ def _locate(material: I, u: F, v: F, level: I) -> tuple[I, F, F]:
 
     This is the layout of `finishes.texel_quads`: 512 rows a material, and 1,040 quads a row.
     """
-    side = I(I(1) << level)
-    u, v = u * (F(side) * F(1 / 512)) - F(0.5), v * (F(side) * F(1 / 512)) - F(0.5)
+    width = I(I(level + 127) << 23).view(np.float32)  # A shift by `level` would be done in 64 bits.
+    side = I(width)
+    u, v = u * (width * F(1 / 512)) - F(0.5), v * (width * F(1 / 512)) - F(0.5)
     column, row = np.floor(u), np.floor(v)
     line = I(I(material << 9) + I(I(row) & I(side - 1)))
     return I(I(line * 1040) + I(I(I(column) & I(side - 1)) | side)), u - column, v - row
@@ -235,11 +236,9 @@ def shade(
                 level, grain[i] = I(136 - (bits >> 23)), F(I(bits & 0x7FFFFF)) * F(1 / 0x800000)
                 cells_y[i], red[i], green[i] = _locate(I(paints[i] >> 24), us[i], vs[i], I(level - 1))
                 cells_x[i], us[i], vs[i] = _locate(I(paints[i] >> 24), us[i], vs[i], level)
-            for i in range(count):
-                cells_x[i], cells_y[i] = fetch(quads, cells_x[i]), fetch(quads, cells_y[i])
-            for i in range(count):
-                fine, coarse = _bilinear(cells_x[i], us[i], vs[i]), _bilinear(cells_y[i], red[i], green[i])
-                grain[i] = (fine + (coarse - fine) * grain[i] - F(128)) * F(1 / 256)
+            for i in range(count):  # The texels arrive while the lights are summed.
+                prefetch(quads, cells_x[i])
+                prefetch(quads, cells_y[i])
 
             for k in range(len(lights)):
                 for i in range(count):
@@ -252,6 +251,12 @@ def shade(
                     diffuse[i] += power * _most(cosine + F(WRAP), F(0)) * F(1 / (1 + WRAP))
                     gleam[i] += power * spot * _clamp(cosine * F(4), F(0), F(1))
                     total[i] += power
+
+            for i in range(count):
+                cells_x[i], cells_y[i] = fetch(quads, cells_x[i]), fetch(quads, cells_y[i])
+            for i in range(count):
+                fine, coarse = _bilinear(cells_x[i], us[i], vs[i]), _bilinear(cells_y[i], red[i], green[i])
+                grain[i] = (fine + (coarse - fine) * grain[i] - F(128)) * F(1 / 256)
 
             for i in range(count):
                 below = _most(lamp[1] - py[i], F(0.1))

@@ -6,6 +6,8 @@ room. Walls and ceilings (id 0) cast nothing, or they would shut that lamp out.
 
 import itertools
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -94,19 +96,24 @@ class Shadows:
         self._maps: Shelf[ShadowMap] = Shelf(40 * MEGABYTE)
         self._editions = itertools.count()
 
-    def cast(self, stage: Stage, movers: tuple[Instance, ...]) -> ShadowMap:
-        last = self._maps.get(stage)
-        if last is not None and last.movers == movers:
-            return last
+    @contextmanager
+    def cast(self, stage: Stage, movers: tuple[Instance, ...]) -> Iterator[ShadowMap]:
+        """Lends the map, which is too large to copy for each change. Meanwhile another thread scans one of its own."""
+        last = self._maps.take(stage)
+        shadows = last if last is not None and last.movers == movers else self._updated(last, stage, movers)
+        yield shadows
+        self._maps.put(stage, shadows)
+
+    def _updated(self, last: ShadowMap | None, stage: Stage, movers: tuple[Instance, ...]) -> ShadowMap:
         lamp, groups, edition = lamp_of(stage), (fixed_part(stage), Group(movers)), next(self._editions)
         whole = Rect(0, 0, lamp.side, lamp.side)
         if last is None:
             nearness, editions = scan_casters(groups, lamp.view, whole), np.full([lamp.side // BLOCK] * 2, edition)
         else:
-            nearness, editions = last.nearness.copy(), last.editions.copy()
+            nearness, editions = last.nearness, last.editions.copy()  # Pictures keep the old editions.
             for rect in patches(Group(changes(last.movers, movers)).rects(lamp.view), whole):
                 where, texels = rect.within(whole), scan_casters(groups, lamp.view, rect)
                 rows, columns = np.nonzero(texels != nearness[where])
                 editions[(rows + rect.top) // BLOCK, (columns + rect.left) // BLOCK] = edition
                 nearness[where] = texels
-        return self._maps.put(stage, ShadowMap(lamp, movers, nearness, editions))
+        return ShadowMap(lamp, movers, nearness, editions)

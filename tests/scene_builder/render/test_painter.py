@@ -65,6 +65,17 @@ def test_a_small_change_lights_few_pixels_again(monkeypatch):
     assert 0 < sum(lit) < 500 * 500 / 4
 
 
+def test_undoing_a_change_lights_nothing_again_and_leaves_no_shadow_behind(monkeypatch):
+    renderer, empty = ReferenceRenderer(250), Scene(room(), (), (), CAMERA)
+    before = renderer.draw(empty)
+    renderer.draw(replace(empty, movers=(put((0.2, 0.05, 0.2), GREY, (0.3, 2.1, 0.35), 2),)))
+    with monkeypatch.context() as patch:
+        patch.setattr(occlusion, "openness", lambda *_: pytest.fail("lit again"))
+        assert (renderer.draw(empty).rgb == before.rgb).all()
+    after = replace(empty, movers=(put((0.08, 0.1, 0.08), GREY, (0, 0.75, 0), 3),))
+    assert (renderer.draw(after).rgb == ReferenceRenderer(250).draw(after).rgb).all()
+
+
 def test_threads_that_share_a_renderer_get_the_frames_of_one_alone():
     scenes, shared, alone = list(wandering(3, 60)), ReferenceRenderer(200), ReferenceRenderer(200)
     with ThreadPoolExecutor(6) as pool:

@@ -18,6 +18,14 @@ def test_a_full_shelf_drops_what_was_used_longest_ago():
     assert [key for key in "abcd" if shelf.get(key) is not None] == ["a", "b", "d"]
 
 
+def test_what_is_taken_is_gone_and_leaves_room():
+    shelf = Shelf(20)
+    first, _ = (shelf.put(key, np.zeros(10, np.uint8)) for key in "ab")
+    assert shelf.take("a") is first and shelf.take("a") is None
+    shelf.put("c", first)
+    assert shelf.get("b") is not None
+
+
 def test_memory_stops_growing_however_many_rooms_are_drawn():
     renderer, held = ReferenceRenderer(), []
     renderer.draw(Scene(room(), (), (), CAMERA))

@@ -23,7 +23,7 @@ from emem_eval.evaluation import evaluate
 from emem_eval.run import Run
 from emem_eval.settings import Evaluation
 from emem_train import sizing, weights
-from emem_train.checkpoints import ADAPTER, checkpoints
+from emem_train.checkpoints import ADAPTER, OPTIMISER, checkpoints
 from emem_train.config import Training
 from emem_train.encoding import Encoder
 from emem_train.supervision import Supervision
@@ -81,6 +81,17 @@ def test_a_killed_run_resumes_to_the_same_weights_and_is_evaluated(trained, sett
         summary = evaluate(filmed, asked, tmp_path / "run", inline)
     assert summary["complete"] and summary["episodes"] == 2 and summary["model_calls"] >= 2
     assert not {"agent_error", "infrastructure_error"} & {r.ending for r in Run(tmp_path / "run").results().values()}
+
+
+def test_muon_learns_and_resumes_to_the_same_weights(settings, tmp_path):
+    config = Training(**settings | {"optimiser": "Muon", "steps": 6}, out=tmp_path)
+    train(config)
+    assert all(series["6"] < series["0"] for series in losses(tmp_path)["validation"].values())
+    assert all(name.endswith("/momentum_buffer") for name in load_file(checkpoints(tmp_path)[0] / OPTIMISER))
+    unbroken = (tmp_path / ADAPTER).rename(tmp_path / "unbroken")
+    shutil.rmtree(checkpoints(tmp_path)[-1])
+    assert train(config)["resumed_from"] == 3
+    torch.testing.assert_close(load_file(tmp_path / ADAPTER), load_file(unbroken))
 
 
 def test_two_processes_give_the_loss_of_one(trained, settings, tmp_path):

@@ -41,6 +41,7 @@ class Training(BaseModel):
     steps: PositiveInt | None = None
     rows_per_step: PositiveInt = 16
     batch_size: PositiveInt = 1
+    optimiser: Literal["adamw", "muon"] = "adamw"
     learning_rate: float = Field(2e-4, gt=0)
     warmup: float = Field(0.03, ge=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**32)
@@ -62,7 +63,7 @@ class Training(BaseModel):
     def _as_eval_spells_it(cls, model: Any) -> Any:
         return model.strip().removeprefix("hf/") if isinstance(model, str) else model
 
-    @field_validator("precision", mode="before")
+    @field_validator("optimiser", "precision", mode="before")
     @classmethod
     def _any_spelling(cls, value: Any) -> Any:
         name = value.strip().lower() if isinstance(value, str) else value

@@ -22,6 +22,8 @@ from emem_train.supervision import Stored
 from emem_train.weights import lora_for
 
 _GPU_MULTIPLE = 128  # cuDNN's attention builds a graph for each length.
+# AdamW's rates then mean the same for Muon. Its usual momentum of 0.95 lags too far behind in a short run.
+_MUON = {"adjust_lr_fn": "match_rms_adamw", "momentum": 0.8, "weight_decay": 0.0}
 
 
 def arguments(config: Training, out: Path, steps: int = 1) -> Any:
@@ -102,6 +104,7 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
             checkpoints.restore_adapter(self.adapted, resume)
         validation = {kind: _places(some) for kind, some in by_kind(course.validation).items()}
         args.eval_strategy, args.eval_on_start = "steps" if validation else "no", bool(validation) and not resume
+        muon = course.config.optimiser == "muon"
         super().__init__(
             self.adapted,
             args,
@@ -109,7 +112,10 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
             train_dataset=_places(rows),
             eval_dataset=validation or None,
             processing_class=course.encoder.processor,
+            optimizer_cls_and_kwargs=(torch.optim.Muon, _MUON | {"lr": args.learning_rate}) if muon else None,
         )
+        if self.is_fsdp_enabled and muon:
+            raise InputError("optimiser: muon needs whole matrices, which FSDP splits. Use adamw, or leave FSDP out.")
         if self.is_fsdp_enabled and course.config.lora_vision:
             raise InputError("lora_vision: with FSDP, a row without frames would leave the other processes waiting")
         self.remove_callback(transformers.PrinterCallback)

@@ -161,6 +161,16 @@ def test_a_finished_run_is_not_trained_again_and_a_damaged_checkpoint_is_named(t
         train(Training(**settings, out=out))
 
 
+@pytest.mark.skipif(torch.accelerator.is_available(), reason="Training would not use the CPU.")
+@pytest.mark.parametrize(
+    ("precision", "native", "warned"), [("bf16", False, True), ("bf16", True, False), ("fp32", False, False)]
+)
+def test_emulated_bf16_is_warned_of(settings, tmp_path, monkeypatch, caplog, precision, native, warned):
+    monkeypatch.setattr("emem_train.training._cpu_has_bf16", lambda: native)
+    prepare(Training(**settings | {"precision": precision}, out=tmp_path))
+    assert ("precision: fp32" in caplog.text) == warned
+
+
 def test_a_text_model_trains_in_bf16_in_batches_on_its_top_layer(settings, text_qwen, captioned, tmp_path):
     changes = {"model": str(text_qwen), "data": captioned, "precision": "bf16", "batch_size": 2, "lora_layers": 1}
     summary = train(Training(**settings | changes | {"steps": 2, "validation_rows": 0}, out=tmp_path))

@@ -1,5 +1,6 @@
 """A training run, from a config to a folder that `eval` loads. The same command resumes it."""
 
+import logging
 import math
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -24,10 +25,18 @@ MANIFEST = "training"
 def prepare(config: Training) -> tuple[Course, Any]:
     """All that can be checked without the weights. Gives the rows and the trainer's arguments."""
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    main = arguments(config, config.out).should_save
+    first = arguments(config, config.out)
+    main = first.should_save
+    if main and first.use_cpu and first.bf16 and not _cpu_has_bf16():
+        logging.getLogger(__name__).warning("This CPU emulates bf16, many times slower. Set `precision: fp32`.")
     context = getattr(weights.architecture(config).get_text_config(), "max_position_embeddings", None)
     course = plan_course(config, context, quiet=not main)
     return course, arguments(config, config.out, course.steps)
+
+
+def _cpu_has_bf16() -> bool:
+    mkldnn: Any = torch.backends.mkldnn
+    return bool(mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 
 
 def train(config: Training) -> dict[str, Any] | None:

@@ -67,3 +67,20 @@ def house(old_schema=False):
         ],
         "metadata": {"schema": "0.0.1" if old_schema else "1.0.0"},
     }
+
+
+def furnished_house():
+    """`house` with enough surfaces, compartments and devices for every family."""
+    made = house()
+    made["objects"] += [
+        thing("1|2", "Dining_Table_16_1", (2.8, 0.4, 1.2), 0),
+        thing("2|2", "Dresser_219_1", (5.2, 0.45, 3.7), 180),
+        thing("2|3", "Floor_Lamp_1", (8.6, 0.9, 2.1), 180),
+        thing("3|1", "Dresser_219_1", (1.1, 0.45, 4.3), 0),
+        thing("3|2", "Floor_Lamp_1", (3.6, 0.9, 7.6), 180),
+        thing("3|3", "Desk_301_1", (3.6, 0.4, 6.0), 270),
+        thing("4|0", "Bed_1", (5.2, 0.5, 6.8), 90),
+        thing("4|1", "Dresser_219_1", (4.8, 0.45, 4.3), 0),
+        thing("4|2", "Floor_Lamp_1", (6.7, 0.9, 7.6), 180),
+    ]
+    return made

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from emem_agent import InputError
-from emem_bench.executor.jobs import Failed
+from emem_bench.jobs.contract import Failed
 
 
 class IncompleteError(Exception):

@@ -9,13 +9,13 @@ from functools import lru_cache
 import numpy as np
 
 from scene_builder.geometry import Box
-from scene_builder.home import Home, Item, Receptacle
-from scene_builder.kinds import CONTAINER_FLOOR
 from scene_builder.meshes.primitives import applied, moved, rotation, transformed
 from scene_builder.meshes.shapes import build
+from scene_builder.meshes.stage_sets import StageSet, Zone, zones_of
 from scene_builder.render.scene import Instance, Mesh, Scene
 from scene_builder.snapshot import Snapshot, Spot
-from scene_builder.stage_sets import StageSet, Zone, zones_of
+from scene_builder.world.home import Home, Item, Receptacle
+from scene_builder.world.kinds import CONTAINER_FLOOR
 
 MOST_SETS = 160  # All of iTHOR fits.
 # The held item's middle, and its greatest width and height, in halves of the frame from the frame's centre.

@@ -15,13 +15,13 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from emem_bench.dataset import open_dataset
-from emem_bench.perception import is_fair
-from emem_bench.replay import replay
-from scene_builder.kinds import item_kinds, noun
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.env.captions import is_fair
+from emem_bench.env.replay import replay
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.staging import Staging
-from scene_builder.state import snapshot
+from scene_builder.world.kinds import item_kinds, noun
+from scene_builder.world.state import snapshot
 
 CROPS_A_TYPE = 3
 TILE, COLUMNS, ROWS, MARGIN = 224, 6, 4, 8

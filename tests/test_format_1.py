@@ -10,7 +10,7 @@ from emem_agent import Context
 from emem_agent.emem import RobotMemory
 from emem_agent.memories.verbatim import Verbatim
 from emem_eval import open_dataset
-from emem_eval.run import Run
+from emem_eval.scoring.run import Run
 
 DIGEST = "cee1667324f19fbf8dfec9eed4562b5b737f729a630e1084a92b2a3e5382e65b"
 

@@ -5,10 +5,10 @@ import json
 import zipfile
 
 import pytest
-from house_files import furnished_house
 from PIL import Image
 
 from emem_eval import evaluate, generate
+from house_files import furnished_house
 
 # In iTHOR rooms, each family has a pair for each of its variants.
 DIGESTS = {

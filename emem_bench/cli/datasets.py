@@ -37,10 +37,10 @@ def generate(
     as_json: Json = False,
 ) -> None:
     """Generate episodes, as twins."""
-    from emem_bench import generation
-    from emem_bench.executor.choice import RENDERING_SHARE
-    from emem_bench.recipe import Recipe
+    from emem_bench.datasets import generation
+    from emem_bench.jobs.choice import RENDERING_SHARE
     from emem_bench.storage.config import settle
+    from emem_bench.suites.standard.recipe import Recipe
 
     given = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
     given |= {"history_steps": history_steps, "backend": backend, "frames": frames or None}
@@ -59,8 +59,8 @@ def generate(
 
 def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None, as_json: Json = False) -> None:
     """Check every file, then replay and solve every episode. Exits with 1 on any problem."""
-    from emem_bench import validation
-    from emem_bench.dataset import open_dataset
+    from emem_bench.datasets import validation
+    from emem_bench.datasets.dataset import open_dataset
 
     opened = open_dataset(dataset, strict=False)
     problems, count = validation.validate(opened, executor(workers, ray=ray)), 2 * len(opened.listings)
@@ -73,8 +73,8 @@ def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None,
 
 def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     """Count what a dataset holds."""
-    from emem_bench.dataset import open_dataset
-    from emem_bench.statistics import statistics
+    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.statistics import statistics
 
     figures = statistics(open_dataset(dataset))
     if as_json:
@@ -95,7 +95,7 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
 
 def audit(dataset: DatasetArgument, as_json: Json = False) -> None:
     """Try to pass without memory. Exits with 1 if a cheat works."""
-    from emem_bench.dataset import open_dataset
+    from emem_bench.datasets.dataset import open_dataset
     from emem_eval.audit import verdicts
 
     found = verdicts.audit(open_dataset(dataset).pairs())

@@ -75,13 +75,13 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Run an agent on a dataset, and score it. Exits with 1 if the run has to be resumed."""
-    from emem_bench.dataset import open_dataset
-    from emem_eval import evaluation
-    from emem_eval.campaign import read_campaign
-    from emem_eval.estimate import estimate
-    from emem_eval.preparation import terms_of
-    from emem_eval.resources import Resources
-    from emem_eval.selection import select
+    from emem_bench.datasets.dataset import open_dataset
+    from emem_eval.runner import evaluation
+    from emem_eval.runner.campaign import read_campaign
+    from emem_eval.runner.estimate import estimate
+    from emem_eval.runner.preparation import terms_of
+    from emem_eval.runner.resources import Resources
+    from emem_eval.runner.selection import select
 
     if out is None and not dry_run:
         raise InputError("--out: name a folder for the run, or give --dry-run")
@@ -204,7 +204,7 @@ def _print_scores(summary: dict[str, Any], run: str) -> None:
 
 
 def _report_trouble(summary: dict[str, Any], out: Path) -> None:
-    from emem_eval.run import Run
+    from emem_eval.scoring.run import Run
 
     troubled = [result for result in Run(out).results().values() if result.message and result.ending != "gave_up"]
     for (ending, message), count in Counter((r.ending, r.message) for r in troubled).most_common(_MESSAGES_SHOWN):

@@ -24,9 +24,9 @@ def hf(
 ) -> None:
     """Write Parquet tables with embedded frames, and a dataset card, for the Hugging Face Hub."""
     require("parquet", "export hf", "pyarrow")
-    from emem_bench.dataset import open_dataset
-    from emem_bench.hub.export import export_hf
-    from emem_bench.review import read_review
+    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.hub.export import export_hf
+    from emem_bench.datasets.review import read_review
 
     opened = open_dataset(dataset)
     exported = export_hf(opened, out, executor(workers, ray=ray), read_review(rejected, opened) if rejected else None)
@@ -39,7 +39,7 @@ def hf(
 
 def lmeb(dataset: DatasetArgument, out: Out, as_json: Json = False) -> None:
     """Write the episodes as an LMEB retrieval task set, with the deciding steps as the relevant records."""
-    from emem_eval.retrieval.export import export_lmeb
+    from emem_eval.dialogue.export import export_lmeb
 
     counts = export_lmeb(dataset, out)
     print_json({"out": str(out), **counts}) if as_json else say(f"{counts['queries']} queries in {out}")

@@ -12,7 +12,7 @@ import typer
 from emem_agent import InputError
 
 if TYPE_CHECKING:
-    from emem_bench.executor.jobs import Executor
+    from emem_bench.jobs.contract import Executor
 
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A folder, or ORG/NAME@REVISION on the Hub.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
@@ -57,7 +57,7 @@ def executor(
     workers: int | None, *, ray: str | None = None, threads: int = 1, patience: float = 900.0, gpus: float = 0.0
 ) -> "Executor":
     """`gpus` is the share of a GPU that each Ray worker takes, if the cluster has any."""
-    from emem_bench.executor.choice import open_executor
+    from emem_bench.jobs.choice import open_executor
 
     return open_executor(workers, ray=ray, threads=threads, patience=patience, gpus=gpus)
 

@@ -132,7 +132,7 @@ def play(
     import threading
     import webbrowser
 
-    from emem_bench.dataset import open_dataset
+    from emem_bench.datasets.dataset import open_dataset
     from emem_bench.storage.config import settle
     from emem_eval.reports.report import report
     from emem_eval.viewer.play import Playing, sit_down

@@ -58,7 +58,7 @@ def retrieval(
     as_json: Json = False,
 ) -> None:
     """Score a memory or an embedder on retrieval alone. Exits with 1 if the memory failed on any query."""
-    from emem_eval.retrieval.running import Retrieval, run_retrieval
+    from emem_eval.dialogue.running import Retrieval, run_retrieval
 
     if level.lower() not in ("turn", "session"):
         raise InputError(f"--level: give turn or session, not {level!r}")

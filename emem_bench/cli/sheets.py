@@ -17,7 +17,7 @@ Out = Annotated[Path, typer.Option(metavar="FILE.png")]
 
 def types(out: Out = Path("types.png")) -> None:
     """Draw every object type."""
-    from scene_builder.contact_sheet import draw_types
+    from scene_builder.sheets.kinds import draw_types
 
     _save(draw_types(), out)
 
@@ -32,9 +32,9 @@ def home(
 ) -> None:
     """Draw a home: its plan from above, and the view from each place."""
     from scene_builder.errors import UnusableHomeError
-    from scene_builder.furnishing import Furnisher
-    from scene_builder.home_sheet import draw_home
     from scene_builder.homes import ithor, procthor
+    from scene_builder.sheets.homes import draw_home
+    from scene_builder.world.furnishing import Furnisher
 
     if source[0].startswith("FloorPlan") and not Path(source[0]).exists():
         empty = ithor.home_of(source)

@@ -33,8 +33,8 @@ def export_sft(
 ) -> None:
     """Write EMem's prompts and a teacher's replies as Parquet rows, for `train`."""
     require("train", "export sft", "pyarrow")
-    from emem_bench.dataset import open_dataset
-    from emem_train import export
+    from emem_bench.datasets.dataset import open_dataset
+    from emem_train.data import export
 
     shown: Any = track and track.strip().lower()
     if shown not in (None, "vision", "captioned"):
@@ -71,12 +71,12 @@ def train(
     """Fine-tune a model on EMem's three decisions, with LoRA."""
     require("train", "train", *_FOR_TRAINING)
     from emem_bench.storage.config import settle
-    from emem_train.config import Training
+    from emem_train.sft.config import Training
 
     if dry_run and time_steps:
         raise InputError("--dry-run and --time-steps: give one or the other")
     asked = settle(Training, config, {"data": data, "out": out, "model": model, "steps": steps})
-    from emem_train import sizing, training
+    from emem_train.sft import sizing, training
 
     show: Callable[[dict[str, Any]], None]
     if dry_run:

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from emem_agent import InputError, Track
-from emem_bench import generation
-from emem_bench.dataset import Dataset, open_dataset
-from emem_bench.executor.choice import RENDERING_SHARE, open_executor
-from emem_bench.recipe import Recipe
+from emem_bench.datasets import generation
+from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.storage.config import settle
-from emem_eval import evaluation
-from emem_eval.campaign import read_campaign
-from emem_eval.resources import Resources
+from emem_bench.suites.standard.recipe import Recipe
+from emem_eval.runner import evaluation
+from emem_eval.runner.campaign import read_campaign
+from emem_eval.runner.resources import Resources
 
 __all__ = ["evaluate", "generate", "open_dataset"]
 

@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from emem_bench.executor.jobs import Executor
-from emem_bench.generation import generate
-from emem_bench.recipe import Recipe
+from emem_bench.datasets.generation import generate
+from emem_bench.jobs.contract import Executor
 from emem_bench.storage.files import replacing
-from emem_eval.evaluation import evaluate
-from emem_eval.picture import draw_episode
-from emem_eval.run import Run
-from emem_eval.settings import Evaluation
+from emem_bench.suites.standard.recipe import Recipe
+from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.settings import Evaluation
+from emem_eval.scoring.run import Run
+from emem_eval.viewer.picture import draw_episode
 from scene_builder.backends import open_backend
 
 _EPISODES = 32

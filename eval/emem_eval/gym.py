@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from emem_agent import InputError, Step, Track
 from emem_agent.extras import require
-from emem_bench.dataset import Dataset, open_dataset
-from emem_bench.environment import Environment
-from emem_bench.episode import Episode, episode_ids
-from emem_bench.frames import stored_frames
-from emem_eval.campaign import read_campaign
-from emem_eval.preparation import backend_of
-from emem_eval.results import Result
-from emem_eval.selection import pair_of, select
+from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.datasets.frames import stored_frames
+from emem_bench.env.household import Environment
+from emem_bench.suites.standard.episode import Episode, episode_ids
+from emem_eval.runner.campaign import read_campaign
+from emem_eval.runner.preparation import backend_of
+from emem_eval.runner.selection import pair_of, select
+from emem_eval.scoring.results import Result
 from scene_builder.backends import open_backend
 from scene_builder.render.scene import FRAME_SIZE
 

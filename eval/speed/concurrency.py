@@ -15,10 +15,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 import emem_eval
-from emem_bench.executor.local import LocalExecutor, default_workers
-from emem_eval.evaluation import evaluate
-from emem_eval.run import Run
-from emem_eval.settings import Evaluation
+from emem_bench.jobs.local import LocalExecutor, default_workers
+from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.settings import Evaluation
+from emem_eval.scoring.run import Run
 
 EPISODES, LATENCY, LIMIT, ROUNDS = 32, 0.2, 1.25, 3
 

@@ -14,10 +14,10 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 import emem_eval
-from emem_eval.estimate import estimate
-from emem_eval.evaluation import evaluate
-from emem_eval.resources import Resources
-from emem_eval.settings import Evaluation
+from emem_eval.runner.estimate import estimate
+from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.resources import Resources
+from emem_eval.runner.settings import Evaluation
 
 EPISODES, TRIAL, LATENCY = 32, 8, 0.2
 

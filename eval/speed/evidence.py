@@ -10,9 +10,9 @@ from statistics import fmean
 from emem_agent import Step
 from emem_agent.packing import Packet
 from emem_agent.records import describe
-from emem_bench.dataset import open_dataset
-from emem_bench.episode import Episode
-from emem_eval.run import Run
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.suites.standard.episode import Episode
+from emem_eval.scoring.run import Run
 
 RECALL, SHARE = 0.95, 1 / 8
 

@@ -17,18 +17,18 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from random import Random
 
-from emem_bench.recipe import Recipe
-from emem_bench.replay import replay
-from emem_bench.sampling import sample_pair
-from emem_bench.sources import Sources
+from emem_bench.datasets.sources import Sources
+from emem_bench.env.replay import replay
+from emem_bench.suites.standard.recipe import Recipe
+from emem_bench.suites.standard.sampling import sample_pair
 from scene_builder.backends import open_backend
 from scene_builder.errors import SceneInputError
-from scene_builder.furnishing import Furnisher
 from scene_builder.homes import ithor
 from scene_builder.render.reference import ReferenceRenderer, warm_up
 from scene_builder.render.scene import FRAME_SIZE, Scene, Stage
 from scene_builder.staging import Staging
-from scene_builder.state import State, snapshot
+from scene_builder.world.furnishing import Furnisher
+from scene_builder.world.state import State, snapshot
 
 Figures = dict[str, float | str]
 LEAST_AGREEMENT = 0.95  # Below this the peer is not drawing our scenes, and a ratio would mean nothing.

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import emem_eval
 from emem_agent import Step, Task
-from emem_bench.dataset import Dataset
-from emem_bench.executor.choice import open_executor
-from emem_eval.evaluation import evaluate
-from emem_eval.settings import Evaluation
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.jobs.choice import open_executor
+from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.settings import Evaluation
 
 TARGET = 1.7
 

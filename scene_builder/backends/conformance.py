@@ -7,15 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from scene_builder.actions import Action, Verb
 from scene_builder.backends.contract import Backend, Supply
-from scene_builder.home import Item, Receptacle
 from scene_builder.homes.ithor import home_of
-from scene_builder.kinds import item_kinds, noun
-from scene_builder.placing import find_spot
 from scene_builder.render.scene import FRAME_SIZE
-from scene_builder.rules import Event, apply, happen
-from scene_builder.state import State
+from scene_builder.world.actions import Action, Verb
+from scene_builder.world.home import Item, Receptacle
+from scene_builder.world.kinds import item_kinds, noun
+from scene_builder.world.placing import find_spot
+from scene_builder.world.rules import Event, apply, happen
+from scene_builder.world.state import State
 
 ROOMS = ("FloorPlan322", "FloorPlan222")
 _KINDS = ("AlarmClock", "Book", "CellPhone")  # The first room has these in Unity.

@@ -8,9 +8,9 @@ from PIL.Image import Image
 
 from scene_builder.errors import BackendError
 from scene_builder.geometry import Vector
-from scene_builder.home import Home
 from scene_builder.render.scene import Legibility
-from scene_builder.state import State
+from scene_builder.world.home import Home
+from scene_builder.world.state import State
 
 
 class Disagreement(BackendError):

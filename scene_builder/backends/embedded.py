@@ -7,12 +7,12 @@ from functools import lru_cache, partial
 from PIL import Image
 
 from scene_builder.backends.contract import Adapted, Capabilities
-from scene_builder.home import Home
 from scene_builder.render.reference import ReferenceRenderer, warm_up
 from scene_builder.render.scene import Legibility, Renderer
 from scene_builder.snapshot import Snapshot
 from scene_builder.staging import Staging
-from scene_builder.state import State, snapshot
+from scene_builder.world.home import Home
+from scene_builder.world.state import State, snapshot
 
 
 class EmbeddedBackend:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from scene_builder.boxes import Span, distance, divided, extent, gaps, part, shared
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture
 from scene_builder.homes.fronts import measured
 from scene_builder.meshes.cabinetry_measures import TAP_LEDGE, basin
+from scene_builder.world.home import Fixture
 
 DEPTH = 0.62
 LONGEST = 1.6

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from scene_builder.boxes import part
 from scene_builder.geometry import Box, Camera
-from scene_builder.home import Fixture
 from scene_builder.render.scene import FRAME_SIZE
+from scene_builder.world.home import Fixture
 
 Floats = NDArray[np.float64]
 

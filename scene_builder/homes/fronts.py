@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from scene_builder.boxes import Span, divided, extent, gaps, shared
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture, Front, Motion
 from scene_builder.meshes.cabinetry_measures import APPLIANCES, PANEL, PLINTH, SLAB, TABLES, TUBS
+from scene_builder.world.home import Fixture, Front, Motion
 
 FITTED = ("CounterTop", "Sink", "Cabinet", "Dresser", "TVStand", "ShelvingUnit", *TABLES)
 NARROWEST = 0.16

@@ -8,13 +8,13 @@ from functools import cache
 
 from scene_builder.errors import SceneInputError
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture, Home, RoomKind, Split
 from scene_builder.homes.filling import at_free_wall
 from scene_builder.homes.habits import table, variant_of
 from scene_builder.homes.ithor_layout import laid_out
 from scene_builder.homes.naming import room_names
 from scene_builder.homes.resolving import joined, resolved, rug_for
 from scene_builder.homes.settling import settled
+from scene_builder.world.home import Fixture, Home, RoomKind, Split
 
 FIRST_NUMBERS: dict[RoomKind, int] = {"kitchen": 1, "living room": 201, "bedroom": 301, "bathroom": 401}
 SPLITS: dict[Split, range] = {"train": range(15), "val": range(15, 20), "test": range(20, 30)}

@@ -6,10 +6,10 @@ from statistics import fmean, median
 
 from scene_builder.boxes import collides, distance, divided, extent, part, shared, turned
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture, Room
 from scene_builder.homes.counters import DEPTH, LONGEST, stretches, without
 from scene_builder.homes.fronts import measured
-from scene_builder.walls import gap_behind, walls_of
+from scene_builder.homes.walls import gap_behind, walls_of
+from scene_builder.world.home import Fixture, Room
 
 EVIDENCE = ("Mark", "Drawer", "Cabinet", "Sink", "Toaster", "CoffeeMachine", "Microwave", "StoveBurner", "HousePlant")
 COUNTER_HEIGHTS = (0.75, 1.1)

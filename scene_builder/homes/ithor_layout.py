@@ -6,13 +6,13 @@ from statistics import fmean
 
 from scene_builder.boxes import distance, extent, part, shifted, turned
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture, Room, RoomKind
 from scene_builder.homes.fronts import FITTED, measured
 from scene_builder.homes.habits import habits, variant_of
 from scene_builder.homes.ithor_kitchens import counters_of, cupboards_of, stove_of
 from scene_builder.homes.ithor_outline import notched, rectangle
 from scene_builder.homes.settling import settled, sized
-from scene_builder.walls import gap_behind, walls_of, with_door
+from scene_builder.homes.walls import gap_behind, walls_of, with_door
+from scene_builder.world.home import Fixture, Room, RoomKind
 
 BUILT_HERE = ("Floor", "CounterTop", "Sink", "Cabinet", "Shelf")
 PARTS = ("Drawer", "Cabinet")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from scene_builder.boxes import shared
-from scene_builder.home import Fixture, Front
-from scene_builder.kinds import noun
 from scene_builder.meshes.cabinetry_measures import APPLIANCES
+from scene_builder.world.home import Fixture, Front
+from scene_builder.world.kinds import noun
 
 NOUNS = {"Floor": "rug", "Wall": "partition", "Shelf": "wall shelf"}
 ROWS: dict[int, tuple[str, ...]] = {2: ("top", "bottom"), 3: ("top", "middle", "bottom")}

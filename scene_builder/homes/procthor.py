@@ -10,7 +10,6 @@ import shapely
 from scene_builder.boxes import part, turned
 from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Box, Vector
-from scene_builder.home import Fixture, Home, Room
 from scene_builder.homes.counters import DEPTH, stretches
 from scene_builder.homes.filling import drawers_for, filled
 from scene_builder.homes.habits import habits, table, variant_of
@@ -18,7 +17,8 @@ from scene_builder.homes.procthor_files import House, procthor_10k, read_houses
 from scene_builder.homes.procthor_rooms import hole_box, walkable_rooms
 from scene_builder.homes.procthor_schema import HouseRecord, ObjectRecord
 from scene_builder.homes.settling import settled
-from scene_builder.stage_sets import IDS_PER_ZONE, zones_of
+from scene_builder.meshes.stage_sets import IDS_PER_ZONE, zones_of
+from scene_builder.world.home import Fixture, Home, Room
 
 __all__ = ["House", "house_home", "procthor_10k", "read_houses"]
 

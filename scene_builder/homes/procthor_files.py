@@ -17,8 +17,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from scene_builder.errors import SceneInputError
-from scene_builder.home import Split
 from scene_builder.homes.procthor_schema import HouseRecord
+from scene_builder.world.home import Split
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
 LARGEST_HOUSE = 8 << 20  # In characters. Real ones have about 100,000.

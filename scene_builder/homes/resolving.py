@@ -8,11 +8,11 @@ import shapely
 
 from scene_builder.boxes import distance, rounded
 from scene_builder.geometry import Box, Camera
-from scene_builder.home import Device, Fixture, Front, Home, Place, Receptacle, Room
 from scene_builder.homes.habits import habits
 from scene_builder.homes.naming import compartment_words, fixture_names
 from scene_builder.homes.survey import Survey, standing_room
 from scene_builder.meshes.cabinetry_measures import APPLIANCES
+from scene_builder.world.home import Device, Fixture, Front, Home, Place, Receptacle, Room
 
 MOST_COMPARTMENTS = 4
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from scene_builder.boxes import part
 from scene_builder.geometry import Box
-from scene_builder.home import Door, Fixture, Front, Motion
 from scene_builder.meshes.cabinetry_boards import DARK, STEEL, Finish, bar, board, carved, chosen, grown, shaded
 from scene_builder.meshes.cabinetry_measures import (
     APPLIANCES,
@@ -24,6 +23,7 @@ from scene_builder.meshes.cabinetry_measures import (
 from scene_builder.meshes.primitives import lathe, merged, moved, rotation, transformed
 from scene_builder.meshes.shapes import build
 from scene_builder.render.scene import Material, Mesh
+from scene_builder.world.home import Door, Fixture, Front, Motion
 
 BUILT_IN = ("CounterTop", "Sink", "Cabinet")
 CASES = ("Dresser", "TVStand", "ShelvingUnit")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scene_builder.boxes import part, shifted
 from scene_builder.geometry import Box
-from scene_builder.home import Door, Fixture, Front
+from scene_builder.world.home import Door, Fixture, Front
 
 PANEL = 0.02  # Thickness of a door, and of the boards around a cavity.
 SLAB = 0.035  # Thickness of a top.

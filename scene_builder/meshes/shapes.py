@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 import numpy as np
 
 from scene_builder.geometry import Point, Vector
-from scene_builder.kinds import item_kinds, palette
 from scene_builder.meshes.drawings import Axis, Drawing, drawing, drawn_kinds, paints
 from scene_builder.meshes.parts import Assembly, Coat
 from scene_builder.meshes.primitives import Colour, Floats, snapped, unit
 from scene_builder.render.scene import Material, Mesh
+from scene_builder.world.kinds import item_kinds, palette
 
 AXES: tuple[Axis, ...] = "x", "y", "z"
 PROPORTIONS = 1.0, 0.85, 1.18  # How long the span that a drawing lets vary is, by variant.

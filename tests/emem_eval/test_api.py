@@ -7,8 +7,8 @@ import pytest
 
 import emem_eval
 from emem_agent import InputError
-from emem_eval.registry import resolve
-from emem_eval.settings import Evaluation
+from emem_eval.runner.registry import resolve
+from emem_eval.runner.settings import Evaluation
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
 

@@ -2,8 +2,8 @@ import warnings
 
 import pytest
 
-from emem_bench.dataset import open_dataset
-from emem_bench.oracle import Oracle
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.suites.standard.oracle import Oracle
 
 gymnasium = pytest.importorskip("gymnasium")
 

@@ -4,10 +4,10 @@ import pytest
 from filelock import FileLock
 
 from emem_agent import InputError
-from emem_bench.dataset import open_dataset
-from emem_bench.executor.jobs import Done, Failed, Sent, Sign
-from emem_bench.generation import generate
-from emem_bench.recipe import Recipe
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.generation import generate
+from emem_bench.jobs.contract import Done, Failed, Sent, Sign
+from emem_bench.suites.standard.recipe import Recipe
 from tiny_qwen import build_tiny_qwen
 
 
@@ -64,7 +64,7 @@ def filmed(once, inline):
 
 @pytest.fixture(scope="session")
 def captioned(once, inline, lived):
-    from emem_train.export import export_sft
+    from emem_train.data.export import export_sft
 
     given = {"track": "captioned", "options": {"batch": "1"}, "executor": inline}
     return once("train-captioned", lambda folder: export_sft(lived, folder, **given))
@@ -72,7 +72,7 @@ def captioned(once, inline, lived):
 
 @pytest.fixture(scope="session")
 def vision(once, inline, filmed):
-    from emem_train.export import export_sft
+    from emem_train.data.export import export_sft
 
     return once("train-vision", lambda folder: export_sft(filmed, folder, options={"batch": "2"}, executor=inline))
 

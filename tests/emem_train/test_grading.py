@@ -4,9 +4,9 @@ import pytest
 
 from emem_agent import Prompt
 from emem_agent.models import ModelSpec, connect
+from emem_train.data.rows import Row
+from emem_train.data.supervision import Supervision
 from emem_train.grading import grade, mark
-from emem_train.rows import Row
-from emem_train.supervision import Supervision
 from model_server import ModelServer, schema_of
 
 

@@ -11,14 +11,14 @@ from home_checks import view
 from house_files import house
 from scene_builder import staging as staging_module
 from scene_builder.geometry import Camera
-from scene_builder.home import Home, Item
-from scene_builder.home_sheet import CAPTION, TILE, draw_home, draw_plan
 from scene_builder.homes.ithor import home_of
 from scene_builder.homes.procthor import house_home, read_houses
-from scene_builder.kinds import CONTAINER_FLOOR, item_kinds
 from scene_builder.render.reference import ReferenceRenderer
+from scene_builder.sheets.homes import CAPTION, TILE, draw_home, draw_plan
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.staging import Staging
+from scene_builder.world.home import Home, Item
+from scene_builder.world.kinds import CONTAINER_FLOOR, item_kinds
 
 SOURCES = ["FloorPlan25", "FloorPlan224", "FloorPlan323", "FloorPlan427"]
 ITEMS = tuple(Item(kind.lower(), kind, "red", item_kinds()[kind].size) for kind in ("Mug", "Box", "Fork", "Plunger"))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from emem_agent import InputError
-from emem_bench.executor.jobs import Sign
+from emem_bench.jobs.contract import Sign
 
 
 def wait_for(condition, seconds=600):

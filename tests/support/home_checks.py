@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from scene_builder.home import Item
-from scene_builder.kinds import item_kinds
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.staging import Staging
+from scene_builder.world.home import Item
+from scene_builder.world.kinds import item_kinds
 
 OVER_WINDOWS = {"Blinds", "Curtains"}
 

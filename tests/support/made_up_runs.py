@@ -1,9 +1,9 @@
 """Run folders written by hand, for testing what reads them. Their figures mean nothing."""
 
-from emem_bench.environment import Move
+from emem_bench.env.household import Move
 from emem_bench.storage.folder import write_manifest
-from emem_eval.results import Result
-from emem_eval.run import Run
+from emem_eval.scoring.results import Result
+from emem_eval.scoring.run import Run
 
 TERMS = {"dataset": "d" * 64, "track": "vision", "backend": "embedded", "renderer": "reference-1", "task_steps": 8}
 

@@ -3,11 +3,11 @@
 from functools import cache
 from random import Random
 
-from emem_bench.environment import Environment
-from emem_bench.families import FAMILIES
-from emem_bench.sampling import stage_pair
-from emem_bench.script import Rejected
-from emem_bench.setting import Setting
+from emem_bench.env.household import Environment
+from emem_bench.suites.standard.families import FAMILIES
+from emem_bench.suites.standard.sampling import stage_pair
+from emem_bench.suites.standard.script import Rejected
+from emem_bench.suites.standard.setting import Setting
 from scene_builder.backends import open_backend
 from scene_builder.homes import ithor
 

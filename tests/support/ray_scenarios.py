@@ -9,8 +9,8 @@ from ipaddress import ip_address
 from pathlib import Path
 
 import emem_eval
-from emem_bench.executor.choice import open_executor
-from emem_bench.executor.ray_session import PATIENT, quiet_environment
+from emem_bench.jobs.choice import open_executor
+from emem_bench.jobs.ray_session import PATIENT, quiet_environment
 from executor_jobs import Trial, wait_for
 from model_server import ModelServer
 from runs import calls, command, outcome, wander

@@ -3,7 +3,7 @@
 import json
 
 from emem_agent import InfrastructureError, InputError
-from emem_bench.executor.jobs import Done, Failed, Sent
+from emem_bench.jobs.contract import Done, Failed, Sent
 
 TURNS = {
     "scene_1_session_1_turn_1": "Ana: My sister adopted a greyhound.",

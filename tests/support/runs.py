@@ -7,7 +7,7 @@ import sys
 import zlib
 from functools import cache
 
-from emem_eval.run import Run
+from emem_eval.scoring.run import Run
 from model_server import schema_of, text_of
 
 

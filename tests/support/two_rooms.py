@@ -1,9 +1,9 @@
 """A home of two rooms, small enough to reason about. It has no shapes, so nothing can draw it."""
 
 from scene_builder.geometry import Box, Camera
-from scene_builder.home import Device, Door, Home, Item, Place, Receptacle, Room
 from scene_builder.snapshot import Spot
-from scene_builder.state import State
+from scene_builder.world.home import Device, Door, Home, Item, Place, Receptacle, Room
+from scene_builder.world.state import State
 
 _PLACES = {"table": "kitchen", "fridge": "kitchen", "dresser": "bedroom", "bed": "bedroom"}
 

@@ -17,9 +17,9 @@ from emem_agent.actor import Plan
 from emem_agent.emem import Query, Write
 from emem_agent.models import Client, ModelSpec, Request, connect, preflight
 from emem_agent.models.parsing import Unreadable, read_reply
-from emem_bench.progress import progress
-from emem_train.rows import KINDS, REPLIES, Decision, Row
-from emem_train.supervision import Stored, Supervision
+from emem_bench.jobs.progress import progress
+from emem_train.data.rows import KINDS, REPLIES, Decision, Row
+from emem_train.data.supervision import Stored, Supervision
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from emem_bench.episode import Episode, Span
-from emem_bench.replay import replay
-from scene_builder.kinds import noun
-from scene_builder.rules import menu
+from emem_bench.env.replay import replay
+from emem_bench.suites.standard.episode import Episode, Span
+from scene_builder.world.kinds import noun
+from scene_builder.world.rules import menu
 
 Features = Mapping[str, float]
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from scipy.stats import binomtest, t
 
-from emem_bench.episode import Pair
+from emem_bench.suites.standard.episode import Pair
 from emem_eval.audit.cheats import CHEATS
 from emem_eval.audit.surfaces import Choice, Surface, surface
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.storage.folder import read_manifest
-from emem_eval.reports.intervals import Score, difference, mcnemar, mean_of
+from emem_eval.dialogue.results import KIND, PairedQuery, is_retrieval_run, pair_runs
 from emem_eval.reports.report import by_family, caveats, scores_of
 from emem_eval.reports.runs import on_shared_episodes, open_runs
-from emem_eval.results import METRICS, Result
-from emem_eval.retrieval.results import KIND, PairedQuery, is_retrieval_run, pair_runs
+from emem_eval.scoring.intervals import Score, difference, mcnemar, mean_of
+from emem_eval.scoring.results import METRICS, Result
 
 _RETRIEVAL_METRICS = ("ndcg@10", "recall@3", "recall@10", "all_recall@10")
 _TIE = 1e-12

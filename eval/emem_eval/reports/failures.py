@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from emem_agent.actions import parse
-from emem_bench.dataset import Dataset
-from emem_bench.episode import Episode
-from emem_bench.replay import replay
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.replay import replay
+from emem_bench.suites.standard.episode import Episode
 from emem_eval.reports.runs import OpenRun, events_of
-from emem_eval.results import Result
-from scene_builder.actions import parse_action
-from scene_builder.state import State
+from emem_eval.scoring.results import Result
+from scene_builder.world.actions import parse_action
+from scene_builder.world.state import State
 
 CAUSES = {
     "never_written": "A deciding fact was never written to memory.",

@@ -10,9 +10,9 @@ from typing import Any
 from emem_agent import InputError
 from emem_agent.models import Usage
 from emem_eval.reports.failures import CAUSES, causes_in
-from emem_eval.reports.intervals import Score, mean_of, rate
 from emem_eval.reports.runs import OpenRun, dataset_of, on_shared_episodes, open_runs
-from emem_eval.results import METRICS, Result, summarise
+from emem_eval.scoring.intervals import Score, mean_of, rate
+from emem_eval.scoring.results import METRICS, Result, summarise
 
 _FEW_HOMES = 10
 _AGE_GROUPS = 5

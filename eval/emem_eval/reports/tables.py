@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from emem_eval.reports.runs import Terms
-from emem_eval.results import METRICS
+from emem_eval.scoring.results import METRICS
 
 Figures = Mapping[str, Any]
 _NONE = "-"

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from emem_bench.dataset import Dataset
-from emem_eval.preparation import backend_of
-from emem_eval.selection import pair_of, select
-from emem_eval.settings import Evaluation
+from emem_bench.datasets.dataset import Dataset
+from emem_eval.runner.preparation import backend_of
+from emem_eval.runner.selection import pair_of, select
+from emem_eval.runner.settings import Evaluation
 from scene_builder.backends import RendererChoice
 
 

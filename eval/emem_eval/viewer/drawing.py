@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from emem_agent import InputError, Step
-from emem_bench.environment import Environment
-from emem_bench.episode import Episode
-from emem_bench.executor.jobs import Send
-from emem_bench.frames import stored_frames
-from emem_bench.packing import PackedPair
+from emem_bench.datasets.frames import stored_frames
+from emem_bench.datasets.packing import PackedPair
+from emem_bench.env.household import Environment
+from emem_bench.jobs.contract import Send
+from emem_bench.suites.standard.episode import Episode
 from emem_eval.reports.failures import Events, cause_of
-from emem_eval.results import Result
+from emem_eval.scoring.results import Result
 from emem_eval.viewer.scenes import jpeg, plan_of, step_data
 from scene_builder.backends import RendererChoice, open_backend
 from scene_builder.backends.contract import Simulation
 from scene_builder.snapshot import Snapshot
-from scene_builder.state import snapshot
+from scene_builder.world.state import snapshot
 
 PLAN = "plan.png"
 

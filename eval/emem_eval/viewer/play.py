@@ -10,15 +10,15 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from emem_agent import InputError, Step, Track
-from emem_bench.dataset import Dataset
-from emem_bench.environment import Environment
-from emem_bench.episode import LONGEST_PLAN, TASK_STEPS, Episode, episode_ids
-from emem_bench.frames import stored_frames
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.frames import stored_frames
+from emem_bench.env.household import Environment
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_eval.results import Result
-from emem_eval.run import Run
-from emem_eval.selection import pair_of
+from emem_bench.suites.standard.episode import LONGEST_PLAN, TASK_STEPS, Episode, episode_ids
+from emem_eval.runner.selection import pair_of
+from emem_eval.scoring.results import Result
+from emem_eval.scoring.run import Run
 from emem_eval.viewer.choice import Choice
 from emem_eval.viewer.scenes import step_data
 from scene_builder.backends import open_backend

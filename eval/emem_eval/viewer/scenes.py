@@ -6,8 +6,8 @@ from typing import Any
 from PIL import Image
 
 from emem_agent import Step
-from scene_builder.home import Home
-from scene_builder.home_sheet import arranged, draw_plan
+from scene_builder.sheets.homes import arranged, draw_plan
+from scene_builder.world.home import Home
 
 _PLAN_WIDTH = 1500
 

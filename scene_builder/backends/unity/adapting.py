@@ -13,12 +13,12 @@ from scene_builder.backends.unity.studio import Studio
 from scene_builder.boxes import distance
 from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Box
-from scene_builder.home import Fixture, Home, Item, Room
 from scene_builder.homes.fronts import FITTED, fitted, measured
 from scene_builder.homes.resolving import joined, resolved
-from scene_builder.kinds import CONTAINER, item_kinds, noun
 from scene_builder.snapshot import Spot
-from scene_builder.state import State
+from scene_builder.world.home import Fixture, Home, Item, Room
+from scene_builder.world.kinds import CONTAINER, item_kinds, noun
+from scene_builder.world.state import State
 
 _NOT_IN_UNITY = ("Floor",)  # Our rugs.
 _ONLY_POTS = ("StoveBurner",)

@@ -11,8 +11,8 @@ from scene_builder.backends.unity.scene import Stance
 from scene_builder.backends.unity.settings import FIELD_OF_VIEW
 from scene_builder.boxes import shifted
 from scene_builder.geometry import Box, Camera, Vector
-from scene_builder.home import Fixture, Receptacle, Room
 from scene_builder.snapshot import Spot
+from scene_builder.world.home import Fixture, Receptacle, Room
 
 _EYE = 0.675  # Above the agent's position, when it stands. Crouching puts the eye at that position.
 _HORIZONS = (-30.0, 60.0)

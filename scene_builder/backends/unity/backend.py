@@ -12,8 +12,8 @@ from scene_builder.backends.unity.settings import Settings, require_client
 from scene_builder.backends.unity.simulation import UnitySimulation
 from scene_builder.backends.unity.studio import Studio, scenes_of
 from scene_builder.errors import SceneInputError, UnusableHomeError
-from scene_builder.home import Home
 from scene_builder.homes.resolving import joined
+from scene_builder.world.home import Home
 
 _SCENES_KEPT = 160  # All of iTHOR fits.
 

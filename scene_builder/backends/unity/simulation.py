@@ -8,10 +8,10 @@ from PIL import Image
 from scene_builder.backends.unity.sight import Sight
 from scene_builder.backends.unity.stagehand import Record, Stagehand
 from scene_builder.backends.unity.studio import Studio
-from scene_builder.home import Home
 from scene_builder.render.scene import Legibility
 from scene_builder.snapshot import Snapshot
-from scene_builder.state import State, snapshot
+from scene_builder.world.home import Home
+from scene_builder.world.state import State, snapshot
 
 _SIGHTS_KEPT = 320  # Each takes 1.25 MB. A pair of the usual length fits.
 _CUT = 0.5  # Unity cannot draw beyond the frame, so this much is assumed to show of whatever touches its edge.

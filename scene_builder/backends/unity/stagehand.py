@@ -13,8 +13,8 @@ from scene_builder.backends.unity.houses import ADDED
 from scene_builder.backends.unity.replies import Shot, Thing
 from scene_builder.backends.unity.scene import Scene, Stance
 from scene_builder.geometry import Camera, Vector
-from scene_builder.home import Device, Home, Receptacle, Room
 from scene_builder.snapshot import Snapshot, Spot
+from scene_builder.world.home import Device, Home, Receptacle, Room
 
 
 @dataclass

@@ -12,9 +12,9 @@ from scene_builder.backends.unity.settings import Settings
 from scene_builder.backends.unity.stagehand import Record, Stagehand
 from scene_builder.errors import BackendError, UnusableHomeError
 from scene_builder.geometry import Vector
-from scene_builder.home import Home, Room
 from scene_builder.homes.ithor import ROOM_KINDS
 from scene_builder.snapshot import Snapshot
+from scene_builder.world.home import Home, Room
 
 _Result = TypeVar("_Result")
 _SCHEMA = "1.0.0"

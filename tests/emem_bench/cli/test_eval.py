@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import odd_agents
-from emem_eval.run import Run
+from emem_eval.scoring.run import Run
 from model_server import ModelServer, images_of
 from runs import calls
 

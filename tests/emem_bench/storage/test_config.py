@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from emem_agent import InputError
-from emem_bench.recipe import Recipe
 from emem_bench.storage import files
 from emem_bench.storage.config import settle
+from emem_bench.suites.standard.recipe import Recipe
 
 PLAIN = "episodes: 8\nsplit: val\nfamilies: [passive]\nhistory_steps: 50\n"
 BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from emem_bench.episode import Pair, Span
+from emem_bench.suites.standard.episode import Pair, Span
 from emem_eval.audit.verdicts import audit
 from pairs import pair_of
 

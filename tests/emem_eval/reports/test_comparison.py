@@ -4,9 +4,9 @@ import io
 import pytest
 
 from emem_agent import InputError
+from emem_eval.dialogue.running import Retrieval, run_retrieval
 from emem_eval.reports.comparison import compare
 from emem_eval.reports.formats import render
-from emem_eval.retrieval.running import Retrieval, run_retrieval
 from made_up_runs import results, write_run
 from retrieval_data import Inline, write_lmeb
 

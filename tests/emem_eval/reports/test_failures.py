@@ -1,9 +1,9 @@
 import pytest
 
-from emem_bench.oracle import Oracle
-from emem_bench.replay import replay
+from emem_bench.env.replay import replay
+from emem_bench.suites.standard.oracle import Oracle
 from emem_eval.reports.failures import cause_of
-from emem_eval.results import Result
+from emem_eval.scoring.results import Result
 from pairs import at_the_task, pair_of
 
 

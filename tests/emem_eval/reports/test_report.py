@@ -7,7 +7,7 @@ from emem_agent import InputError
 from emem_agent.models import Usage
 from emem_eval.reports.formats import document_of
 from emem_eval.reports.report import report
-from emem_eval.results import METRICS, summarise
+from emem_eval.scoring.results import METRICS, summarise
 from made_up_runs import result, results, write_run
 
 

@@ -7,11 +7,11 @@ import urllib.request
 import pytest
 
 from emem_agent import InputError
-from emem_bench.dataset import open_dataset
-from emem_bench.oracle import Oracle
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.suites.standard.oracle import Oracle
 from emem_eval.reports.report import report
-from emem_eval.run import Run
-from emem_eval.selection import pair_of
+from emem_eval.runner.selection import pair_of
+from emem_eval.scoring.run import Run
 from emem_eval.viewer.play import OutOfTurn, Playing, sit_down
 
 PAIR = "passive-00000"

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from emem_eval.viewer.scenes import plan_of
-from scene_builder.home_sheet import ACCENT
 from scene_builder.homes import ithor
+from scene_builder.sheets.homes import ACCENT
 
 
 @pytest.mark.parametrize("rooms", [1, 4])

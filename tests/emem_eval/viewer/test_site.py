@@ -6,9 +6,9 @@ from filelock import FileLock
 from PIL import Image, ImageChops, ImageStat
 
 from emem_agent import InputError
-from emem_bench.dataset import open_dataset
-from emem_bench.environment import Environment
-from emem_bench.review import read_review
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.review import read_review
+from emem_bench.env.household import Environment
 from emem_eval.reports.report import report
 from emem_eval.viewer.site import Viewing, write_site
 from model_server import ModelServer, schema_of

@@ -12,8 +12,8 @@ from pydantic import TypeAdapter
 import home_checks
 from house_files import outside_data
 from scene_builder.errors import SceneInputError
-from scene_builder.home import Home
 from scene_builder.homes.ithor import ROOM_KINDS, compose, home_of
+from scene_builder.world.home import Home
 
 LARGE = ("Fridge", "Sofa", "Bed", "Toilet", "ArmChair", "Dresser", "Desk", "DiningTable", "CoffeeTable", "TVStand")
 

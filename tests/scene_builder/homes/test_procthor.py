@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 import home_checks
 from house_files import house, outside_data, room, thing
 from scene_builder.errors import UnusableHomeError
-from scene_builder.home import Home
 from scene_builder.homes.procthor import house_home, read_houses
+from scene_builder.world.home import Home
 
 CHECKS = (home_checks.misnamed, home_checks.overlapping, home_checks.adrift, home_checks.cameras_astray)
 

@@ -7,11 +7,11 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from scene_builder.contact_sheet import portrait
-from scene_builder.kinds import CONTAINER, CONTAINER_FLOOR, item_kinds, palette, supports
 from scene_builder.meshes.shapes import build, known_kinds, switches, usual_size
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.render.scene import Material
+from scene_builder.sheets.kinds import portrait
+from scene_builder.world.kinds import CONTAINER, CONTAINER_FLOOR, item_kinds, palette, supports
 
 # What AI2-THOR lets an agent switch on, and the burner that its knob lights.
 TOGGLEABLE = [

@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from scene_builder.furnishing import Furnisher
 from scene_builder.homes import ithor
 from scene_builder.staging import Staging
-from scene_builder.state import State, snapshot
+from scene_builder.world.furnishing import Furnisher
+from scene_builder.world.state import State, snapshot
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from scene_builder.backends.unity.process import UnityFault
 from scene_builder.errors import SceneInputError
 from scene_builder.homes.ithor import home_of
 from scene_builder.snapshot import Spot
-from scene_builder.state import State
+from scene_builder.world.state import State
 from stand_in.launcher import StandIn
 
 INTERACTIONS = ("PickupObject", "PutObject", "OpenObject", "CloseObject", "ToggleObjectOn", "ToggleObjectOff")

@@ -8,15 +8,15 @@ from itertools import pairwise
 import pytest
 
 from house_files import outside_data
-from scene_builder.actions import Action
 from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.replies import Reply
 from scene_builder.backends.unity.scene import Scene
 from scene_builder.geometry import Box, Camera
-from scene_builder.home import Device, Door, Home, Item, Place, Receptacle, Room
-from scene_builder.rules import Event, apply, happen
 from scene_builder.snapshot import Spot
-from scene_builder.state import State
+from scene_builder.world.actions import Action
+from scene_builder.world.home import Device, Door, Home, Item, Place, Receptacle, Room
+from scene_builder.world.rules import Event, apply, happen
+from scene_builder.world.state import State
 
 VERBS = {
     "PickupObject": "pick",

@@ -1,0 +1,1 @@
+"""Datasets: making, storing, checking and publishing them."""

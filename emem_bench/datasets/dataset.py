@@ -1,0 +1,98 @@
+"""A stored dataset, opened for reading. docs/formats.md describes its files."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from emem_agent import InputError
+from emem_agent.extras import require
+from emem_bench.datasets import frames
+from emem_bench.datasets.packing import PARTS, PackedPair, file_of
+from emem_bench.storage.files import explain, read_inside
+from emem_bench.storage.folder import read_manifest
+from emem_bench.suites.standard.episode import Episode, Pair
+
+_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)@(\w[\w./-]*)")
+
+
+class Listing(BaseModel):
+    """A pair's line in the manifest."""
+
+    id: str = Field(pattern=r"^[a-z]+-\d+$")
+    family: str
+    variants: tuple[str, ...]
+    digest: str
+    files: dict[str, str]  # SHA-256 by path.
+    rejections: dict[str, int] = {}
+    house: str | None = None  # Its file's name, and its number there.
+
+
+def digest_of(listings: Iterable[Listing]) -> str:
+    return hashlib.sha256("\n".join(f"{pair.id} {pair.digest}" for pair in listings).encode()).hexdigest()
+
+
+class Dataset:
+    """Every file is checked against the manifest as it is read."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.manifest = manifest = read_manifest(self.folder, "dataset")
+        if "pairs" not in manifest:
+            raise InputError(
+                f"{folder}: this dataset is unfinished. Run the same `generate` command again to finish it."
+            )
+        try:
+            listings = TypeAdapter(list[Listing]).validate_python(manifest["pairs"])
+        except ValidationError as error:
+            raise InputError(f"{self.folder / 'dataset.json'}: pairs.{explain(error)}") from error
+        self.settings: dict[str, Any] = manifest["settings"]
+        self.listings = {listing.id: listing for listing in listings}
+        self.digest = digest_of(listings)
+        self.intact = self.digest == manifest.get("digest")
+
+    def packed(self, pair: str) -> PackedPair:
+        return PackedPair(pair, {part: self._read(pair, file_of(part, pair)) for part in PARTS})
+
+    def has_frames(self, pair: str) -> bool:
+        return frames.file_of(pair) in self.listings[pair].files
+
+    def frames(self, pair: str) -> bytes | None:
+        """The pair's archive of history frames, if they were stored."""
+        return self._read(pair, frames.file_of(pair)) if self.has_frames(pair) else None
+
+    def rejections(self) -> dict[str, int]:
+        """How many attempts generation threw away, by reason."""
+        return dict(sum((Counter(listing.rejections) for listing in self.listings.values()), Counter()).most_common())
+
+    def pairs(self) -> Iterator[Pair]:
+        return (self.packed(pair).unpack() for pair in self.listings)
+
+    def episodes(self) -> Iterator[Episode]:
+        return (twin for pair in self.pairs() for twin in pair.twins)
+
+    def _read(self, pair: str, name: str) -> bytes:
+        content = read_inside(self.folder, name)
+        if hashlib.sha256(content).hexdigest() != self.listings[pair].files.get(name):
+            raise InputError(f"{self.folder / name}: changed or cut since it was written (its checksum differs)")
+        return content
+
+
+def open_dataset(name: Path | str, *, strict: bool = True) -> Dataset:
+    """A generated or exported folder, or `ORG/NAME@REVISION` on the Hub.
+
+    Unless `strict`, a manifest that has been changed is left for validation to report.
+    """
+    on_hub = None if Path(name).exists() else _HUB_ID.fullmatch(str(name))
+    if on_hub or "tables" in (dataset := Dataset(name)).manifest:
+        require("parquet", "An exported dataset", "pyarrow")
+        from emem_bench.datasets.hub.reader import ExportedDataset, from_hub
+
+        dataset = from_hub(*on_hub.groups()) if on_hub else ExportedDataset(Path(name))
+    if strict and not dataset.intact:
+        raise InputError(f"{dataset.folder / 'dataset.json'}: its list of pairs has been changed (the digest differs)")
+    return dataset

@@ -1,0 +1,107 @@
+"""Generating a dataset, resumably. A pair depends on the recipe and its own id alone, so workers change nothing."""
+
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from emem_bench.datasets import frames
+from emem_bench.datasets.dataset import Dataset, Listing, digest_of
+from emem_bench.datasets.packing import PackedPair, file_of
+from emem_bench.datasets.sources import Offer, Sources
+from emem_bench.datasets.spool import Spool
+from emem_bench.errors import IncompleteError, stop_for
+from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.jobs.local import LocalExecutor, usable_cores
+from emem_bench.jobs.progress import progress
+from emem_bench.storage.files import checksum, write_atomically
+from emem_bench.storage.folder import claim, write_manifest
+from emem_bench.storage.journal import Journal
+from emem_bench.suites.standard.recipe import Recipe
+from emem_bench.suites.standard.sampling import sample_pair
+from scene_builder.backends import open_backend
+
+
+@dataclass(frozen=True)
+class _Made:
+    packed: PackedPair | None
+    variants: tuple[str, ...]
+    rejections: Counter[str]
+    house: str | None = None
+
+
+@dataclass(frozen=True)
+class _PairJob:
+    key: str
+    recipe: Recipe
+    homes: Offer
+
+    def run(self, send: Send) -> _Made:
+        backend, rejections = open_backend(self.recipe.backend), Counter[str]()
+        pair = sample_pair(self.recipe, self.key, iter(self.homes), backend, rejections, lambda: send(None))
+        if pair is None:
+            return _Made(None, (), rejections)
+        if self.recipe.frames or not backend.capabilities.repeats_frames:
+            for frame in frames.draw_frames(pair, backend.load(pair.twins[0].home)):
+                send(frame)
+        house = next((house.name for house in self.homes.houses if house.home_name == pair.twins[0].home.name), None)
+        return _Made(PackedPair.of(pair), pair.twins[0].variants, rejections, house)
+
+
+def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) -> Dataset:
+    """Makes the dataset in `out`, or finishes it there. Raises `IncompleteError` if a pair cannot be made."""
+    out, sources, wanted = Path(out), Sources(recipe), recipe.pairs()
+    backend = open_backend(recipe.backend)
+    settings = recipe.model_dump() | {"homes": sources.identity(), "renderer": backend.renderer}
+    settings["generator"] = version("emem-bench")
+    with claim(out, "dataset", settings) as manifest:
+        journal = Journal(out / "progress.jsonl")
+        known = map(Listing.model_validate, manifest.get("pairs", []) + journal.read())
+        done = {listing.id: listing for listing in known if _is_whole(out, listing)}
+        if missing := [pair for pair in wanted if pair not in done]:
+            backend.prepare(frames=recipe.frames)
+        reports = (executor or LocalExecutor(usable_cores())).run(
+            missing, lambda pair: _PairJob(pair, recipe, sources.offer(*wanted[pair]))
+        )
+        with closing(reports), progress("generate", recipe.episodes, 2 * len(done)) as advance:
+            for report in reports:
+                if isinstance(report, Failed):
+                    stop_for(report)
+                elif isinstance(report, Done):
+                    done[report.key] = listing = _store(out, report.key, wanted[report.key][0], report.result)
+                    journal.append(listing.model_dump())
+                    advance(2)
+                else:
+                    Spool(out / "frames").add(report.key, *report.payload)
+        listings = [done[pair] for pair in wanted]
+        pairs = [listing.model_dump() for listing in listings]
+        write_manifest(out, "dataset", settings, digest=digest_of(listings), pairs=pairs)
+        journal.path.unlink(missing_ok=True)
+    return Dataset(out)
+
+
+def _is_whole(out: Path, listing: Listing) -> bool:
+    return all((out / name).is_file() and checksum(out / name) == known for name, known in listing.files.items())
+
+
+def _store(out: Path, pair: str, family: str, made: _Made) -> Listing:
+    if made.packed is None:
+        counts = "".join(f"\n  {count:5d}  {reason}" for reason, count in made.rejections.most_common())
+        raise IncompleteError(f"{pair} could not be made in these homes. Attempts were rejected for:{counts}")
+    names = []
+    for part, content in made.packed.parts.items():
+        names.append(file_of(part, pair))
+        write_atomically(out / names[-1], content)
+    if Spool(out / "frames").seal(pair):
+        names.append(frames.file_of(pair))
+    files = {name: checksum(out / name) for name in names}
+    return Listing(
+        id=pair,
+        family=family,
+        variants=made.variants,
+        digest=made.packed.digest(),
+        files=files,
+        rejections=made.rejections,
+        house=made.house,
+    )

@@ -1,0 +1,108 @@
+"""`export hf`: a dataset as Parquet with embedded frames, and a card made from its measured statistics."""
+
+import io
+import shutil
+import zipfile
+from contextlib import closing
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from emem_agent import InputError
+from emem_bench.datasets.dataset import Dataset, digest_of, open_dataset
+from emem_bench.datasets.frames import draw_frames
+from emem_bench.datasets.hub.tables import EPISODES, FRAMES, Shards, episode_rows
+from emem_bench.datasets.packing import PackedPair
+from emem_bench.datasets.review import Review
+from emem_bench.datasets.spool import Spool
+from emem_bench.datasets.statistics import statistics
+from emem_bench.errors import stop_for
+from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.jobs.progress import progress
+from emem_bench.storage.files import checksum, write_atomically
+from emem_bench.storage.folder import claim, write_manifest
+from scene_builder.backends import open_backend
+
+_FRAMES_A_GROUP = 100
+_EPISODES_A_GROUP = 20
+_LARGEST_FILE = 2 * 2**30
+
+
+@dataclass(frozen=True)
+class _DrawJob:
+    key: str
+    packed: PackedPair
+
+    def run(self, send: Send) -> None:
+        pair = self.packed.unpack()
+        for frame in draw_frames(pair, open_backend().load(pair.twins[0].home)):
+            send(frame)
+
+
+def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | None = None) -> Dataset:
+    """Both twins go if either was rejected. Drawing the frames, which is the slow part, resumes."""
+    review = review or Review(verdicts={})
+    kept = [listing for listing in dataset.listings.values() if listing.id not in review.rejected_pairs]
+    if not kept:
+        raise InputError("--rejected: every pair is rejected, so there is nothing to export")
+    undrawn = [listing.id for listing in kept if not dataset.has_frames(listing.id)]
+    settings = dataset.settings | {"episodes": 2 * len(kept), "frames": True, "exported_from": dataset.digest}
+    settings["dropped"] = sorted(review.rejected_pairs)
+    if undrawn:
+        settings["renderer"] = open_backend().renderer
+    with claim(out, "dataset", settings) as manifest:
+        drawn = out / ".drawn"
+        if "pairs" not in manifest:
+            _draw(dataset, [pair for pair in undrawn if not (drawn / f"{pair}.zip").exists()], drawn, executor)
+            tables = _write_tables(dataset, [listing.id for listing in kept], drawn, out)
+            pairs = [listing.model_copy(update={"files": {}}).model_dump() for listing in kept]
+            write_manifest(out, "dataset", settings, digest=digest_of(kept), pairs=pairs, tables=tables)
+        shutil.rmtree(drawn, ignore_errors=True)
+        exported = open_dataset(out)
+        write_atomically(out / "README.md", _card(exported, review, 2 * len(dataset.listings)).encode())
+    return exported
+
+
+def _draw(dataset: Dataset, pairs: list[str], folder: Path, executor: Executor) -> None:
+    if not pairs:
+        return
+    open_backend().prepare(frames=True)
+    reports, spool = executor.run(pairs, lambda pair: _DrawJob(pair, dataset.packed(pair))), Spool(folder)
+    with closing(reports), progress("draw", 2 * len(pairs)) as advance:
+        for report in reports:
+            if isinstance(report, Failed):
+                stop_for(report)
+            elif isinstance(report, Done):
+                spool.seal(report.key)
+                advance(2)
+            else:
+                spool.add(report.key, *report.payload)
+
+
+def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) -> dict[str, object]:
+    rows = {}
+    with (
+        Shards(out, "episodes", EPISODES, _EPISODES_A_GROUP, _LARGEST_FILE) as episodes,
+        Shards(out, "frames", FRAMES, _FRAMES_A_GROUP, _LARGEST_FILE) as frames,
+        progress("export", 2 * len(pairs)) as advance,
+    ):
+        for pair in pairs:
+            stored = dataset.frames(pair)
+            with zipfile.ZipFile(io.BytesIO(stored) if stored else drawn / f"{pair}.zip") as archive:
+                names = archive.namelist()
+                images = ({"frame": f"{pair}/{name}", "image": {"bytes": archive.read(name)}} for name in names)
+                rows[pair] = {
+                    "episodes": episodes.write(episode_rows(dataset.packed(pair).unpack(), set(names))),
+                    "frames": frames.write(images),
+                }
+            advance(2)
+    return {"files": {name: checksum(out / name) for name in episodes.names + frames.names}, "rows": rows}
+
+
+def _card(exported: Dataset, review: Review, before: int) -> str:
+    source = files("emem_bench.datasets.hub").joinpath("card.md.jinja").read_text("utf-8")
+    template = jinja2.Template(source, undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    reviewed = {"count": len(review.verdicts), "of": before, "dropped": before - 2 * len(exported.listings)}
+    return str(template.render(stats=statistics(exported), settings=exported.settings, reviewed=reviewed))

@@ -1,0 +1,56 @@
+"""Checking a stored dataset: every file against its checksum, and every pair by replaying and solving it."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from emem_agent import InputError
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.packing import PackedPair
+from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.jobs.progress import progress
+from emem_bench.suites.standard.checks import pair_fault
+from scene_builder.backends import open_backend
+
+
+@dataclass(frozen=True)
+class _CheckJob:
+    key: str
+    packed: PackedPair
+    digest: str
+    renderer: str
+
+    def run(self, send: Send) -> str | None:
+        if self.packed.digest() != self.digest:
+            return "its content differs from its digest"
+        pair, backend = self.packed.unpack(), open_backend()
+        # Another renderer sees a few pixels otherwise, which says nothing against the dataset.
+        return pair_fault(pair, backend.load(pair.twins[0].home), sightings=backend.renderer == self.renderer)
+
+
+def validate(dataset: Dataset, executor: Executor) -> list[str]:
+    """Every problem found, each naming its file or pair."""
+    problems = [] if dataset.intact else ["dataset.json: its list of pairs has been changed (the digest differs)"]
+    readable = []
+    for pair in dataset.listings:
+        try:
+            dataset.packed(pair)
+            if dataset.frames(pair) is None and dataset.settings.get("backend") == "ai2thor":
+                problems.append(f"{pair}: it was made in Unity, but its history frames are not stored")
+            readable.append(pair)
+        except InputError as error:
+            problems.append(str(error))
+
+    def job(pair: str) -> _CheckJob:
+        return _CheckJob(
+            pair, dataset.packed(pair), dataset.listings[pair].digest, dataset.settings.get("renderer", "")
+        )
+
+    open_backend().prepare(frames=False)
+    with closing(executor.run(readable, job)) as reports, progress("validate", 2 * len(readable)) as advance:
+        for report in reports:
+            if isinstance(report, Failed):
+                problems.append(f"{report.key}: {report.message.splitlines()[-1]}")
+            elif isinstance(report, Done) and report.result:
+                problems.append(f"{report.key}: {report.result}")
+            advance(2)
+    return sorted(problems)

@@ -1,0 +1,1 @@
+"""The standard suite: one history, then one task. Its generator is frozen."""

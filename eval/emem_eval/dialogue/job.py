@@ -1,0 +1,131 @@
+"""One pool as a job: a fresh memory is given its records, and is then asked its queries."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+from emem_agent import Context, Evidence, InfrastructureError, InputError, Memory
+from emem_agent.models import Client, MeteredModel, ModelSpec, Usage, connect, preflight
+from emem_agent.packing import pack
+from emem_agent.plugins import Plugin
+from emem_bench.jobs.contract import Send
+from emem_eval.dialogue.metrics import CUTOFFS, score_ranking
+from emem_eval.dialogue.selection import Level, unit_of
+from emem_eval.dialogue.tasks import Pool, Query
+
+BUDGETS = (128, 256, 512, 1024, 2048, 4096)
+_DEPTH = 100
+_SESSION_DEPTH = 2000  # Enough turns to reach the last cutoff in sessions.
+
+
+class QueryResult(BaseModel):
+    id: str
+    subset: str
+    ranking: list[str]
+    scores: dict[str, float]
+    seconds: float
+    failure: str | None = None
+
+
+class PoolResult(BaseModel):
+    """A line of `pools.jsonl`."""
+
+    pool: str
+    write_seconds: float
+    usage: dict[str, int | float]
+    notes: list[str]
+    unknown_results: list[str]
+    queries: list[QueryResult]
+
+
+@cache
+def _client(spec: ModelSpec) -> Client:
+    client = connect(spec)
+    preflight(client, vision=False)
+    return client
+
+
+@dataclass(frozen=True)
+class PoolJob:
+    """It sends each model reply as it arrives, and is given as `replies` those that earlier attempts paid for."""
+
+    key: str
+    pool: Pool
+    level: Level
+    memory: Plugin
+    options: Mapping[str, str]
+    model: ModelSpec | None
+    replies: list[dict[str, Any]]
+
+    def run(self, send: Send) -> PoolResult:
+        """A memory that raises scores 0 on the queries that it fails. Bad input and outages stop the run instead."""
+        notes: dict[str, None] = {}
+
+        def trace(event: str, /, **fields: Any) -> None:
+            if event == "note":
+                notes[str(fields.get("text"))] = None
+
+        model = MeteredModel(_client(self.model), self.replies, send) if self.model else None
+        started, broken = time.perf_counter(), None
+        try:
+            memory: Memory = self.memory.build(Context(model, dict(self.options), trace=trace))
+            for record in self.pool.records:
+                memory.write(record)
+        except Exception as error:
+            broken = _failure(error)
+        written = time.perf_counter() - started
+        units = {record.id: unit_of(record, self.level) for record in self.pool.records}
+        results, unknown = [], set[str]()
+        for query in self.pool.queries:
+            started = time.perf_counter()
+            found, failure = ([], broken) if broken else self._search(memory, query.text)
+            seconds = time.perf_counter() - started
+            ids = [str(record.id) for piece in found for record in piece.records]
+            unknown.update(id for id in ids if id not in units)
+            ranking = list(dict.fromkeys(units.get(id, f"?{id}") for id in ids))[: CUTOFFS[-1]]
+            if not all(piece.records for piece in found):
+                notes["Some evidence cited no record, and could not be scored."] = None
+            scores = score_ranking(ranking, query.relevant) | _curve(found[:_DEPTH], query, units)
+            results.append(
+                QueryResult(
+                    id=query.id, subset=query.subset, ranking=ranking, scores=scores, seconds=seconds, failure=failure
+                )
+            )
+        return PoolResult(
+            pool=self.pool.id,
+            write_seconds=written,
+            usage=asdict(model.usage if model else Usage()),
+            notes=list(notes),
+            unknown_results=sorted(unknown),
+            queries=results,
+        )
+
+    def _search(self, memory: Memory, query: str) -> tuple[list[Evidence], str | None]:
+        depth = _SESSION_DEPTH if self.level == "session" else _DEPTH
+        try:
+            found = list(memory.search(query, depth))[:depth]
+            if wrong := [piece for piece in found if not isinstance(piece, Evidence)]:
+                raise TypeError(f"search() must return Evidence, not {type(wrong[0]).__name__}")
+        except Exception as error:
+            return [], _failure(error)
+        return found, None
+
+
+def _failure(error: Exception) -> str:
+    if isinstance(error, InputError | InfrastructureError):
+        raise error
+    return f"{type(error).__name__}: {error}"[:300]
+
+
+def _curve(found: Sequence[Evidence], query: Query, units: Mapping[str, str]) -> dict[str, float]:
+    """The share of the query's facts in the packet that an agent would be handed, at each budget."""
+    facts, scores = query.facts or [(id,) for id in query.relevant], {}
+    for budget in BUDGETS:
+        lines = set(pack(found, budget).lines)
+        packed = {units.get(str(record.id)) for piece in found if piece.text in lines for record in piece.records}
+        scores[f"evidence@{budget}"] = sum(not packed.isdisjoint(fact) for fact in facts) / len(facts)
+    return scores

@@ -1,0 +1,44 @@
+"""Telling a task set's format, and reading it."""
+
+from collections import Counter
+from pathlib import Path
+
+from emem_agent import InputError
+from emem_eval.dialogue.dialogues import read_locomo, read_locomo_plus, read_longmemeval
+from emem_eval.dialogue.files import read_items
+from emem_eval.dialogue.folders import read_folder
+from emem_eval.dialogue.tasks import Problems, TaskSet
+
+# Each format, by a field that only its items have.
+_FORMATS = {
+    "conversation": ("locomo", read_locomo),
+    "cue_dialogue": ("locomo-plus", read_locomo_plus),
+    "haystack_sessions": ("longmemeval", read_longmemeval),
+}
+
+
+def read_tasks(path: Path) -> TaskSet:
+    """An LMEB or BEIR folder, or a LoCoMo, LoCoMo-Plus or LongMemEval file."""
+    if path.is_dir():
+        lone = list(path.glob("*.json"))
+        if len(lone) != 1 or next(path.rglob("*.jsonl"), None):
+            return read_folder(path)
+        path = lone[0]
+    if path.name in ("queries.jsonl", "corpus.jsonl", "candidates.jsonl", "qrels.tsv"):
+        raise InputError(f"{path}: give the folder that holds this file")
+    items = list(read_items(path))
+    if not items:
+        raise InputError(f"{path}: the file is empty")
+    field = next((field for field in _FORMATS if isinstance(items[0][1], dict) and field in items[0][1]), None)
+    if field is None:
+        raise InputError(
+            f"{path}: this is not a LoCoMo, LoCoMo-Plus or LongMemEval file: "
+            f"its first item has none of the fields {', '.join(_FORMATS)}"
+        )
+    (name, read), problems = _FORMATS[field], Problems()
+    pools = tuple(read(items, problems))
+    for id, count in Counter(pool.id for pool in pools).items():
+        if count > 1:
+            raise InputError(f"{path}: the id {id!r} is used by {count} items")
+    subsets = sorted({query.subset for pool in pools for query in pool.queries})
+    return TaskSet(name, pools, dict.fromkeys(subsets, "dialogue"), problems)

@@ -1,0 +1,1 @@
+"""Running an agent: in one episode, or resumably on a whole dataset."""

@@ -1,0 +1,44 @@
+"""A run folder: its settings, results, traces and journalled model replies. docs/formats.md describes the files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from emem_agent import InputError
+from emem_bench.storage.files import expand, explain, read_inside, write_atomically
+from emem_bench.storage.folder import read_manifest
+from emem_bench.storage.journal import Journal
+from emem_eval.scoring.results import Result
+
+
+class Run:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.manifest = read_manifest(self.folder, "run")
+        self.settings: dict[str, Any] = self.manifest["settings"]
+        self._results = Journal(self.folder / "results.jsonl")
+
+    def results(self) -> dict[str, Result]:
+        """By episode. A later line replaces an earlier one, as when an infrastructure error is tried again."""
+        try:
+            return {result.episode: result for result in map(Result.model_validate, self._results.read())}
+        except ValidationError as error:
+            raise InputError(f"{self._results.path}: {explain(error)}") from error
+
+    def trace(self, episode: str) -> list[dict[str, Any]]:
+        name = _trace_file(episode)
+        return list(json.loads(expand(read_inside(self.folder, name), name))) if (self.folder / name).exists() else []
+
+    def replies(self, episode: str) -> Journal:
+        return Journal(self.folder / "replies" / f"{episode}.jsonl")
+
+    def record(self, result: Result, trace: bytes | None) -> None:
+        if trace is not None:
+            write_atomically(self.folder / _trace_file(result.episode), trace)
+        self._results.append(result.model_dump(mode="json"))
+
+
+def _trace_file(episode: str) -> str:
+    return f"traces/{episode}.json.gz"

@@ -1,0 +1,1 @@
+"""Contact sheets, for judging shapes and homes by eye."""

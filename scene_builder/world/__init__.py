@@ -1,0 +1,1 @@
+"""The symbolic world: a home, its state, and the rules that change it."""

@@ -1,0 +1,147 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from emem_agent import InputError
+from emem_bench.errors import IncompleteError
+from emem_eval.dialogue.results import pair_runs, read_pools
+from emem_eval.dialogue.running import Retrieval, run_retrieval
+from model_server import QUOTA, ModelServer
+from retrieval_data import Inline, write_lines, write_lmeb
+from toy_memory import HASHED
+
+OWN = """
+from emem_agent import Evidence, Record
+class Own:
+    def __init__(self, context):
+        self.records, self.trace = [], context.trace
+    def write(self, record):
+        self.records.append(record)
+    def search(self, query, k):
+        {}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    data = write_lmeb(tmp_path / "data")
+    return lambda memory="bm25", out="run", **asked: run_retrieval(
+        data, Retrieval(memory, **asked), tmp_path / out, Inline()
+    )
+
+
+def own(tmp_path, body):
+    return f"{write_lines(tmp_path / 'own.py', [OWN.format(body)])}:Own"
+
+
+def test_subsets_weigh_equally_in_the_mean_and_queries_keep_to_their_pools(run):
+    summary = run()
+    assert {name: scores["recall@1"] for name, scores in summary["subsets"].items()} == {"both": 0.5, "facts": 1}
+    assert (summary["queries"], summary["mean"]["recall@1"], summary["pooled"]["recall@1"]) == (3, 0.75, 2.5 / 3)
+    assert summary["memory_types"]["unspecified"]["recall@1"] == 0.75
+
+
+def test_at_session_level_any_turn_of_a_session_finds_it(run):
+    assert run(level="session")["subsets"]["both"]["all_recall@1"] == 1
+
+
+def test_the_curve_counts_only_what_fits_in_the_budget(run, tmp_path):
+    memory = own(tmp_path, "return [Evidence(r.id + ' word' * 100, 1, (r,)) for r in self.records]")
+    scores = run(memory)["subsets"]["both"]
+    assert (scores["recall@3"], scores["evidence@128"], scores["evidence@256"]) == (1, 0.5, 1)
+
+
+def test_instructions_reach_the_memory_by_subset(run, tmp_path):
+    path = write_lines(tmp_path / "tasks.json", [{"Talk": {"both": "Find both", "facts": "Find one"}}])
+    memory = own(tmp_path, "self.trace('note', text=query); return []")
+    notes = run(memory, instructions=path, pools="1")["notes"]
+    assert notes == ["Instruct: Find both\nQuery: fence", "Instruct: Find one\nQuery: greyhound"]
+    with pytest.raises(InputError, match="no instruction for the subset 'facts'"):
+        run(instructions=write_lines(path, [{"both": "Find both"}]))
+
+
+def test_failed_queries_and_made_up_ids_count_against_a_memory(run, tmp_path):
+    body = "return [Evidence('x', 1 / (query != 'piano'), (r,)) for r in (Record('ghost', 'x'), *self.records)]"
+    summary = run(own(tmp_path, body))
+    assert (summary["queries"], summary["subsets"]["facts"]["mrr@10"]) == (3, 0.25)
+    assert summary["failures"] == {"ZeroDivisionError: division by zero": 1}
+    assert summary["problems"]["unknown_results"]["examples"] == ["ghost"]
+
+
+def test_a_stopped_run_resumes_and_pays_for_no_reply_twice(run, tmp_path):
+    with ModelServer() as server:
+        asked = {"options": {"embedder": HASHED}, "model": "openai/test", "base_url": server.url}
+        whole = run("tmem", "whole", **asked)
+        server.requests.clear()
+        server.script(None, QUOTA)
+        with pytest.raises(IncompleteError, match="quota"):
+            run("tmem", **asked)
+        with pytest.raises(InputError, match="unfinished"):
+            pair_runs(tmp_path / "run", tmp_path / "whole")
+        assert run("tmem", **asked)["mean"] == whole["mean"]
+        assert len(server.requests) - 1 == whole["model_calls"] == 3
+
+
+def test_a_folder_belongs_to_one_command_but_not_to_a_mistyped_one(run):
+    with pytest.raises(InputError, match=r"memory\.k2 is unknown"):
+        run(options={"memory.k2": "1"})
+    assert run()["mean"] == run()["mean"]
+    with pytest.raises(InputError, match="level was 'turn' and is now 'session'"):
+        run(level="session")
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"options": {"k1": "1"}}, r"as in memory\.k1"),
+        ({"options": {"embedder": HASHED}}, "bm25 uses none"),
+        ({"base_url": "http://127.0.0.1:9"}, "--base-url needs --model"),
+        ({"pools": "2-3"}, "from 1 to 2"),
+        ({"memory": "tmem"}, "tmem needs a model"),
+    ],
+)
+def test_a_wrong_option_is_explained(run, asked, message):
+    with pytest.raises(InputError, match=message):
+        run(**asked)
+
+
+def test_runs_pair_query_by_query_if_they_share_data_and_level(run, tmp_path):
+    run(), run(own(tmp_path, "return []"), "empty"), run(out="sessions", level="session")
+    pairs = pair_runs(tmp_path / "run", tmp_path / "empty")
+    assert [(pair.id, pair.first["recall@1"], pair.second["recall@1"]) for pair in pairs] == [
+        ("scene_1_q_2", 0.5, 0),
+        ("scene_1_q_1", 1, 0),
+        ("scene_2_q_1", 1, 0),
+    ]
+    with pytest.raises(InputError, match="cannot be compared: level"):
+        pair_runs(tmp_path / "run", tmp_path / "sessions")
+
+
+COMMAND = "import typer; from emem_bench.cli.retrieval import retrieval; typer.run(retrieval)"
+
+
+def test_the_command_prints_one_object_and_shows_unknown_ids(tmp_path):
+    data = write_lmeb(tmp_path / "data")
+    with (data / "both/qrels.tsv").open("a") as file:
+        file.write("scene_1_q_2\tghost\t1\n")
+    command = [sys.executable, "-c", COMMAND, data, "--memory", "bm25", "--workers", "1", "--out", tmp_path / "run"]
+    done = subprocess.run([*command, "--json"], capture_output=True, text=True, check=True)
+    assert json.loads(done.stdout)["subsets"]["both"]["recall@10"] == pytest.approx(1 / 3)
+    assert "ghost" in done.stderr
+    assert "mean of subsets" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.skipif("EMEM_TEST_DATA" not in os.environ, reason="needs LoCoMo in EMEM_TEST_DATA")
+def test_locomo_documents_are_as_long_as_those_of_lmeb_and_bm25_nears_the_published_score(tmp_path):
+    from emem_eval.dialogue.reading import read_tasks
+
+    path = Path(os.environ["EMEM_TEST_DATA"], "locomo/locomo10.json")
+    lengths = [len(record.text) for pool in read_tasks(path).pools for record in pool.records]
+    assert (len(lengths), sum(lengths), min(lengths), max(lengths)) == (5882, 1_169_144, 74, 532)  # MTEB's statistics.
+    summary = run_retrieval(path, Retrieval("bm25"), tmp_path, Inline())
+    assert summary["mean"]["ndcg@10"] == pytest.approx(0.4216, abs=0.02)
+    assert len(read_pools(tmp_path)) == 10

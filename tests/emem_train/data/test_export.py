@@ -1,0 +1,236 @@
+import base64
+import io
+import json
+import shutil
+from collections import Counter, deque
+from dataclasses import replace
+from random import Random
+
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+
+from emem_agent import InputError, Seen, Step
+from emem_agent.actor import Plan
+from emem_agent.emem import Write, WriteRequest
+from emem_agent.emem.body import Body
+from emem_agent.emem.names import mentions
+from emem_agent.prompts import load_templates
+from emem_bench.datasets.dataset import open_dataset
+from emem_bench.env.household import Environment
+from emem_bench.suites.standard.episode import Entry
+from emem_bench.suites.standard.wording import wordings
+from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.settings import Evaluation
+from emem_train.data import export, teachers
+from emem_train.data.export import export_sft
+from emem_train.data.leakage import refuse_test_content
+from emem_train.data.supervision import Supervision
+from emem_train.data.teachers import RuleTeacher, text_of
+from model_server import ModelServer, blocks, schema_of
+from scene_builder.backends import open_backend
+
+
+def rows_of(folder, kind=None):
+    return [stored.read() for stored in Supervision(folder) if kind in (None, stored.kind)]
+
+
+def in_row(row):
+    return (row.prompt.system, *(part if isinstance(part, str) else part.tobytes() for part in row.prompt.parts))
+
+
+def in_request(request):
+    def pixels(block):
+        png = base64.b64decode(block["image_url"]["url"].partition(",")[2])
+        return Image.open(io.BytesIO(png)).convert("RGB").tobytes()
+
+    return tuple(block["text"] if block["type"] == "text" else pixels(block) for block in blocks(request))
+
+
+def mimic(dataset, track, folder, inline, monkeypatch):
+    """Exports, then evaluates a served model that replies as the teacher did. Gives the requests that it was sent."""
+    replies = deque()
+
+    def noted(decide):
+        def decided(self, request):
+            replies.append(decision := decide(self, request))
+            return decision
+
+        return decided
+
+    def answer(request):
+        if schema_of(request) and {"notes", "memories", "actions"} & set(schema_of(request)["properties"]):
+            return f"Certainly.\n```json\n{replies.popleft().model_dump_json()}\n```"
+        return None
+
+    for kind in ("write", "query", "act"):
+        monkeypatch.setattr(RuleTeacher, kind, noted(getattr(RuleTeacher, kind)))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    export_sft(dataset, folder / "rows", track=track, executor=inline)
+    # With no token counts the client sends no probe for a silent cut, which would take a reply.
+    with ModelServer(answer, count=lambda request: None) as server:
+        asked = Evaluation(agent="emem", track=track, model="openai/test", base_url=server.url, renderer="cpu")
+        assert evaluate(dataset, asked, folder / "run", inline)["mean"]["success"] > 0
+    assert not replies
+    return server.requests
+
+
+def test_vision_rows_are_what_eval_sends_a_model_to_the_pixel(filmed, tmp_path, inline, monkeypatch):
+    sent = set(map(in_request, mimic(filmed, "vision", tmp_path, inline, monkeypatch)))
+    rows = rows_of(tmp_path / "rows")
+    assert {row.kind for row in rows if len(row.prompt.parts) > 1} == {"write", "act"}
+    assert all(in_row(row) in sent for row in rows)
+    assert not any("Seen:" in text_of(row.prompt) for row in rows)
+
+
+def test_captioned_rows_are_what_eval_sends_and_its_run_can_teach(lived, tmp_path, inline, monkeypatch):
+    sent = set(map(in_request, mimic(lived, "captioned", tmp_path, inline, monkeypatch)))
+    assert all(in_row(row) in sent for row in rows_of(tmp_path / "rows"))
+
+    # The server has closed, so these come from the run's journal alone.
+    counts = export_sft(lived, tmp_path / "taught", teacher=tmp_path / "run", executor=inline)
+    rows = rows_of(tmp_path / "taught")
+    assert counts["track"] == "captioned" and counts["rollouts"] == counts["successful"] > 0
+    assert all(in_row(row) in sent and json.loads(row.completion) for row in rows)
+    assert {row.kind for row in rows} == {"write", "query", "act"}
+
+    with pytest.raises(InputError, match=r"--track: .* captioned"):
+        export_sft(lived, tmp_path / "other", teacher=tmp_path / "run", track="vision")
+    shutil.rmtree(tmp_path / "run" / "replies")
+    with pytest.raises(InputError, match="has no reply"):
+        export_sft(lived, tmp_path / "lost", teacher=tmp_path / "run", executor=inline)
+
+
+def test_kinds_are_balanced_and_the_rare_cases_are_there(captioned):
+    rows = rows_of(captioned)
+    assert set(Counter(row.kind for row in rows).values()) == {len(rows) // 3}
+    assert all(stored.kind == stored.read().kind for stored in Supervision(captioned))
+    writes = [row.completion for row in rows if row.kind == "write"]
+    assert '{"notes":[]}' in writes
+    assert any('"correction"' in write for write in writes) and any('"handed"' in write for write in writes)
+
+
+def test_a_recovery_follows_a_failure_and_does_not_repeat_it(lived, tmp_path, inline, monkeypatch):
+    monkeypatch.setattr(teachers, "_SLIP", 1.0)
+    counts = export_sft(lived, tmp_path, track="captioned", executor=inline)
+    recoveries = [row for row in rows_of(tmp_path, "act") if row.case == "recovery"]
+    assert len(recoveries) >= counts["successful"] >= 6
+    for row in recoveries:
+        assert "(failed)" in text_of(row.prompt)
+        assert f": {json.loads(row.completion)['actions'][0]} (failed)" not in text_of(row.prompt)
+
+
+def test_the_first_plan_of_each_episode_can_be_carried_out(captioned, lived):
+    episodes = {episode.id: episode for episode in lived.episodes()}
+    plans = [row for row in rows_of(captioned, "act") if row.case == "start"]
+    assert len(plans) >= 6
+    for row in plans:
+        environment = Environment(episodes[row.episode], open_backend().load(episodes[row.episode].home), "vision")
+        list(environment.history())
+        assert all(environment.act(action).ok for action in json.loads(row.completion)["actions"])
+        assert not environment.memory_error
+
+
+def test_failed_rollouts_give_no_rows(lived, tmp_path, inline, monkeypatch):
+    monkeypatch.setattr(teachers.RuleDecider, "act", lambda request: Plan(actions=["done"]))
+    counts = export_sft(lived, tmp_path, track="captioned", executor=inline)
+    assert (counts["rollouts"], counts["successful"], counts["rows"]) == (8, 0, 0)
+    with pytest.raises(InputError, match="no rows"):
+        Supervision(tmp_path)
+
+
+def test_vision_notes_name_only_what_is_recognisable_or_named(vision, filmed):
+    episodes, named = {episode.id: episode for episode in filmed.episodes()}, 0
+    for row in rows_of(vision, "write"):
+        history = episodes[row.episode].history
+        for note in Write.model_validate_json(row.completion).notes:
+            if note.step < len(history.steps):
+                assert history.instruction not in text_of(row.prompt)
+                items = {thing.name for thing in history.steps[note.step].seen if thing.relation in ("on", "in")}
+                for group in note.seen:
+                    assert items.issuperset(group.objects)
+                    assert group.support in items or mentions(text_of(row.prompt), group.support)
+                    named += len(group.objects)
+    assert named
+
+
+def teach(episode, steps, body):
+    episode = replace(episode, history=replace(episode.history, steps=(Entry("hall", "goto hall shelf", ""),)))
+    teacher = RuleTeacher(episode, load_templates(), lambda *recorded: None, Random(0))
+    return teacher.write(WriteRequest("vision", steps, body, {}, {})).notes
+
+
+def test_a_compartment_that_was_never_named_is_left_out_of_a_label(lived):
+    seen = (
+        Seen("desk", "desk"),
+        Seen("desk top drawer", "drawer", None, "in", "desk", "open"),
+        Seen("red mug", "mug", "red", "on", "desk"),
+        Seen("blue pen", "pen", "blue", "in", "desk left drawer"),
+        Seen("desk left drawer", "drawer", None, "part of", "desk", "open"),
+    )
+    steps = (Step(0, "study", "goto desk", seen=seen), Step(1, "study", "open desk left drawer", seen=seen))
+    before, after = (note.model_dump_json() for note in teach(next(lived.episodes()), steps, Body()))
+    assert "red mug" in before and "desk left drawer" not in before
+    assert "blue pen" in after
+
+
+def test_a_correction_is_labelled_though_its_place_has_not_been_visited(lived):
+    step = Step(0, "study", "put desk", speech="No, that belongs on the hall shelf.")
+    (note,) = teach(next(lived.episodes()), (step,), Body("desk", "red mug"))
+    assert (note.correction.item, note.correction.destination) == ("red mug", "hall shelf")
+
+
+def test_a_told_move_is_labelled_though_the_history_never_shows_its_place(lived):
+    episode = next(lived.episodes())
+    home, bare = episode.home, replace(episode, history=replace(episode.history, steps=()))
+    item, place = home.items[0].name, home.places[-1].name
+    step = Step(0, "hall", "goto nook", speech=f"The {item} is at the {place} now.")
+    teacher = RuleTeacher(bare, load_templates(), lambda *_: None, Random(0))
+    (note,) = teacher.write(WriteRequest("captioned", (step,), Body(), {}, {})).notes
+    assert [(group.support, group.objects) for group in note.told] == [(place, [item])]
+
+
+def test_the_test_split_is_refused_even_under_another_name(dataset, tmp_path, inline):
+    with pytest.raises(InputError, match="its split is test"):
+        export_sft(open_dataset(dataset), tmp_path / "rows")
+    assert not (tmp_path / "rows").exists()
+    renamed = open_dataset(dataset)
+    renamed.settings["split"] = "train"
+    with pytest.raises(InputError, match=r"FloorPlan\d+ is a room of the test split"):
+        export_sft(renamed, tmp_path / "rows", track="captioned", executor=inline)
+
+
+def test_a_test_wording_is_refused_in_a_train_home(lived):
+    episode = next(lived.episodes())
+    instruction = wordings("test")["fetch"][0].format(item="red mug", goal="kitchen counter")
+    with pytest.raises(InputError, match="wording of the test split"):
+        refuse_test_content(replace(episode, history=replace(episode.history, instruction=instruction)))
+
+
+def test_the_same_export_mends_only_what_is_damaged_and_another_is_refused(
+    captioned, lived, tmp_path, inline, monkeypatch
+):
+    copy = shutil.copytree(captioned, tmp_path / "rows")
+    damaged = min(copy.glob("data/*"))
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    with pytest.raises(InputError, match=f"{damaged.name}: missing or changed"):
+        Supervision(copy)
+    ran, run = [], export._PairJob.run
+    monkeypatch.setattr(export._PairJob, "run", lambda job, send: ran.append(job.key) or run(job, send))
+    export_sft(lived, copy, track="captioned", options={"batch": "1"}, executor=inline)
+    assert ran == [damaged.stem]
+    assert Supervision(copy).digest == Supervision(captioned).digest
+    with pytest.raises(InputError, match=r"options\.batch was '1'"):
+        export_sft(lived, copy, track="captioned", options={"batch": "2"}, executor=inline)
+
+
+def test_the_datasets_library_reads_frames_from_the_files(vision):
+    datasets = pytest.importorskip("datasets")
+    row = datasets.Dataset(pq.read_table(min(vision.glob("data/*"))))[0]
+    assert row["images"][0].size == (500, 500)
+    assert [turn["role"] for turn in row["prompt"] + row["completion"]] == ["system", "user", "assistant"]
+
+
+def test_the_command_counts_its_rows(cli, lived, tmp_path):
+    done = cli("export", "sft", lived.folder, "--out", tmp_path, "--track", "Captioned", "--workers", 1, "--json")
+    assert json.loads(done.stdout)["rows"] == len(rows_of(tmp_path)), done.stderr

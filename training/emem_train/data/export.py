@@ -1,0 +1,142 @@
+"""Exporting a dataset as rows of supervision, resumably. A pair is a job and a file, so memory stays flat."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from emem_agent import Context, Prompt, Track
+from emem_agent.emem import EMem
+from emem_agent.emem.agent import EMemOptions
+from emem_agent.prompts import load_templates
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.frames import stored_frames
+from emem_bench.datasets.packing import PackedPair
+from emem_bench.env.household import Environment
+from emem_bench.errors import stop_for
+from emem_bench.jobs.choice import open_executor
+from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.jobs.progress import progress
+from emem_bench.storage.files import write_atomically
+from emem_bench.storage.folder import claim, write_manifest
+from emem_bench.storage.journal import Journal
+from emem_bench.suites.standard.episode import episode_ids
+from emem_eval.runner.rollout import Notes, roll_out
+from emem_train.data.leakage import refuse_test_content, refuse_test_split
+from emem_train.data.lessons import Lessons, from_rules, from_run
+from emem_train.data.rows import KINDS, Decision, to_parquet
+from emem_train.data.selection import Selection
+from emem_train.data.supervision import MANIFEST, Shard
+from emem_train.data.teachers import AnyRequest, ReplayedTeacher, Replies, RuleTeacher
+from scene_builder.backends import open_backend
+
+
+@dataclass(frozen=True)
+class _PairJob:
+    key: str
+    lessons: Lessons
+    pair: PackedPair
+    frames: bytes | None
+    replies: Mapping[str, Replies]
+
+    def run(self, send: Send) -> tuple[Shard, bytes]:
+        lessons, twins, rng = self.lessons, self.pair.unpack().twins, Random(self.key)
+        backend = open_backend(lessons.backend, lessons.renderer)
+        templates = load_templates(EMemOptions.read(lessons.options, "emem").prompts)
+        selection, outcomes = Selection(rng), []
+
+        def record(episode: str, request: AnyRequest, prompt: Prompt, decision: Decision) -> None:
+            selection.offer(episode, request, prompt, decision)
+            send(None)
+
+        for twin, episode in enumerate(twins):
+            refuse_test_content(episode)
+            teacher: RuleTeacher | ReplayedTeacher
+            if not lessons.teacher:
+                teacher = RuleTeacher(episode, templates, partial(record, episode.id), rng)
+            elif episode.id in self.replies:
+                teacher = ReplayedTeacher(self.replies[episode.id], templates, partial(record, episode.id))
+            else:
+                continue
+            frames = stored_frames(self.frames, twin) if self.frames else None
+            # The rules get captions on either track. The context's track decides what prompts and memories get.
+            shown: Track = lessons.track if lessons.teacher else "captioned"
+            environment = Environment(
+                episode, backend.load(episode.home), shown, steps=lessons.task_steps, frames=frames
+            )
+            context = Context(None, lessons.options, lessons.track, episode.seed)
+            result = roll_out(episode, environment, partial(EMem, context, teacher), Notes())
+            if result.message:
+                raise RuntimeError(f"{episode.id} ended in {result.ending}: {result.message}")
+            selection.settle(result)
+            outcomes.append(result.success)
+        rows = selection.rows()
+        content = to_parquet(rows, lessons.track) if rows else b""
+        cases = Counter(f"{row.kind}: {row.case}" for row in rows)
+        checksum = hashlib.sha256(content).hexdigest()
+        return Shard(pair=self.key, sha256=checksum, cases=cases, rollouts=len(outcomes), won=sum(outcomes)), content
+
+
+def export_sft(
+    dataset: Dataset,
+    out: Path | str,
+    *,
+    track: Track | None = None,
+    options: Mapping[str, str] | None = None,
+    teacher: Path | None = None,
+    executor: Executor | None = None,
+) -> dict[str, Any]:
+    """Writes the rows in `out`, or finishes them there, and gives their counts. `teacher` is a run of EMem."""
+    refuse_test_split(dataset)
+    out, options = Path(out), dict(options or {})
+    lessons, run = (
+        from_run(dataset, teacher, track, options) if teacher else (from_rules(dataset, track, options), None)
+    )
+    wanted = [pair for pair in dataset.listings if not run or run.won.intersection(episode_ids(pair))]
+    settings = {"dataset": dataset.digest, "split": dataset.settings["split"], "version": version("emem-bench")}
+    settings |= lessons.identity()
+
+    def job(pair: str) -> _PairJob:
+        # As in `eval`, stored frames serve only if the task's will come from the same renderer.
+        stored = lessons.track == "vision" and dataset.settings.get("renderer") == settings["renderer"]
+        frames = dataset.frames(pair) if stored else None
+        return _PairJob(pair, lessons, dataset.packed(pair), frames, run.replies(pair) if run else {})
+
+    with claim(out, MANIFEST, settings) as manifest:
+        journal = Journal(out / "progress.jsonl")
+        known = map(Shard.model_validate, manifest.get("shards", []) + journal.read())
+        done = {shard.pair: shard for shard in known if shard.is_whole(out)}
+        if missing := [pair for pair in wanted if pair not in done]:
+            open_backend(lessons.backend, lessons.renderer).prepare(frames=lessons.track == "vision")
+        reports = (executor or open_executor()).run(missing, job)
+        with closing(reports), progress("export", len(wanted), len(wanted) - len(missing)) as advance:
+            for report in reports:
+                if isinstance(report, Failed):
+                    stop_for(report)
+                elif isinstance(report, Done):
+                    shard, content = report.result
+                    if shard.rows:
+                        write_atomically(out / shard.file, content)
+                    journal.append(shard.model_dump())
+                    done[shard.pair] = shard
+                    advance(1)
+        shards = [done[pair] for pair in wanted]
+        write_manifest(out, MANIFEST, settings, shards=[shard.model_dump() for shard in shards])
+        journal.path.unlink(missing_ok=True)
+    return {"out": str(out), "track": lessons.track} | _counts(shards)
+
+
+def _counts(shards: list[Shard]) -> dict[str, Any]:
+    cases = sum((Counter(shard.cases) for shard in shards), Counter[str]())
+    kinds: dict[str, dict[str, int]] = {kind: {} for kind in KINDS}
+    for name, count in sorted(cases.items()):
+        kind, _, case = name.partition(": ")
+        kinds[kind][case] = count
+    rollouts, won = sum(shard.rollouts for shard in shards), sum(shard.won for shard in shards)
+    return {"rows": cases.total(), "kinds": kinds, "rollouts": rollouts, "successful": won}

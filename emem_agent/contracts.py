@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, runtime_checkable
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from PIL.Image import Image
     from pydantic import BaseModel
 
@@ -21,10 +23,13 @@ class Seen:
     """One object that is large enough to recognise in a frame.
 
     `kind` is a plain noun. `support` names what the object rests on or in, or, for a compartment, the furniture that it
-    is part of. `state` is `open` or `closed` for a compartment, and `on` or `off` for a device.
+    is part of. `state` is `open` or `closed` for a compartment, and `on` or `off` for a device. `box` is its left, top,
+    right and bottom in the frame, in pixels, where that is known. Two objects may have one name.
 
     >>> str(Seen("red mug", "mug", "red", "on", "kitchen counter"))
     'red mug on kitchen counter'
+    >>> str(Seen("lamp", "lamp", state="on", box=(10, 20, 90, 200)))
+    'lamp (on) [10, 20, 90, 200]'
     """
 
     name: str
@@ -33,19 +38,21 @@ class Seen:
     relation: Literal["on", "in", "held", "part of"] | None = None
     support: str | None = None
     state: Literal["open", "closed", "on", "off"] | None = None
+    box: tuple[int, int, int, int] | None = None
 
     def __str__(self) -> str:
         state = f"({self.state})" if self.state else None
         where = (None, None) if self.relation == "part of" else (self.relation, self.support)
-        return " ".join(word for word in (self.name, state, *where) if word)
+        return " ".join(word for word in (self.name, state, *where, self.box and str(list(self.box))) if word)
 
 
 @dataclass(frozen=True)
 class Step:
-    """One action and what followed. Steps count from 0, and the task's steps go on from the history's.
+    """One action and what followed. Indices rise from 0 and are never reused, though a life skips some.
 
     `action` is `goto P`, `open C`, `close C`, `pick O`, `put R`, `turn on D` or `turn off D`. `speech` is what a
-    resident said just after it, or empty. `seen` is empty on the vision track.
+    resident said just after it, or empty, and `speaker` is that resident's name where residents have names. `seen` is
+    empty on the vision track. `place` is where the robot then stands. `time` is None where there is no clock.
     """
 
     index: int
@@ -56,22 +63,34 @@ class Step:
     speech: str = ""
     seen: tuple[Seen, ...] = ()
     draw: Callable[[], Image] | None = field(default=None, repr=False, compare=False)
+    place: str = ""
+    time: datetime | None = None
+    speaker: str = ""
 
     @cached_property
     def image(self) -> Image | None:
-        """The frame just after the action, drawn when first read. Every step of the benchmark has one."""
+        """The frame just after the action, drawn when first read. Every step of the benchmark has one.
+
+        In a life a frame passes: unless it is read during the call that gave its step, reading it raises an error.
+        """
         return self.draw() if self.draw else None
 
 
 @dataclass(frozen=True)
 class Task:
-    """The task as it stands. `now` is the latest step: at first the history's last, then the agent's own."""
+    """The task as it stands. `now` is the latest step, and `actions` is the menu of what can be tried now.
+
+    A standard task starts on the history's last step, and a life's on a fresh step. `number` counts the tasks of an
+    episode from 0. `speaker` is the resident who asks.
+    """
 
     instruction: str
     now: Step
     holding: str | None
     actions: tuple[str, ...]
     steps_left: int
+    number: int = 0
+    speaker: str = ""
 
 
 @dataclass(frozen=True)
@@ -128,24 +147,32 @@ def _discard(event: str, /, **fields: Any) -> None:
 
 @dataclass(frozen=True)
 class Context:
-    """What an agent or a memory is made with. Calls to `model` are metered; twins share `seed`."""
+    """What an agent or a memory is made with. Calls to `model` are metered; twins share `seed`.
+
+    `folder` is the episode's own scratch folder. It starts empty, and is removed when the episode ends.
+    """
 
     model: Model | None = None
     options: Mapping[str, str] = field(default_factory=dict)
     track: Track = "captioned"
     seed: int = 0
     trace: Trace = _discard
+    folder: Path | None = None
 
 
 @runtime_checkable
 class Agent(Protocol):
-    """Made anew for each episode, with a `Context` if its constructor takes an argument."""
+    """Made anew for each episode, with a `Context` if its constructor takes an argument.
+
+    An episode has one or more tasks. If the agent has an `end_task()` method, it is called after each. A life's task is
+    a rehearsal that is then undone, so the agent should drop what it learnt in it.
+    """
 
     def observe(self, step: Step) -> None:
-        """Called with each history step, in order. The task is still hidden."""
+        """Called with each history step, in order. The next task is still hidden."""
 
     def act(self, task: Task) -> str:
-        """Called for each task step, until the episode ends. `done` gives up."""
+        """Called for each step of a task, until the task ends. `done` gives up."""
 
 
 @runtime_checkable

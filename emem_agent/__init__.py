@@ -1,7 +1,15 @@
 """Contracts for agents, memories and models, and the EMem agent. Nothing here knows the benchmark or a simulator."""
 
 from emem_agent.contracts import Agent, Context, Evidence, Memory, Model, Prompt, Record, Seen, Step, Task, Trace, Track
-from emem_agent.errors import ContextOverflow, FormatError, GaveUp, InfrastructureError, InputError, QuotaExhausted
+from emem_agent.errors import (
+    ContextOverflow,
+    FormatError,
+    GaveUp,
+    InfrastructureError,
+    InputError,
+    QuotaExhausted,
+    RequestRefused,
+)
 
 __all__ = [
     "Agent",
@@ -17,6 +25,7 @@ __all__ = [
     "Prompt",
     "QuotaExhausted",
     "Record",
+    "RequestRefused",
     "Seen",
     "Step",
     "Task",

@@ -23,3 +23,10 @@ class InfrastructureError(Exception):
 
 class QuotaExhausted(InfrastructureError):
     """No further call can succeed until the user acts. The run stops, and can be resumed."""
+
+
+class RequestRefused(InfrastructureError):
+    """A working server will not answer this one request, so trying again is no use. Ending: `request_refused`.
+
+    A handler that tries an `InfrastructureError` again must test for this class first.
+    """

@@ -24,7 +24,8 @@ class Reply:
     """What a model said, with any inline reasoning.
 
     `capped` says that it ran out of reply tokens; `prompt_cut`, that the server read only part of the prompt.
-    `counted` is false where the server gave no token counts, and they are estimates.
+    `counted` is false where the server gave no token counts, and they are estimates. `served_by` is the model's name
+    as the server gave it, and `dropped` names the fields of the request that it had to do without.
     """
 
     text: str
@@ -34,6 +35,8 @@ class Reply:
     capped: bool = False
     prompt_cut: bool = False
     counted: bool = True
+    served_by: str = ""
+    dropped: tuple[str, ...] = ()
 
 
 class Client(Protocol):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from emem_agent.actions import normalise
 from emem_agent.contracts import Prompt, Step, Task, Trace, Track
+from emem_agent.events import PlanEvent, PlanReason
 from emem_agent.packing import Packet
 from emem_agent.prompts import Templates
 
@@ -66,10 +67,11 @@ class Actor:
         if reason:
             dropped = list(self._plan)
             self._plan = deque(plan().actions)
-            self._trace("plan", step=task.now.index, actions=list(self._plan), reason=reason, dropped=dropped)
+            event = PlanEvent(step=task.now.index, actions=list(self._plan), reason=reason, dropped=dropped)
+            self._trace("plan", **event)
         return self._plan.popleft()
 
-    def _reason_to_plan(self, task: Task, surprised: bool) -> str | None:
+    def _reason_to_plan(self, task: Task, surprised: bool) -> PlanReason | None:
         if not self.taken:
             return "start"
         if not task.now.ok:

@@ -1,11 +1,12 @@
 """Fitting evidence into a token budget. Every agent packs this way, so a comparison compares memories."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from emem_agent.contracts import Evidence, Trace
+from emem_agent.contracts import Evidence, Step, Trace, Track
+from emem_agent.events import EvidenceEvent
 from emem_agent.models.usage import text_tokens
 
 if TYPE_CHECKING:
@@ -19,11 +20,12 @@ FRAME_TOKENS = 256
 
 @dataclass(frozen=True)
 class Packet:
-    """What the actor is handed: lines of text, labelled frames, and the steps that they came from."""
+    """What the actor is handed: lines of text, labelled frames, the steps cited, and those that are `framed`."""
 
     lines: tuple[str, ...] = ()
     frames: tuple[tuple[str, "Image"], ...] = ()
     steps: tuple[int, ...] = ()
+    framed: tuple[int, ...] = ()
 
     @property
     def text(self) -> str:
@@ -33,8 +35,14 @@ class Packet:
     def tokens(self) -> int:
         return text_tokens(self.text) + FRAME_TOKENS * len(self.frames)
 
-    def report(self, trace: Trace) -> None:
-        trace("evidence", steps=list(self.steps), text=self.text, tokens=self.tokens)
+    def report(self, trace: Trace, track: Track, now: Step, noted: Container[int] = ()) -> None:
+        """`noted` are the steps that the agent's own writer made notes of."""
+        frames = sorted({*self.framed, now.index}) if track == "vision" else []
+        perceived = [step for step in self.steps if step in noted and track == "vision"]
+        event = EvidenceEvent(
+            steps=list(self.steps), text=self.text, tokens=self.tokens, frames=frames, perceived=perceived
+        )
+        trace("evidence", **event)
 
 
 def pack(evidence: Iterable[Evidence], budget: int, frames: int = 0) -> Packet:
@@ -58,8 +66,10 @@ def pack(evidence: Iterable[Evidence], budget: int, frames: int = 0) -> Packet:
         length = bisect_right(range(len(best) + 1), budget, key=lambda end: text_tokens(best[:end])) - 1
         return Packet((best[:length],))
     shown: list[tuple[str, Image]] = []
+    framed: list[int] = []
     for piece in kept.values():
         if len(shown) < min(frames, left // FRAME_TOKENS) and piece.frame is not None:
             cited = [record.step.index for record in piece.records if record.step]
             shown.append((f"step {cited[-1]}" if cited else "a remembered moment", piece.frame))
-    return Packet(tuple(kept), tuple(shown), tuple(sorted(steps)))
+            framed += cited[-1:]
+    return Packet(tuple(kept), tuple(shown), tuple(sorted(steps)), tuple(framed))

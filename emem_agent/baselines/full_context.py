@@ -56,7 +56,7 @@ class FullContext:
             self._shown = self._fitting(task, Packet(lines)) if self._options.frames else []
         while True:
             frames = tuple((f"step {step.index}", step.image) for step in self._shown if step.image)
-            packet = Packet(lines, frames, steps)
+            packet = Packet(lines, frames, steps, tuple(step.index for step in self._shown))
             try:
                 plan = model.ask(act_prompt(self._templates, task, taken, packet, track), Plan)
             except ContextOverflow:
@@ -65,7 +65,7 @@ class FullContext:
                     raise
                 self._shown = self._shown[(len(self._shown) + 1) // 2 :]
             else:
-                packet.report(self._context.trace)
+                packet.report(self._context.trace, track, task.now)
                 return plan
 
     def _fitting(self, task: Task, text: Packet) -> list[Step]:

@@ -24,6 +24,10 @@ class RandomAgent:
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         Options.read(options, "random")
 
+    @staticmethod
+    def reads_frames(track: Track, has_model: bool) -> bool:
+        return False
+
     def observe(self, step: Step) -> None:
         """Keeps nothing."""
 
@@ -43,6 +47,10 @@ class NoMemory:
     @staticmethod
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         PromptOptions.read(options, "no-memory")
+
+    @staticmethod
+    def reads_frames(track: Track, has_model: bool) -> bool:
+        return track == "vision" and has_model
 
     def observe(self, step: Step) -> None:
         """Keeps nothing."""

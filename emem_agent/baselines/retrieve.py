@@ -9,6 +9,7 @@ from emem_agent.actor import Actor, Plan, act_prompt
 from emem_agent.contracts import Context, Evidence, Memory, Step, Task, Track
 from emem_agent.embedders import OPTIONS as EMBEDDER_OPTIONS
 from emem_agent.errors import InputError
+from emem_agent.events import QueryEvent, WriteEvent
 from emem_agent.memories import find_memory
 from emem_agent.memories.settings import PREFIX
 from emem_agent.options import PromptOptions
@@ -55,11 +56,11 @@ class Retrieve:
     def observe(self, step: Step) -> None:
         self._actor.reset()
         self._memory.write(self._recorder.record(step))
-        self._context.trace("write", steps=[step.index])
+        self._context.trace("write", **WriteEvent(steps=[step.index]))
 
     def act(self, task: Task) -> str:
         if self._actor.follow(task):
-            self._context.trace("query", step=task.now.index, text=task.instruction)
+            self._context.trace("query", **QueryEvent(step=task.now.index, text=task.instruction))
             self._packet = self._pack(self._memory.search(task.instruction, self._options.k)[: self._options.k])
         return self._actor.next_action(task, lambda: self._plan(task))
 
@@ -70,7 +71,7 @@ class Retrieve:
         return pack([*framed, *found[frames:]], self._options.budget, frames)
 
     def _plan(self, task: Task) -> Plan:
-        self._packet.report(self._context.trace)
+        self._packet.report(self._context.trace, self._context.track, task.now)
         templates = load_templates(self._options.prompts)
         return self._model.ask(act_prompt(templates, task, self._actor.taken, self._packet, self._context.track), Plan)
 

@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt, PositiveInt
 from emem_agent.actions import normalise
 from emem_agent.actor import Actor, Plan
 from emem_agent.contracts import Context, Step, Task, Track
+from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, QueryRequest
 from emem_agent.emem.prompting import ModelDecider
@@ -14,6 +15,7 @@ from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.writer import Writer
 from emem_agent.errors import InputError
+from emem_agent.events import QueryEvent
 from emem_agent.options import PromptOptions
 from emem_agent.packing import BUDGET, FRAMES, pack
 from emem_agent.prompts import load_templates
@@ -56,6 +58,18 @@ class EMem:
         if track == "vision" and not has_model:
             raise InputError("--agent emem: its rules cannot read frames. Give --model, or use --track captioned.")
 
+    @staticmethod
+    def default_track(has_model: bool) -> Track:
+        return "vision" if has_model else "captioned"
+
+    @staticmethod
+    def reads_frames(track: Track, has_model: bool) -> bool:
+        return track == "vision" and has_model
+
+    @staticmethod
+    def equipment(options: Mapping[str, str]) -> Mapping[str, str]:
+        return {"embedder": embedder.name if (embedder := default_embedder()) else "none (words alone)"}
+
     def observe(self, step: Step) -> None:
         self._actor.reset()
         self._take_in(step)
@@ -85,11 +99,14 @@ class EMem:
         bank, track, trace = self._bank, self._context.track, self._context.trace
         names = bank.lexicon.find(task.instruction)
         query = self._decider.query(QueryRequest(track, task, names, bank.memories))
-        trace("query", step=task.now.index, **query.model_dump())
+        event = QueryEvent(
+            step=task.now.index, memories=[*query.memories], entities=query.entities, room=query.room, text=query.text
+        )
+        trace("query", **event)
         findings = retrieve(bank, query)
         frames = self._options.frames if track == "vision" else 0
         packet = pack(as_evidence(findings, frames), self._options.budget, frames)
-        packet.report(trace)
+        packet.report(trace, track, task.now, self._writer.noted)
         kept = tuple(finding for finding in findings if finding.text in packet.lines)
         named = (*names, *(name for finding in kept for name in finding.path))
         compartments = frozenset(name for name in named if "compartment" in bank.lexicon.roles(name))

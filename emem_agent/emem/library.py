@@ -79,7 +79,7 @@ class RobotMemory:
     def graph(self) -> dict[str, Any]:
         """The entity graph, as JSON values in networkx's node-link form."""
         with self._lock:
-            return self._bank.spatial.as_json()
+            return dict(self._bank.spatial.as_json())
 
     def close(self) -> None:
         with self._lock:

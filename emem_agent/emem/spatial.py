@@ -11,6 +11,7 @@ from typing import Any, Literal
 import networkx as nx
 
 from emem_agent.emem.decisions import Finding
+from emem_agent.events import GraphEvent
 
 Source = Literal["seen", "told", "did"]
 ROBOT = "the robot"
@@ -102,7 +103,7 @@ class SpatialMemory:
             )
         return found
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> GraphEvent:
         edges = [{"source": name, "target": support, **data} for name, support, data in self.graph.edges(data=True)]
         return {"nodes": [{"id": name, **data} for name, data in self.graph.nodes(data=True)], "edges": edges}
 

@@ -9,10 +9,12 @@ from emem_agent.contracts import Step, Trace
 from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import Decider, Note, Write
 from emem_agent.emem.prompting import ModelDecider
+from emem_agent.events import WriteEvent
 
 
 class Writer:
     def __init__(self, bank: Bank, decider: Decider, trace: Trace, *, batch: int, skip: bool) -> None:
+        self.noted: set[int] = set()
         self._bank = bank
         self._decider = decider
         self._trace = trace
@@ -45,12 +47,13 @@ class Writer:
             self._bank.write(step, note, reread=not isinstance(self._decider, ModelDecider))
             if fields := note.model_dump(exclude_defaults=True, exclude={"step"}):
                 written.append({"step": step.index, **fields})
+                self.noted.add(step.index)
         if self._waiting:
             skipped = [step.index for step, repeats in self._waiting if repeats]
             logged = [step.index for step, _ in self._waiting if step.speech or not step.action.startswith("goto ")]
             steps = sorted({*logged, *(note["step"] for note in written)})
             asked = [step.index for step in self._fresh]
-            self._trace("write", steps=steps, asked=asked, skipped=skipped, notes=written)
+            self._trace("write", **WriteEvent(steps=steps, asked=asked, skipped=skipped, notes=written))
         self._waiting, self._fresh = [], []
 
     def _repeats(self, step: Step) -> bool:

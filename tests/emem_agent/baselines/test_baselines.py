@@ -61,6 +61,7 @@ def test_full_context_has_every_step_and_only_the_current_frame():
     assert all(step.action in text_of(model.prompts[0]) for step in home.steps[:4])
     assert "Tea, anyone?" in text_of(model.prompts[0])
     assert home.drawn == [3] and home.traced("evidence")[0]["steps"] == [0, 1, 2, 3]
+    assert [(event["frames"], event["perceived"]) for event in home.traced("evidence")] == [([3], [])]
 
 
 @pytest.mark.parametrize(("spare", "shown"), [(-100, [3]), (600, [1, 2, 3]), (9000, [0, 1, 2, 3])])
@@ -101,6 +102,7 @@ def test_retrieve_writes_stays_in_rooms_as_sessions_and_frames_its_best_hit():
     home.run(lambda context: Retrieve(context, Oldest()), FETCH, never, model=model, track="vision", options=options)
     assert [record.session for record in records] == ["1-hall", "1-hall", "2-study", "3-porch", "4-hall"]
     assert home.traced("evidence")[0]["steps"] == [0, 1]
+    assert [(event["frames"], event["perceived"]) for event in home.traced("evidence")] == [([0, 4], [])]
     assert home.drawn == [0, 4] and "Frame from step 0" in text_of(model.prompts[0])
 
 
@@ -119,6 +121,13 @@ def test_retrieve_writes_stays_in_rooms_as_sessions_and_frames_its_best_hit():
 def test_check_refuses_what_cannot_run(agent, options, has_model, message):
     with pytest.raises(InputError, match=message):
         agent.check(options, "captioned", has_model)
+
+
+def test_agents_say_which_track_they_want_and_whether_they_look_at_frames():
+    assert (EMem.default_track(False), EMem.default_track(True)) == ("captioned", "vision")
+    assert not RandomAgent.reads_frames("vision", True) and not NoMemory.reads_frames("vision", False)
+    assert NoMemory.reads_frames("vision", True) and not EMem.reads_frames("captioned", True)
+    assert EMem.equipment({})["embedder"] in ("all-MiniLM-L6-v2", "none (words alone)")
 
 
 def test_retrieve_leaves_the_embedders_options_to_its_memory():

@@ -38,6 +38,7 @@ def test_what_the_model_writes_comes_back_as_text_and_frame_and_its_plan_is_foll
     (act,) = model.asked("act")
     assert "red mug is on hall shelf" in text_of(act) and "invented" not in str(home.trace)
     assert images_of(act) == [home.steps[0].image, home.steps[1].image]
+    assert [(event["frames"], event["perceived"]) for event in home.traced("evidence")] == [([0, 1], [0])]
 
 
 @pytest.mark.parametrize("track", ["vision", "captioned"])

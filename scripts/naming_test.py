@@ -17,7 +17,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from emem_bench.datasets.dataset import open_dataset
 from emem_bench.env.captions import is_fair
-from emem_bench.env.replay import replay
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.staging import Staging
 from scene_builder.world.kinds import item_kinds, noun
@@ -32,7 +31,7 @@ def crops_of(dataset: str) -> dict[str, list[Image.Image]]:
     renderer, crops = ReferenceRenderer(), defaultdict[str, list[Image.Image]](list)
     for pair in open_dataset(dataset).pairs():
         episode = pair.twins[0]
-        home, staging, states = episode.home, Staging(episode.home), [step.state for step in replay(episode)]
+        home, staging, states = episode.home, Staging(episode.home), [step.state for step in episode.replay()]
         ids, used = {name: number for number, name in staging.labels.items()}, set()
         for step, _ in episode.key.sightings:
             shown = [seen.name for seen in episode.history.steps[step].seen if seen.relation in ("on", "in")]

@@ -13,9 +13,10 @@ from emem_agent import InputError
 from emem_agent.extras import require
 from emem_bench.datasets import frames
 from emem_bench.datasets.packing import PARTS, PackedPair, file_of
+from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
-from emem_bench.suites.standard.episode import Episode, Pair
+from emem_bench.suites.standard.episode import StandardEpisode
 
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)@(\w[\w./-]*)")
 
@@ -65,14 +66,26 @@ class Dataset:
         """The pair's archive of history frames, if they were stored."""
         return self._read(pair, frames.file_of(pair)) if self.has_frames(pair) else None
 
+    def shows_stored(self, pair: str, backend: str, renderer: str) -> bool:
+        """Frames serve only the back end and renderer that drew them, or the history would look unlike the task."""
+        made = self.settings["backend"], self.settings.get("renderer")
+        return made == (backend, renderer) and self.has_frames(pair)
+
+    def frames_for(self, pair: str, backend: str, renderer: str) -> bytes | None:
+        """What `open_environment` takes as `frames`."""
+        return self.frames(pair) if self.shows_stored(pair, backend, renderer) else None
+
+    def episode(self, name: str) -> StandardEpisode:
+        return self.packed(pair_of(name)).unpack().twins[twin_of(name)]
+
     def rejections(self) -> dict[str, int]:
         """How many attempts generation threw away, by reason."""
         return dict(sum((Counter(listing.rejections) for listing in self.listings.values()), Counter()).most_common())
 
-    def pairs(self) -> Iterator[Pair]:
+    def pairs(self) -> Iterator[Pair[StandardEpisode]]:
         return (self.packed(pair).unpack() for pair in self.listings)
 
-    def episodes(self) -> Iterator[Episode]:
+    def episodes(self) -> Iterator[StandardEpisode]:
         return (twin for pair in self.pairs() for twin in pair.twins)
 
     def _read(self, pair: str, name: str) -> bytes:

@@ -9,8 +9,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from emem_agent import InputError
+from emem_bench.env.contract import Pair, episode_ids
 from emem_bench.storage.files import compress, expand, explain
-from emem_bench.suites.standard.episode import Episode, History, Key, Pair, episode_ids
+from emem_bench.suites.standard.episode import History, Key, StandardEpisode
 from scene_builder.world.home import Home
 
 
@@ -40,7 +41,7 @@ class PackedPair:
     parts: Mapping[str, bytes]
 
     @classmethod
-    def of(cls, pair: Pair) -> "PackedPair":
+    def of(cls, pair: Pair[StandardEpisode]) -> "PackedPair":
         a, b = pair.twins
         values = a.home, (a.history, b.history), _Keys(a.family, a.variants, a.seed, (a.key, b.key))
         content = (
@@ -52,10 +53,10 @@ class PackedPair:
         """Of the content, since compressed bytes vary with zlib."""
         return hashlib.sha256(b"\n".join(self._content(part) for part in PARTS)).hexdigest()
 
-    def unpack(self) -> Pair:
+    def unpack(self) -> Pair[StandardEpisode]:
         home, histories, keys = map(self._parse, PARTS)
         a, b = (
-            Episode(name, keys.family, keys.variants, keys.seed, home, history, key)
+            StandardEpisode(name, keys.family, keys.variants, keys.seed, home, history, key)
             for name, history, key in zip(episode_ids(self.id), histories, keys.twins, strict=True)
         )
         return Pair(self.id, (a, b))

@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 from emem_agent import InputError
 from emem_agent.plugins import suggest
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import episode_ids
 from emem_bench.storage.files import explain
-from emem_bench.suites.standard.episode import episode_ids
 
 LARGEST_REVIEW = 32 * 2**20
 

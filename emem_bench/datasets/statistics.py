@@ -5,7 +5,7 @@ from statistics import mean, median
 from typing import Any
 
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 
 
 def statistics(dataset: Dataset) -> dict[str, Any]:
@@ -54,6 +54,6 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def _kinds(episode: Episode) -> dict[str, str]:
+def _kinds(episode: StandardEpisode) -> dict[str, str]:
     home = episode.home
     return {thing.name: thing.kind for things in (home.receptacles, home.fixtures, home.items) for thing in things}

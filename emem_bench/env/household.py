@@ -1,122 +1,81 @@
-"""The scored environment: it plays an episode's history to an agent, then judges its actions."""
+"""What the environments of simulated homes share: reading an agent's action, and carrying it out by the rules."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
 
-from PIL.Image import Image
-
-from emem_agent import Step, Task, Track
-from emem_bench.env.captions import caption
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.episode import TASK_STEPS, Episode
+from emem_agent import Seen, Step, Task
+from emem_agent.actions import LONGEST_ACTION, UnclearAction, resolve
+from emem_bench.env.contract import Move, TaskEnding
+from emem_bench.env.replay import action_of
 from scene_builder.backends.contract import Simulation
-from scene_builder.world.actions import parse_action
+from scene_builder.world.actions import Action
+from scene_builder.world.home import Home
 from scene_builder.world.rules import Outcome, apply, menu
-
-StoredFrames = Callable[[int], Callable[[], Image]]
-_LONGEST_ACTION = 200
+from scene_builder.world.state import State
 
 
-@dataclass(frozen=True)
-class Move:
-    """One task step, as it is scored."""
+class Household(ABC):
+    """Implements `Environment`. A suite adds its history, its captions, and how it judges an action."""
 
-    action: str
-    ok: bool
-    feedback: str
-    valid: bool  # Readable, and aimed at something within reach.
-    memory_error: bool
-
-
-class Environment:
-    """Read `history()` to its end, then alternate `task()` and `act()` until `ending` is set.
-
-    Agents are given the steps and tasks that this makes, and never the environment itself. If `followed`, the back end
-    carries out each task action even when nobody looks, so that a simulator that disagrees is found out.
-    """
-
-    def __init__(
-        self,
-        episode: Episode,
-        simulation: Simulation,
-        track: Track,
-        *,
-        steps: int = TASK_STEPS,
-        frames: StoredFrames | None = None,
-        followed: bool = False,
-    ) -> None:
-        self._episode, self._simulation, self._track = episode, simulation, track
-        self._steps, self._frames, self._followed = steps, frames, followed
-        self._now: Step | None = None
-        self._committing = True
-        self.state = episode.key.start
+    def __init__(self, home: Home, start: State, simulation: Simulation) -> None:
+        self._home, self._simulation = home, simulation
+        self._task: Task | None = None
+        self.state = start
         self.moves: list[Move] = []
-        self.ending: Literal["goal", "gave_up", "step_limit"] | None = None
+        self.ending: TaskEnding | None = None
 
-    @property
-    def memory_error(self) -> bool:
-        return any(move.memory_error for move in self.moves)
-
-    @property
-    def now(self) -> Step:
-        self._check_begun()
-        self._now = self._now or self._after(self.moves[-1])
-        return self._now
-
+    @abstractmethod
     def history(self) -> Iterator[Step]:
-        for index, (entry, outcome) in enumerate(zip(self._episode.history.steps, replay(self._episode), strict=True)):
-            self.state = outcome.state
-            draw = self._frames(index) if self._frames else self._simulation.picture(self.state)
-            seen = entry.seen if self._track == "captioned" else ()
-            step = Step(index, entry.room, entry.action, entry.ok, entry.feedback, entry.speech, seen, draw)
-            yield step
-        self._now = step
+        """Calls `_set` once it has given its last step."""
+
+    @abstractmethod
+    def captions(self) -> tuple[Seen, ...]: ...
+
+    @abstractmethod
+    def _judge(self, action: Action, outcome: Outcome) -> tuple[bool, TaskEnding | None]:
+        """Whether an attempted action is a memory error, and how it ends the task. `state` is still the one before."""
 
     def task(self) -> Task:
-        actions = tuple(map(str, menu(self._episode.home, self.state)))
-        left = self._steps - len(self.moves)
-        return Task(self._episode.history.instruction, self.now, self.state.held, actions, left)
+        if self._task is None:
+            raise RuntimeError("the task is hidden until the history has been read to its end")
+        return self._task
 
-    def act(self, text: str) -> Step:
-        """Spends a step, even on an invalid action. Nothing that it returns betrays a memory error."""
-        self.move(text)
-        return self.now
-
-    def move(self, text: str) -> Move:
-        """As `act`, but the step is captioned only if `now` is read. After the last, it need not be."""
-        self._check_begun()
+    def act(self, text: str) -> Move:
+        task = self.task()
         if self.ending:
-            raise RuntimeError(f"the episode has ended ({self.ending})")
-        home, answer = self._episode.home, self._episode.key.answer
-        text = text.strip()[:_LONGEST_ACTION]
-        action = parse_action(text)
-        if action is None:
-            outcome, error = Outcome(self.state, False, "That is not an action.", attempted=False), False
+            raise RuntimeError(f"the task has ended ({self.ending})")
+        said, error = text.strip()[: LONGEST_ACTION + 1], False
+        try:
+            read = resolve(said, task.actions, task.holding, self.state.at)
+        except UnclearAction as reason:
+            read, outcome = said, Outcome(self.state, False, str(reason), attempted=False)
         else:
-            outcome, text = apply(home, self.state, action), str(action)
-            error = self._committing and outcome.attempted and answer.is_error(home, action)
-        self.state = state = outcome.state
-        self.moves.append(Move(text, outcome.ok, outcome.feedback, outcome.attempted, error))
-        if answer.until_held and state.carries(answer.until_held):
-            self._committing = False
-        if answer.goal.met(state):
-            self.ending = "goal"
-        elif action and action.verb == "done":
-            self.ending = "gave_up"
-        elif len(self.moves) == self._steps:
-            self.ending = "step_limit"
-        if self._followed:
-            self._simulation.pixels(state)
-        self._now = None
+            action = self._menu().get(read) or action_of(read)
+            outcome = self._carry_out(action)
+            if outcome.attempted:
+                error, self.ending = self._judge(action, outcome)
+        self.state, own = outcome.state, None if read == said else said
+        self.moves.append(Move(read, outcome.ok, outcome.feedback, outcome.attempted, error, own))
+        if task.steps_left == 1:
+            self.ending = self.ending or "step_limit"
+        now = self._step(task.now.index + 1, read, outcome.ok, outcome.feedback)
+        self._show(replace(task, now=now, steps_left=task.steps_left - 1))
         return self.moves[-1]
 
-    def _check_begun(self) -> None:
-        if self._now is None and not self.moves:
-            raise RuntimeError("the task is hidden until the history has been read to its end")
+    def _carry_out(self, action: Action) -> Outcome:
+        return apply(self._home, self.state, action)
 
-    def _after(self, move: Move) -> Step:
-        home, state = self._episode.home, self.state
-        seen = caption(home, state, self._simulation.pixels(state)) if self._track == "captioned" else ()
-        index, room = len(self._episode.history.steps) + len(self.moves) - 1, home.place[state.at].room
-        return Step(index, room, move.action, move.ok, move.feedback, "", seen, self._simulation.picture(state))
+    def _menu(self) -> dict[str, Action]:
+        return {str(action): action for action in menu(self._home, self.state)}
+
+    def _set(self, now: Step, instruction: str, steps: int, number: int = 0, speaker: str = "") -> None:
+        self.moves, self.ending = [], None
+        self._show(Task(instruction, now, None, (), steps, number, speaker))
+
+    def _show(self, task: Task) -> None:
+        self._task = replace(task, holding=self.state.held, actions=tuple(self._menu()))
+
+    def _step(self, index: int, action: str, ok: bool, feedback: str, speech: str = "", speaker: str = "") -> Step:
+        at, draw = self.state.at, self._simulation.picture(self.state)
+        return Step(index, self._home.place[at].room, action, ok, feedback, speech, (), draw, at, speaker=speaker)

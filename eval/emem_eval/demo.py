@@ -28,5 +28,5 @@ def run_demo(out: Path, executor: Executor) -> dict[str, Any]:
     episode, picture = next(dataset.episodes()), out / "episode.png"
     result = Run(out / "runs/emem").results()[episode.id]
     with replacing(picture) as file:
-        draw_episode(episode, open_backend().load(episode.home), result, runs["emem"]["agent"]).save(file, "PNG")
+        draw_episode(episode, open_backend(), result, runs["emem"]["agent"]).save(file, "PNG")
     return {"dataset": str(dataset.folder), "picture": str(picture), "runs": runs}

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from emem_agent import InputError, Step, Track
 from emem_agent.extras import require
 from emem_bench.datasets.dataset import Dataset, open_dataset
-from emem_bench.datasets.frames import stored_frames
-from emem_bench.env.household import Environment
-from emem_bench.suites.standard.episode import Episode, episode_ids
+from emem_bench.env.contract import Environment, pair_of
+from emem_bench.env.opening import open_environment
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.runner.campaign import read_campaign
 from emem_eval.runner.preparation import backend_of
-from emem_eval.runner.selection import pair_of, select
+from emem_eval.runner.selection import select
 from emem_eval.scoring.results import Result
 from scene_builder.backends import open_backend
 from scene_builder.render.scene import FRAME_SIZE
@@ -60,7 +60,7 @@ class EMemBench(gymnasium.Env[Observation, str]):
         self._dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
         self._backend = open_backend(backend_of(self._dataset, self._asked), self._asked.renderer)
         self.episodes, self.render_mode = select(self._dataset, self._asked), render_mode
-        self._playing: tuple[Episode, Environment, Iterator[Step]] | None = None
+        self._playing: tuple[StandardEpisode, Environment, Iterator[Step]] | None = None
         self._now: Step | None = None
 
         def text() -> spaces.Text:
@@ -83,18 +83,9 @@ class EMemBench(gymnasium.Env[Observation, str]):
         name = (options or {}).get("episode") or self.episodes[self.np_random.integers(len(self.episodes))]
         if name not in self.episodes:
             raise InputError(f"episode: the dataset has no {name!r}. Its first is {self.episodes[0]}.")
-        pair, made = pair_of(name), self._dataset.settings
-        twin = episode_ids(pair).index(name)
-        episode = self._dataset.packed(pair).unpack().twins[twin]
-        alike = (made["backend"], made.get("renderer")) == (self._backend.name, self._backend.renderer)
-        archive = self._dataset.frames(pair) if alike else None
-        environment = Environment(
-            episode,
-            self._backend.load(episode.home),
-            self._track,
-            steps=self._asked.task_steps,
-            frames=stored_frames(archive, twin) if archive else None,
-        )
+        episode, backend = self._dataset.episode(name), self._backend
+        frames = self._dataset.frames_for(pair_of(name), backend.name, backend.renderer)
+        environment = open_environment(episode, backend, self._track, task_steps=self._asked.task_steps, frames=frames)
         self._playing, self._now = (episode, environment, environment.history()), None
         return self.step("")[0], {}
 
@@ -102,7 +93,10 @@ class EMemBench(gymnasium.Env[Observation, str]):
         if self._playing is None or self._playing[1].ending:
             raise gymnasium.error.ResetNeeded("no episode is in progress: call reset()")
         episode, environment, history = self._playing
-        self._now = now = next(history, None) or environment.act(action)
+        if (now := next(history, None)) is None:
+            environment.act(action)
+            now = environment.task().now
+        self._now = now
         if now.index == len(episode.history.steps) - 1:
             next(history, None)  # The task is set on the history's last step, as it is for `act`.
         observation = self._observe(now, environment if now.index >= len(episode.history.steps) - 1 else None)

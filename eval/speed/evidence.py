@@ -11,13 +11,13 @@ from emem_agent import Step
 from emem_agent.packing import Packet
 from emem_agent.records import describe
 from emem_bench.datasets.dataset import open_dataset
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.scoring.run import Run
 
 RECALL, SHARE = 0.95, 1 / 8
 
 
-def history_tokens(episode: Episode) -> int:
+def history_tokens(episode: StandardEpisode) -> int:
     steps = (Step(index, **vars(entry)) for index, entry in enumerate(episode.history.steps))
     return Packet(tuple(map(describe, steps))).tokens
 

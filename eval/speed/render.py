@@ -18,7 +18,6 @@ from contextlib import closing
 from random import Random
 
 from emem_bench.datasets.sources import Sources
-from emem_bench.env.replay import replay
 from emem_bench.suites.standard.recipe import Recipe
 from emem_bench.suites.standard.sampling import sample_pair
 from scene_builder.backends import open_backend
@@ -44,7 +43,7 @@ def histories(count: int, seed: int) -> Iterator[list[Scene]]:
             sys.exit(f"{name} could not be generated. Try another --seed.")
         episode = pair.twins[0]
         staging = Staging(episode.home)
-        yield [staging.scene(snapshot(episode.home, outcome.state)) for outcome in replay(episode)]
+        yield [staging.scene(snapshot(episode.home, outcome.state)) for outcome in episode.replay()]
 
 
 def cpu_seconds(work: Callable[[Scene], object], scenes: list[Scene]) -> float:

@@ -151,6 +151,10 @@ def _put(home: Home, state: State, action: Action) -> Outcome:
     return Outcome(after, True, f"You put the {item} {relation} the {name}.")
 
 
+def _ask(home: Home, state: State, action: Action) -> Outcome:
+    return Outcome(state, True, "You ask for help.")
+
+
 def _done(home: Home, state: State, action: Action) -> Outcome:
     return Outcome(state, True, "You stop.")
 
@@ -163,5 +167,6 @@ _RULES: dict[Verb, Callable[[Home, State, Action], Outcome]] = {
     "put": _put,
     "turn on": _switch,
     "turn off": _switch,
+    "ask": _ask,
     "done": _done,
 }

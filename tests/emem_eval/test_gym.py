@@ -3,7 +3,6 @@ import warnings
 import pytest
 
 from emem_bench.datasets.dataset import open_dataset
-from emem_bench.suites.standard.oracle import Oracle
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -39,8 +38,7 @@ def test_the_task_is_hidden_until_the_history_ends_and_the_oracle_earns_one(data
         assert all(observation in env.observation_space for observation in observations)
         assert not any(seen["instruction"] or seen["actions"] for seen in history)
         assert last["instruction"] == episode.history.instruction
-        oracle = Oracle(episode)
-        steps = [env.step(oracle.act(None))[1:] for _ in range(episode.key.shortest)]
+        steps = [env.step(action)[1:] for action in episode.solution()]
         assert steps[:-1] == [(0, False, False, {})] * (len(steps) - 1)
         assert steps[-1][:2] == (1, True) and steps[-1][3]["success"]
 
@@ -48,9 +46,8 @@ def test_the_task_is_hidden_until_the_history_ends_and_the_oracle_earns_one(data
 def test_a_goal_reached_after_a_memory_error_earns_nothing(dataset):
     env, (episode, twin) = make(dataset), next(open_dataset(dataset).pairs()).twins
     watch_history(env, episode)
-    assert env.step(Oracle(twin).act(None))[1:] == (0, False, False, {})
-    oracle = Oracle(episode)
-    *_, (_, reward, ended, _, info) = (env.step(oracle.act(None)) for _ in range(episode.key.shortest))
+    assert env.step(twin.solution()[0])[1:] == (0, False, False, {})
+    *_, (_, reward, ended, _, info) = (env.step(action) for action in episode.solution())
     assert (reward, ended, info["goal_reached"], info["memory_error"]) == (0, True, True, True)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step("done")

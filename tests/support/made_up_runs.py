@@ -1,6 +1,6 @@
 """Run folders written by hand, for testing what reads them. Their figures mean nothing."""
 
-from emem_bench.env.household import Move
+from emem_bench.env.contract import Move
 from emem_bench.storage.folder import write_manifest
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run

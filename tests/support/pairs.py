@@ -3,7 +3,7 @@
 from functools import cache
 from random import Random
 
-from emem_bench.env.household import Environment
+from emem_bench.env.opening import open_environment
 from emem_bench.suites.standard.families import FAMILIES
 from emem_bench.suites.standard.sampling import stage_pair
 from emem_bench.suites.standard.script import Rejected
@@ -31,6 +31,10 @@ def pair_of(family, variant, length=None):
 
 
 def at_the_task(episode, track="captioned", **options):
-    environment = Environment(episode, open_backend().load(episode.home), track, **options)
+    environment = open_environment(episode, open_backend(), track, **options)
     list(environment.history())
     return environment
+
+
+def erred(environment):
+    return any(move.memory_error for move in environment.moves)

@@ -12,8 +12,8 @@ from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.hub.tables import episode_of, read_rows
 from emem_bench.datasets.packing import PackedPair
+from emem_bench.env.contract import Pair
 from emem_bench.storage.files import checksum, explain, inside
-from emem_bench.suites.standard.episode import Pair
 
 
 class _Tables(BaseModel):

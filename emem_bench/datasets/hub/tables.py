@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
-from emem_bench.datasets.frames import frame_name
+from emem_bench.env.contract import Pair
+from emem_bench.env.wrappers import frame_name
 from emem_bench.storage.files import replacing
-from emem_bench.suites.standard.episode import Episode, History, Key, Pair
+from emem_bench.suites.standard.episode import History, Key, StandardEpisode
 from scene_builder.world.home import Home
 
 _SEEN = pa.struct([(name, pa.string()) for name in ("name", "kind", "colour", "relation", "support", "state")])
@@ -43,7 +44,7 @@ FRAMES = pa.schema(
 _HOME, _KEY, _HISTORY = TypeAdapter(Home), TypeAdapter(Key), TypeAdapter(History)
 
 
-def episode_rows(pair: Pair, stored: Container[str]) -> Iterator[dict[str, Any]]:
+def episode_rows(pair: Pair[StandardEpisode], stored: Container[str]) -> Iterator[dict[str, Any]]:
     """`stored` has the names of the pair's frames. A step whose own is not there shows its twin's."""
     for twin, episode in enumerate(pair.twins):
         own = [frame_name(twin, n) for n in range(len(episode.history.steps))]
@@ -63,9 +64,9 @@ def episode_rows(pair: Pair, stored: Container[str]) -> Iterator[dict[str, Any]]
         }
 
 
-def episode_of(row: dict[str, Any]) -> Episode:
+def episode_of(row: dict[str, Any]) -> StandardEpisode:
     home, key, history = _HOME.validate_json(row["home"]), _KEY.validate_json(row["key"]), _HISTORY.validate_python(row)
-    return Episode(row["id"], row["family"], tuple(row["variants"]), row["seed"], home, history, key)
+    return StandardEpisode(row["id"], row["family"], tuple(row["variants"]), row["seed"], home, history, key)
 
 
 class Shards:

@@ -1,11 +1,12 @@
 """What every pair must pass, when it is made and whenever a dataset is validated."""
 
+from collections import deque
+
 from emem_agent import InputError
 from emem_bench.env.captions import GLIMPSED, RECOGNISABLE, is_fair
-from emem_bench.env.household import Environment
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.episode import LONGEST_PLAN, Episode, Pair
-from emem_bench.suites.standard.oracle import Oracle
+from emem_bench.env.contract import LONGEST_PLAN, Environment, Pair
+from emem_bench.env.wrappers import Followed
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_bench.suites.standard.twins import history_fault, task_fault
 from scene_builder.backends.contract import Simulation
 from scene_builder.world.actions import Action
@@ -17,7 +18,7 @@ class _Fault(Exception):
     pass
 
 
-def pair_fault(pair: Pair, simulation: Simulation, *, sightings: bool = True) -> str | None:
+def pair_fault(pair: Pair[StandardEpisode], simulation: Simulation, *, sightings: bool = True) -> str | None:
     """The first thing wrong with the pair, or None. With `sightings`, the frames of seen clues are measured too."""
     try:
         one, other = (_replayed(twin, simulation if sightings else None) for twin in pair.twins)
@@ -28,7 +29,7 @@ def pair_fault(pair: Pair, simulation: Simulation, *, sightings: bool = True) ->
     return None if all(_solved(twin, simulation) for twin in pair.twins) else "the oracle cannot solve the task"
 
 
-def sight_fault(pair: Pair, simulation: Simulation) -> str | None:
+def sight_fault(pair: Pair[StandardEpisode], simulation: Simulation) -> str | None:
     """For a back end that does not repeat its frames: whether the twins' tasks, each loaded anew, look different.
 
     Their states are known to be alike wherever neither has erred. This looks at the start, and at each candidate's
@@ -51,9 +52,9 @@ def sight_fault(pair: Pair, simulation: Simulation) -> str | None:
     return None
 
 
-def _replayed(episode: Episode, simulation: Simulation | None) -> State:
+def _replayed(episode: StandardEpisode, simulation: Simulation | None) -> State:
     sightings = dict(episode.key.sightings)
-    for index, (entry, outcome) in enumerate(zip(episode.history.steps, replay(episode), strict=True)):
+    for index, (entry, outcome) in enumerate(zip(episode.history.steps, episode.replay(), strict=True)):
         room = episode.home.place[outcome.state.at].room
         if (entry.feedback, entry.room) != (outcome.feedback, room):
             raise _Fault(f"step {index} does not replay")
@@ -65,11 +66,10 @@ def _replayed(episode: Episode, simulation: Simulation | None) -> State:
     return outcome.state
 
 
-def _solved(episode: Episode, simulation: Simulation, *, followed: bool = False) -> bool:
-    environment, oracle = Environment(episode, simulation, "vision", followed=followed), Oracle(episode)
-    for step in environment.history():
-        oracle.observe(step)
-    while not environment.ending:
-        environment.act(oracle.act(environment.task()))
-    short = len(environment.moves) == episode.key.shortest <= LONGEST_PLAN
-    return environment.ending == "goal" and short and not environment.memory_error
+def _solved(episode: StandardEpisode, simulation: Simulation, *, followed: bool = False) -> bool:
+    environment: Environment = episode.begin(simulation)
+    environment = Followed(environment) if followed else environment
+    deque(environment.history(), maxlen=0)
+    moves = [environment.act(action) for action in episode.solution() if not environment.ending]
+    short = len(moves) == episode.key.shortest <= LONGEST_PLAN
+    return environment.ending == "goal" and short and not any(move.memory_error for move in moves)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from random import Random
 
+from emem_bench.env.contract import Pair, episode_ids
 from emem_bench.suites.standard.checks import pair_fault, sight_fault
 from emem_bench.suites.standard.composer import compose
-from emem_bench.suites.standard.episode import Episode, Pair, episode_ids
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_bench.suites.standard.families import FAMILIES
 from emem_bench.suites.standard.recipe import Recipe
 from emem_bench.suites.standard.script import Rejected, Script
@@ -32,7 +33,7 @@ def sample_pair(
     backend: Backend,
     rejections: Counter[str],
     tick: Callable[[], None],
-) -> Pair | None:
+) -> Pair[StandardEpisode] | None:
     """The pair with that id, or None if none of `homes` gave one. `rejections` counts the attempts that failed."""
     name, _, number = pair.rpartition("-")
     family, seed = FAMILIES[name], f"{recipe.seed}/{recipe.split}/{pair}"
@@ -66,7 +67,7 @@ def sample_pair(
 
 def stage_pair(
     name: str, family: str, script: Script, setting: Setting, length: int, backend: Backend, tick: Callable[[], None]
-) -> Pair:
+) -> Pair[StandardEpisode]:
     rng, repeats = setting.rng, backend.capabilities.repeats_frames
     gap = round(length * FAMILIES[family].gap * rng.uniform(0.85, 1.15))
     try:
@@ -76,7 +77,7 @@ def stage_pair(
         rng.shuffle(twins)
         seed = rng.getrandbits(31)
         a, b = (
-            Episode(episode, family, script.variants, seed, script.home, history, key)
+            StandardEpisode(episode, family, script.variants, seed, script.home, history, key)
             for episode, (history, key) in zip(episode_ids(name), twins, strict=True)
         )
         pair = Pair(name, (a, b))

@@ -2,13 +2,14 @@
 
 from collections import deque
 
-from emem_bench.suites.standard.episode import Pair
+from emem_bench.env.contract import Pair
+from emem_bench.suites.standard.episode import StandardEpisode
 from scene_builder.world.actions import Action
 from scene_builder.world.rules import apply, local_actions
 from scene_builder.world.state import State, snapshot
 
 
-def history_fault(pair: Pair) -> str | None:
+def history_fault(pair: Pair[StandardEpisode]) -> str | None:
     """Why the twins' histories are not those of twins, or None."""
     a, b = pair.twins
     if a.history.instruction != b.history.instruction or a.key.answer.right == b.key.answer.right:
@@ -28,7 +29,7 @@ def history_fault(pair: Pair) -> str | None:
     return None
 
 
-def task_fault(pair: Pair, starts: tuple[State, State]) -> str | None:
+def task_fault(pair: Pair[StandardEpisode], starts: tuple[State, State]) -> str | None:
     """How the tasks can be told apart, or a goal reached, before a memory error in either twin; or None.
 
     This walks both worlds in step, along every path that is free of errors. Frames and captions are functions of the

@@ -4,8 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.episode import Episode, Span
+from emem_bench.suites.standard.episode import Span, StandardEpisode
 from scene_builder.world.kinds import noun
 from scene_builder.world.rules import menu
 
@@ -31,9 +30,9 @@ class Surface:
     told: tuple[float, ...]  # For each candidate: how strongly the history's text ties the target to it.
 
 
-def surface(pair: str, episode: Episode, twin: Episode) -> Surface:
+def surface(pair: str, episode: StandardEpisode, twin: StandardEpisode) -> Surface:
     home, answer, steps = episode.home, episode.key.answer, episode.history.steps
-    states = [outcome.state for outcome in replay(episode)]
+    states = [outcome.state for outcome in episode.replay()]
     offered = [action.target for action in menu(home, states[-1])]
     kinds = {thing.name: thing.kind for things in (home.receptacles, home.devices, home.items) for thing in things}
     names = re.compile("|".join(map(re.escape, sorted({*kinds, *home.place}, key=len, reverse=True))))
@@ -85,7 +84,7 @@ def surface(pair: str, episode: Episode, twin: Episode) -> Surface:
     )
 
 
-def _span_features(episode: Episode, span: Span) -> Features:
+def _span_features(episode: StandardEpisode, span: Span) -> Features:
     spans, steps = episode.key.spans, episode.history.steps
     n, own = spans.index(span), steps[span.start : span.stop]
     return {

@@ -12,7 +12,8 @@ from typing import Any
 
 from scipy.stats import binomtest, t
 
-from emem_bench.suites.standard.episode import Pair
+from emem_bench.env.contract import Pair
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.audit.cheats import CHEATS
 from emem_eval.audit.surfaces import Choice, Surface, surface
 
@@ -23,7 +24,7 @@ _TESTS = 2 * 4 * len(CHEATS)
 LEAST_PAIRS = math.ceil(math.log2(2 * _TESTS / _FALSE_ALARMS))
 
 
-def audit(pairs: Iterable[Pair]) -> dict[str, Any]:
+def audit(pairs: Iterable[Pair[StandardEpisode]]) -> dict[str, Any]:
     families: dict[str, list[Surface]] = defaultdict(list)
     for pair in pairs:
         a, b = pair.twins

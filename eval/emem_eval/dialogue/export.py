@@ -10,7 +10,7 @@ from emem_agent.records import Recorder
 from emem_bench.datasets.dataset import open_dataset
 from emem_bench.storage.files import replacing, write_atomically
 from emem_bench.storage.folder import claim
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 
 INSTRUCTION = "Given a household task, retrieve the steps of the robot's history that decide how to do it"
 
@@ -41,7 +41,7 @@ def export_lmeb(dataset_folder: Path | str, out: Path | str) -> dict[str, Any]:
     return {"queries": len(families), "documents": documents, "subsets": sorted(set(families))}
 
 
-def _documents(episode: Episode) -> dict[str, str]:
+def _documents(episode: StandardEpisode) -> dict[str, str]:
     recorder, stays, texts = Recorder(), dict[str, int](), {}
     for index, entry in enumerate(episode.history.steps):
         step = Step(index, entry.room, entry.action, entry.ok, entry.feedback, entry.speech, entry.seen)

@@ -7,11 +7,10 @@ from typing import Any
 
 from emem_agent.actions import parse
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.env.replay import action_of
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.reports.runs import OpenRun, events_of
 from emem_eval.scoring.results import Result
-from scene_builder.world.actions import parse_action
 from scene_builder.world.state import State
 
 CAUSES = {
@@ -38,7 +37,7 @@ def causes_in(runs: Sequence[OpenRun], dataset: Dataset) -> list[dict[str, str]]
     return causes
 
 
-def cause_of(episode: Episode, result: Result, events: Events) -> str:
+def cause_of(episode: StandardEpisode, result: Result, events: Events) -> str:
     """One of `CAUSES`, for an episode that did not succeed. A memory error outranks whatever went wrong after it."""
     if not result.memory_error and (cause := _apart_from_memory(episode, result)):
         return cause
@@ -59,11 +58,11 @@ def steps_in(event: Mapping[str, Any]) -> list[int]:
     return [step for step in steps if isinstance(step, int)] if isinstance(steps, list) else []
 
 
-def _apart_from_memory(episode: Episode, result: Result) -> str | None:
+def _apart_from_memory(episode: StandardEpisode, result: Result) -> str | None:
     """None if the agent simply never chose, which is a matter of what it remembered."""
     if result.ending in ("context_overflow", "agent_error", "infrastructure_error"):
         return "error"
-    actions = [action for move in result.moves if (action := parse_action(move.action))]
+    actions = [action_of(move.action) for move in result.moves if move.valid or parse(move.action)[0]]
     if result.ending == "format_error" or len(actions) < len(result.moves):
         return "format"
     answer = episode.key.answer
@@ -86,7 +85,7 @@ def _retrieved(result: Result, events: Events) -> set[int] | None:
     return {step for packet in packets for step in packet} if packets else None
 
 
-def _written(episode: Episode, events: Events) -> set[int] | None:
+def _written(episode: StandardEpisode, events: Events) -> set[int] | None:
     """A frame is noted for many things. Where the notes are traced, a seen clue counts only if they name its kind."""
     writes = [event for event in events if event["event"] == "write" and isinstance(event.get("steps"), list)]
     if not writes:
@@ -101,9 +100,9 @@ def _written(episode: Episode, events: Events) -> set[int] | None:
     return {step for event in writes for step in steps_in(event)} - overlooked
 
 
-def _outdated_clues(episode: Episode, result: Result) -> set[int]:
+def _outdated_clues(episode: StandardEpisode, result: Result) -> set[int]:
     """The steps that showed the candidate of the first memory error to be the right one, as it then was."""
-    wrong = next((parse_action(move.action) for move in result.moves if move.memory_error), None)
+    wrong = next((action_of(move.action) for move in result.moves if move.memory_error), None)
     if wrong is None:
         return set()
     answer, entries = episode.key.answer, episode.history.steps
@@ -119,5 +118,5 @@ def _outdated_clues(episode: Episode, result: Result) -> set[int]:
         shown = step in clues or any(thing.name == answer.target for thing in entries[step].seen)
         return shown and state.base_of(answer.target) == name
 
-    outcomes = enumerate(replay(episode))
+    outcomes = enumerate(episode.replay())
     return {step for step, outcome in outcomes if any(points_to(name, step, outcome.state) for name in chosen)}

@@ -14,6 +14,7 @@ from emem_agent import InputError
 from emem_agent.models import MeteredModel, Usage
 from emem_agent.packing import BUDGET
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import pair_of
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.contract import Done, Failed, Send
 from emem_bench.jobs.local import default_workers, usable_cores
@@ -22,7 +23,6 @@ from emem_eval.runner.job import EpisodeJob
 from emem_eval.runner.preparation import Prepared, prepare
 from emem_eval.runner.resources import Resources
 from emem_eval.runner.rollout import Notes
-from emem_eval.runner.selection import pair_of
 from emem_eval.runner.settings import Evaluation
 from emem_eval.runner.stand_in import Call, StandIn
 from emem_eval.scoring.results import Result

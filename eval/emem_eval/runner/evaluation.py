@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from emem_agent import InputError
 from emem_agent.models import Reply, Usage
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import pair_of
 from emem_bench.jobs.contract import Done, Executor, Failed, Job, Send, Sent
 from emem_bench.jobs.interrupts import deferred_interrupts
 from emem_bench.jobs.progress import progress
@@ -21,7 +22,6 @@ from emem_bench.storage.journal import Journal
 from emem_eval.runner.job import Halted
 from emem_eval.runner.preparation import Prepared, prepare
 from emem_eval.runner.resources import Resources
-from emem_eval.runner.selection import pair_of
 from emem_eval.runner.settings import Evaluation
 from emem_eval.runner.survey import check_model
 from emem_eval.scoring.results import Result, summarise

@@ -13,14 +13,13 @@ from PIL.Image import Image
 
 from emem_agent import Agent, Context, InputError, QuotaExhausted
 from emem_agent.models import Client, MeteredModel, ModelSpec, Reply, Request, Usage
-from emem_bench.datasets.frames import stored_frames
 from emem_bench.datasets.packing import PackedPair
-from emem_bench.env.household import Environment
+from emem_bench.env.contract import episode_ids
+from emem_bench.env.opening import open_environment
+from emem_bench.env.oracle import Oracle
 from emem_bench.jobs.contract import Send, Sign
 from emem_bench.storage.files import compress
 from emem_bench.storage.folder import differences
-from emem_bench.suites.standard.episode import episode_ids
-from emem_bench.suites.standard.oracle import Oracle
 from emem_eval.runner.registry import Prompts, read_prompts
 from emem_eval.runner.rollout import Notes, roll_out
 from emem_eval.runner.survey import Equipment, Terms, client_of
@@ -77,15 +76,14 @@ class EpisodeJob:
             entrant.memory.receive()
         if entrant.prompts:
             options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
-        frames = stored_frames(self.frames, twin) if self.frames else None
-        simulation, external = backend.load(episode.home), not backend.capabilities.repeats_frames
-        environment = Environment(
+        simulation = backend.load(episode.home)
+        environment = open_environment(
             episode,
-            _Awaited(simulation, send) if external else simulation,
+            backend,
             entrant.track,
-            steps=self.terms.task_steps,
-            frames=frames,
-            followed=external,
+            task_steps=self.terms.task_steps,
+            frames=self.frames,
+            simulation=simulation if backend.capabilities.repeats_frames else _Awaited(simulation, send),
         )
         entrant.agent.load()  # Importing may be slow, but is no hang.
         send(None)

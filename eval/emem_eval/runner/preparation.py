@@ -7,11 +7,12 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import pair_of
 from emem_bench.jobs.contract import Executor
 from emem_bench.storage.folder import inspect
 from emem_eval.runner.job import EpisodeJob
 from emem_eval.runner.registry import Entrant, resolve
-from emem_eval.runner.selection import pair_of, select
+from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Evaluation
 from emem_eval.runner.survey import Equipment, Terms, survey
 from emem_eval.scoring.results import Result
@@ -65,9 +66,7 @@ class Prepared:
         return {name: result for name, result in results.items() if result.ending != "infrastructure_error"}
 
     def _uses_stored(self, pair: str) -> bool:
-        """Frames from another renderer would make the history look unlike the task."""
-        made = self.dataset.settings["backend"], self.dataset.settings.get("renderer")
-        return made == (self.terms.backend, self.equipment.renderer) and self.dataset.has_frames(pair)
+        return self.dataset.shows_stored(pair, self.terms.backend, self.equipment.renderer)
 
 
 def backend_of(dataset: Dataset, evaluation: Evaluation) -> str:

@@ -15,7 +15,7 @@ from emem_agent.plugins import Plugin, find_plugin
 from emem_eval.runner.settings import Evaluation
 
 AGENTS = {
-    "oracle": "emem_bench.suites.standard.oracle:Oracle",
+    "oracle": "emem_bench.env.oracle:Oracle",
     "random": "emem_agent.baselines:RandomAgent",
     "no-memory": "emem_agent.baselines:NoMemory",
     "full-context": "emem_agent.baselines:FullContext",

@@ -16,8 +16,8 @@ from emem_agent import (
     QuotaExhausted,
 )
 from emem_agent.models import Usage
-from emem_bench.env.household import Environment
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.env.contract import Environment
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.scoring.results import Ending, Result
 from scene_builder.errors import BackendError, SceneInputError
 
@@ -48,7 +48,7 @@ def _plain(value: object) -> object:
 
 
 def roll_out(
-    episode: Episode,
+    episode: StandardEpisode,
     environment: Environment,
     make_agent: Callable[[], Agent],
     notes: Notes,
@@ -63,10 +63,10 @@ def roll_out(
             agent.observe(step)
             tick()
         while not environment.ending:
-            action = agent.act(environment.task())
+            action = agent.act(task := environment.task())
             if not isinstance(action, str):
                 raise TypeError(f"act() must return a string, not {type(action).__name__}")
-            index, move = environment.now.index + 1, environment.move(action)
+            index, move = task.now.index + 1, environment.act(action)
             notes("move", step=index, action=move.action, ok=move.ok, feedback=move.feedback)
             tick()
         ending: Ending = environment.ending
@@ -89,7 +89,7 @@ def _describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{where}"
 
 
-def _evidence(episode: Episode, notes: Notes) -> dict[str, float | int | None]:
+def _evidence(episode: StandardEpisode, notes: Notes) -> dict[str, float | int | None]:
     """Recall is of the deciding facts, each of which any one of its steps gives. Precision is of the steps returned."""
     packets = [note for note in notes.events if note["event"] == "evidence" and isinstance(note.get("steps"), list)]
     if not packets:

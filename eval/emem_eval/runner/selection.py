@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from emem_agent import InputError
 from emem_agent.plugins import suggest
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.suites.standard.episode import episode_ids
+from emem_bench.env.contract import episode_ids, pair_of
 from emem_eval.runner.settings import Evaluation
 
 
@@ -24,10 +24,6 @@ def select(dataset: Dataset, evaluation: Evaluation) -> list[str]:
     if not (pairs := [pair for pair in chain.from_iterable(zip_longest(*families.values())) if pair]):
         raise InputError("--episode and --family together leave no episode" if named else "the dataset has no episode")
     return [episode for pair in pairs[: evaluation.limit and evaluation.limit // 2] for episode in episode_ids(pair)]
-
-
-def pair_of(episode: str) -> str:
-    return episode.rpartition("-")[0]
 
 
 def _pair_named(dataset: Dataset, name: str) -> str:

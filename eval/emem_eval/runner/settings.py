@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from emem_agent import Track
-from emem_bench.suites.standard.episode import LONGEST_PLAN, TASK_STEPS
+from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS
 
 
 class Evaluation(BaseModel):

@@ -9,11 +9,18 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel
 
 from emem_agent.models import Usage
-from emem_bench.env.household import Move
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.env.contract import Move
+from emem_bench.suites.standard.episode import StandardEpisode
 
 Ending = Literal[
-    "goal", "gave_up", "step_limit", "format_error", "context_overflow", "agent_error", "infrastructure_error"
+    "goal",
+    "gave_up",
+    "step_limit",
+    "memory_error",
+    "format_error",
+    "context_overflow",
+    "agent_error",
+    "infrastructure_error",
 ]
 METRICS = ("success", "goal_reached", "pair_success", "memory_error")
 
@@ -38,7 +45,7 @@ class Result(BaseModel, frozen=True):
     evidence_tokens: int | None = None
 
     @classmethod
-    def of(cls, episode: Episode, ending: Ending, **fields: Any) -> "Result":
+    def of(cls, episode: StandardEpisode, ending: Ending, **fields: Any) -> "Result":
         return cls(
             episode=episode.id,
             family=episode.family,

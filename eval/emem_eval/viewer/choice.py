@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import pair_of
 from emem_eval.runner.preparation import backend_of
-from emem_eval.runner.selection import pair_of, select
+from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Evaluation
 from scene_builder.backends import RendererChoice
 

@@ -6,16 +6,15 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from emem_agent import InputError, Step
-from emem_bench.datasets.frames import stored_frames
 from emem_bench.datasets.packing import PackedPair
-from emem_bench.env.household import Environment
+from emem_bench.env.opening import open_environment, reenact
 from emem_bench.jobs.contract import Send
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.reports.failures import Events, cause_of
 from emem_eval.scoring.results import Result
 from emem_eval.viewer.scenes import jpeg, plan_of, step_data
 from scene_builder.backends import RendererChoice, open_backend
-from scene_builder.backends.contract import Simulation
+from scene_builder.backends.contract import Backend
 from scene_builder.snapshot import Snapshot
 from scene_builder.world.state import snapshot
 
@@ -56,7 +55,6 @@ class PairJob:
     def run(self, send: Send) -> dict[str, Any]:
         twins, backend = self.pair.unpack().twins, open_backend(self.backend, self.renderer)
         first, frames = twins[0], _Frames(send)
-        simulation = backend.load(first.home)
         plan, places = plan_of(first.home)
         send((PLAN, plan))
         return {
@@ -67,12 +65,11 @@ class PairJob:
             "home": first.home.name,
             "places": places,
             "renderer": backend.renderer,
-            "twins": [self._twin(n, twin, simulation.anew(), frames) for n, twin in enumerate(twins)],
+            "twins": [self._twin(twin, backend, frames) for twin in twins],
         }
 
-    def _twin(self, n: int, episode: Episode, simulation: Simulation, frames: _Frames) -> dict[str, Any]:
-        stored = stored_frames(self.stored, n) if self.stored else None
-        environment = Environment(episode, simulation, "captioned", steps=self.task_steps, frames=stored)
+    def _twin(self, episode: StandardEpisode, backend: Backend, frames: _Frames) -> dict[str, Any]:
+        environment = open_environment(episode, backend, "captioned", task_steps=self.task_steps, frames=self.stored)
         home, key, result = episode.home, episode.key, self.results.get(episode.id)
 
         def shown(step: Step) -> dict[str, Any]:
@@ -83,7 +80,7 @@ class PairJob:
         for move in result.moves if result else ():
             if environment.ending:
                 raise InputError(f"{episode.id}: the run's moves go on after the episode has ended")
-            steps.append(shown(environment.act(move.action)) | {"error": move.memory_error})
+            steps.append(shown(reenact(environment, move)) | {"error": move.memory_error})
         trace = self.traces.get(episode.id, [])
         return {
             "id": episode.id,
@@ -101,7 +98,7 @@ class PairJob:
         }
 
 
-def _outcome(episode: Episode, result: Result, trace: Events) -> dict[str, Any]:
+def _outcome(episode: StandardEpisode, result: Result, trace: Events) -> dict[str, Any]:
     return {
         "success": result.success,
         "cause": None if result.success else cause_of(episode, result, trace),

@@ -6,23 +6,23 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw, ImageFont
 
 from emem_agent import Step
-from emem_bench.env.household import Environment
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.env.opening import open_environment, reenact
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.scoring.results import Result
-from scene_builder.backends.contract import Simulation
+from scene_builder.backends.contract import Backend
 
 _TILE, _MARGIN, _CAPTION, _HEADING, _COLUMNS = 300, 16, 66, 34, 5
 _INK, _FAINT, _PAPER = "#1d2330", "#5d6675", "#fafaf7"
 _CLUE, _GOOD, _BAD = "#d9860b", "#1c8547", "#c3312c"
 
 
-def draw_episode(episode: Episode, simulation: Simulation, result: Result, agent: str) -> Image.Image:
-    environment = Environment(episode, simulation, "vision")
+def draw_episode(episode: StandardEpisode, backend: Backend, result: Result, agent: str) -> Image.Image:
+    environment = open_environment(episode, backend, "vision")
     history = list(environment.history())
     clues = {steps[0] for steps in episode.key.evidence}
     others = [n for n in range(len(history) // 10, len(history), max(1, len(history) // 5)) if n not in clues]
     shown = sorted([*clues, *others][:_COLUMNS])
-    moves = [environment.act(move.action) for move in result.moves]
+    moves = [reenact(environment, move) for move in result.moves]
     errors = {len(history) + n for n, move in enumerate(result.moves) if move.memory_error}
     rows = [
         (

@@ -11,12 +11,11 @@ from pydantic import Field, field_validator
 
 from emem_agent import InputError, Step, Track
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.datasets.frames import stored_frames
-from emem_bench.env.household import Environment
+from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS, Environment, episode_ids, pair_of
+from emem_bench.env.opening import open_environment
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_bench.suites.standard.episode import LONGEST_PLAN, TASK_STEPS, Episode, episode_ids
-from emem_eval.runner.selection import pair_of
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run
 from emem_eval.viewer.choice import Choice
@@ -116,13 +115,9 @@ class Sitting:
         entries = self._journal.read()
         begun = {entry.get("episode") for entry in entries}
         name = min((name for name in self._episodes if name not in self._results), key=lambda name: name not in begun)
-        pair, dataset, backend = pair_of(name), self._dataset, self._backend
-        twin = episode_ids(pair).index(name)
-        episode = dataset.packed(pair).unpack().twins[twin]
-        alike = (dataset.settings["backend"], dataset.settings.get("renderer")) == (backend.name, backend.renderer)
-        frames = stored_frames(archive, twin) if alike and (archive := dataset.frames(pair)) else None
-        simulation, asked = backend.load(episode.home), self._asked
-        environment = Environment(episode, simulation, asked.track, steps=asked.task_steps, frames=frames)
+        episode, backend, asked = self._dataset.episode(name), self._backend, self._asked
+        frames = self._dataset.frames_for(pair_of(name), backend.name, backend.renderer)
+        environment = open_environment(episode, backend, asked.track, task_steps=asked.task_steps, frames=frames)
         self._now = now = _Attempt(episode, environment)
         for entry in entries:
             if entry.get("episode") == name and not environment.ending:
@@ -132,7 +127,8 @@ class Sitting:
     def _apply(self, now: "_Attempt", action: str | None) -> None:
         environment, now.started = now.environment, True
         if action is not None:
-            now.steps.append(environment.act(action))
+            environment.act(action)
+            now.steps.append(environment.task().now)
         if environment.ending:
             result = Result.of(now.episode, environment.ending, moves=environment.moves)
             self._run.record(result, None)
@@ -140,7 +136,7 @@ class Sitting:
 
 
 class _Attempt:
-    def __init__(self, episode: Episode, environment: Environment) -> None:
+    def __init__(self, episode: StandardEpisode, environment: Environment) -> None:
         self.episode, self.environment = episode, environment
         self.steps = list(environment.history())
         self.history, self.started = len(self.steps), False

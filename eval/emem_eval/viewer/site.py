@@ -14,13 +14,13 @@ from pydantic import Field
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.env.contract import TASK_STEPS, episode_ids
 from emem_bench.errors import stop_for
 from emem_bench.jobs.contract import Done, Executor, Sent
 from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.storage.journal import Journal
-from emem_bench.suites.standard.episode import TASK_STEPS, episode_ids
 from emem_eval.reports.failures import CAUSES
 from emem_eval.reports.runs import OpenRun, dataset_of, events_of, open_run
 from emem_eval.scoring.results import Result

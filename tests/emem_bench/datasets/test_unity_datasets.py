@@ -12,7 +12,6 @@ import pytest
 
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.validation import validate
-from emem_bench.env.replay import replay
 from emem_bench.suites.standard.checks import sight_fault
 from emem_bench.suites.standard.families import FAMILIES
 from emem_bench.suites.standard.recipe import Recipe
@@ -40,7 +39,7 @@ def test_all_four_families_are_made_in_composed_rooms_and_keep_items_in_their_ro
             assert not any(item.colour for item in made.items)
             rooms = {
                 (item, made.place[made.receptacle[spot.support].place].room)
-                for outcome in replay(pair.twins[0])
+                for outcome in pair.twins[0].replay()
                 for item, spot in outcome.state.spots.items()
             }
             assert len(rooms) == len(dict(rooms))

@@ -6,8 +6,8 @@ import pytest
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import open_dataset
+from emem_bench.env.contract import Pair
 from emem_bench.suites.standard.checks import pair_fault
-from emem_bench.suites.standard.episode import Pair
 from pairs import pair_of
 from scene_builder.backends import open_backend
 

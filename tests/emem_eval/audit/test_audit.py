@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from emem_bench.suites.standard.episode import Pair, Span
+from emem_bench.env.contract import Pair
+from emem_bench.suites.standard.episode import Span
 from emem_eval.audit.verdicts import audit
 from pairs import pair_of
 

@@ -1,7 +1,5 @@
 import pytest
 
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.oracle import Oracle
 from emem_eval.reports.failures import cause_of
 from emem_eval.scoring.results import Result
 from pairs import at_the_task, pair_of
@@ -55,7 +53,7 @@ def test_a_frame_noted_without_the_target_does_not_count_as_written(passive):
 
 def test_failures_that_are_not_of_memory(passive):
     episode, astray, _ = passive
-    first = Oracle(episode).act(None)
+    first = episode.solution()[0]
     assert cause(episode, [first, "done"]) == "execution"
     assert cause(episode, ["pick unicorn", "done"]) == "execution"
     assert cause(episode, ["I would go north", "done"]) == cause(episode, [], ending="format_error") == "format"
@@ -67,7 +65,7 @@ def test_following_an_older_sighting_is_stale_and_a_guess_at_the_same_place_is_n
     episode = pair_of("dynamic", "moved unseen").twins[0]
     target = episode.key.answer.target
     sighting = min(step for step, item in episode.key.sightings if item == target)
-    back = [toward(episode, list(replay(episode))[sighting].state.base_of(target))]
+    back = [toward(episode, list(episode.replay())[sighting].state.base_of(target))]
     assert cause(episode, back, [traced("evidence", [sighting])]) == "stale"
     assert cause(episode, back, [traced("evidence", [])]) == "not_retrieved"
 

@@ -8,9 +8,8 @@ import pytest
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import open_dataset
-from emem_bench.suites.standard.oracle import Oracle
+from emem_bench.env.contract import pair_of
 from emem_eval.reports.report import report
-from emem_eval.runner.selection import pair_of
 from emem_eval.scoring.run import Run
 from emem_eval.viewer.play import OutOfTurn, Playing, sit_down
 
@@ -28,8 +27,7 @@ def dealt(dataset, run):
 
 
 def solution(episode):
-    oracle = Oracle(episode)
-    return list(iter(lambda: oracle.act(None), "done"))
+    return episode.solution()
 
 
 def choose(sitting, *actions):

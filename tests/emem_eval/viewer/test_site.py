@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageStat
 from emem_agent import InputError
 from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.review import read_review
-from emem_bench.env.household import Environment
+from emem_bench.env.opening import open_environment
 from emem_eval.reports.report import report
 from emem_eval.viewer.site import Viewing, write_site
 from model_server import ModelServer, schema_of
@@ -80,7 +80,7 @@ def test_twins_share_frames_except_where_they_see_different_things(made, twins):
     clue = twins[1].key.evidence[0][0]
     assert one[clue] != other[clue]
     assert len(list((made / "view/pairs" / PAIR).glob("*.jpg"))) == len({*one, *other}) < 0.6 * len(one + other)
-    seen = list(Environment(twins[1], open_backend().load(twins[1].home), "vision").history())[clue].image
+    seen = list(open_environment(twins[1], open_backend(), "vision").history())[clue].image
 
     def distance(frame):
         with Image.open(made / "view/pairs" / PAIR / f"{frame}.jpg") as shown:

@@ -17,7 +17,7 @@ from emem_agent.emem.body import Body
 from emem_agent.emem.names import mentions
 from emem_agent.prompts import load_templates
 from emem_bench.datasets.dataset import open_dataset
-from emem_bench.env.household import Environment
+from emem_bench.env.opening import open_environment
 from emem_bench.suites.standard.episode import Entry
 from emem_bench.suites.standard.wording import wordings
 from emem_eval.runner.evaluation import evaluate
@@ -125,10 +125,10 @@ def test_the_first_plan_of_each_episode_can_be_carried_out(captioned, lived):
     plans = [row for row in rows_of(captioned, "act") if row.case == "start"]
     assert len(plans) >= 6
     for row in plans:
-        environment = Environment(episodes[row.episode], open_backend().load(episodes[row.episode].home), "vision")
+        environment = open_environment(episodes[row.episode], open_backend(), "vision")
         list(environment.history())
         assert all(environment.act(action).ok for action in json.loads(row.completion)["actions"])
-        assert not environment.memory_error
+        assert not any(move.memory_error for move in environment.moves)
 
 
 def test_failed_rollouts_give_no_rows(lived, tmp_path, inline, monkeypatch):

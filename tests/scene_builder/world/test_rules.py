@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scene_builder.world.actions import VERBS, Action, parse_action
+from emem_bench.env.replay import action_of
+from scene_builder.world.actions import VERBS, Action
 from scene_builder.world.placing import footprint
 from scene_builder.world.rules import Event, ImpossibleEventError, apply, happen, menu
 from scene_builder.world.state import snapshot
@@ -17,7 +18,7 @@ ANY_ACTION = st.builds(Action, st.sampled_from(VERBS), st.sampled_from(NAMES))
 
 def do(*texts, state=START, home=HOME):
     for text in texts:
-        outcome = apply(home, state, parse_action(text))
+        outcome = apply(home, state, action_of(text))
         state = outcome.state
     return outcome
 
@@ -50,7 +51,7 @@ def test_a_shut_compartment_keeps_its_contents_out_of_reach_and_sight():
 def test_a_fault_refuses_every_attempt_until_it_is_mended(attempt, fault):
     outcome = do("goto dresser", attempt, attempt)
     assert not outcome.ok and fault in outcome.feedback
-    mended = happen(HOME, outcome.state, Event("fault", parse_action(attempt).target))
+    mended = happen(HOME, outcome.state, Event("fault", action_of(attempt).target))
     assert do(attempt, state=mended).ok
 
 

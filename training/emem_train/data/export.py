@@ -16,9 +16,9 @@ from emem_agent.emem import EMem
 from emem_agent.emem.agent import EMemOptions
 from emem_agent.prompts import load_templates
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.datasets.frames import stored_frames
 from emem_bench.datasets.packing import PackedPair
-from emem_bench.env.household import Environment
+from emem_bench.env.contract import episode_ids
+from emem_bench.env.opening import open_environment
 from emem_bench.errors import stop_for
 from emem_bench.jobs.choice import open_executor
 from emem_bench.jobs.contract import Done, Executor, Failed, Send
@@ -26,7 +26,6 @@ from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_bench.suites.standard.episode import episode_ids
 from emem_eval.runner.rollout import Notes, roll_out
 from emem_train.data.leakage import refuse_test_content, refuse_test_split
 from emem_train.data.lessons import Lessons, from_rules, from_run
@@ -55,7 +54,7 @@ class _PairJob:
             selection.offer(episode, request, prompt, decision)
             send(None)
 
-        for twin, episode in enumerate(twins):
+        for episode in twins:
             refuse_test_content(episode)
             teacher: RuleTeacher | ReplayedTeacher
             if not lessons.teacher:
@@ -64,12 +63,9 @@ class _PairJob:
                 teacher = ReplayedTeacher(self.replies[episode.id], templates, partial(record, episode.id))
             else:
                 continue
-            frames = stored_frames(self.frames, twin) if self.frames else None
             # The rules get captions on either track. The context's track decides what prompts and memories get.
             shown: Track = lessons.track if lessons.teacher else "captioned"
-            environment = Environment(
-                episode, backend.load(episode.home), shown, steps=lessons.task_steps, frames=frames
-            )
+            environment = open_environment(episode, backend, shown, task_steps=lessons.task_steps, frames=self.frames)
             context = Context(None, lessons.options, lessons.track, episode.seed)
             result = roll_out(episode, environment, partial(EMem, context, teacher), Notes())
             if result.message:

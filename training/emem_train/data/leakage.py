@@ -5,7 +5,7 @@ from functools import cache
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_bench.suites.standard.wording import wordings
 from scene_builder.homes.ithor import FIRST_NUMBERS, SPLITS
 from scene_builder.world.home import Split
@@ -19,7 +19,7 @@ def refuse_test_split(dataset: Dataset) -> None:
         raise InputError(f"{dataset.folder}: its split is {split}, which no model may be trained on. {_INSTEAD}")
 
 
-def refuse_test_content(episode: Episode) -> None:
+def refuse_test_content(episode: StandardEpisode) -> None:
     """The manifest's word is not taken for it."""
     if rooms := _TEST_ROOMS.intersection(room.source for room in episode.home.rooms):
         raise InputError(f"{episode.id}: {min(rooms)} is a room of the test split. {_INSTEAD}")

@@ -13,7 +13,7 @@ from emem_agent.emem.agent import EMemOptions
 from emem_agent.models import ModelSpec
 from emem_agent.prompts import BUILT_IN
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.suites.standard.episode import TASK_STEPS, episode_ids
+from emem_bench.env.contract import TASK_STEPS, episode_ids
 from emem_eval.scoring.run import Run
 from emem_train.data.teachers import Replies
 from scene_builder.backends import RendererChoice, open_backend

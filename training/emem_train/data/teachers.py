@@ -22,7 +22,7 @@ from emem_agent.emem.decisions import Note
 from emem_agent.emem.names import Lexicon, mentions
 from emem_agent.models import MeteredModel, ModelSpec, Reply, Request
 from emem_agent.prompts import Templates
-from emem_bench.suites.standard.episode import Episode
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_train.data.rows import Decision
 
 AnyRequest = WriteRequest | QueryRequest | ActRequest
@@ -42,7 +42,7 @@ class RuleTeacher(ModelDecider):
     slip, with an action that is refused at no risk, and the next rows teach the recovery.
     """
 
-    def __init__(self, episode: Episode, templates: Templates, record: Record, rng: Random) -> None:
+    def __init__(self, episode: StandardEpisode, templates: Templates, record: Record, rng: Random) -> None:
         self._templates, self._record, self._rng = templates, record, rng
         self._vocabulary = _vocabulary(episode)
         self._slip: str | None = None
@@ -76,7 +76,7 @@ class RuleTeacher(ModelDecider):
         return Plan(actions=decision.actions[:1])
 
 
-def _vocabulary(episode: Episode) -> Lexicon:
+def _vocabulary(episode: StandardEpisode) -> Lexicon:
     """Every name in the home. It only marks names in speech, which a model can read unaided."""
     lexicon = Lexicon()
     for place in episode.home.places:

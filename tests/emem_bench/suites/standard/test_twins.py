@@ -5,11 +5,9 @@ from random import Random
 
 import pytest
 
-from emem_bench.env.replay import replay
-from emem_bench.suites.standard.episode import Pair
-from emem_bench.suites.standard.oracle import Oracle
+from emem_bench.env.contract import Pair
 from emem_bench.suites.standard.twins import history_fault, task_fault
-from pairs import VARIANTS, at_the_task, pair_of
+from pairs import VARIANTS, at_the_task, erred, pair_of
 from scene_builder.world.rules import Event, happen
 
 POLICIES = 24
@@ -31,7 +29,7 @@ def play(episode, policy, hints):
     peeks = (policy % 2) * (1 + policy % 3)
     while not environment.ending:
         task = environment.task()
-        views.append((view(task, frame=policy < 2), environment.memory_error))
+        views.append((view(task, frame=policy < 2), erred(environment)))
         seen.update(views[-1][0])
         rng = Random(seen.digest())
         if len(views) <= peeks:
@@ -42,12 +40,11 @@ def play(episode, policy, hints):
             options = [a for a in hints[policy // 2 % 2] if a in task.actions and a not in tried][:1]
             options = options if options and rng.random() < 0.95 else task.actions
         environment.act(rng.choice(options))
-    return environment.ending == "goal" and not environment.memory_error, views
+    return environment.ending == "goal" and not erred(environment), views
 
 
 def solution(episode):
-    oracle = Oracle(episode)
-    return list(iter(lambda: oracle.act(None), "done"))
+    return episode.solution()
 
 
 @pytest.mark.parametrize(("family", "variant"), VARIANTS)
@@ -64,7 +61,7 @@ def test_no_policy_that_ignores_the_history_wins_both_twins(family, variant):
 
 
 def starts(pair):
-    return tuple(deque(replay(twin), maxlen=1)[0].state for twin in pair.twins)
+    return tuple(deque(twin.replay(), maxlen=1)[0].state for twin in pair.twins)
 
 
 def with_answers(pair, **changes):

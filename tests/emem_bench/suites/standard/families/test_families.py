@@ -2,7 +2,6 @@ from collections import Counter
 
 import pytest
 
-from emem_bench.env.replay import replay
 from emem_bench.suites.standard.families import FAMILIES
 from emem_bench.suites.standard.families.generalization import categories
 from emem_bench.suites.standard.wording import wordings
@@ -67,7 +66,7 @@ def test_every_older_place_of_a_dynamic_target_is_wrong(variant):
     for episode in twins("dynamic", variant):
         answer = episode.key.answer
         places = [
-            base for outcome in replay(episode) if (base := outcome.state.base_of(answer.target)) in answer.candidates
+            base for outcome in episode.replay() if (base := outcome.state.base_of(answer.target)) in answer.candidates
         ]
         assert places[-1] == answer.right and set(places[places.index(answer.right) :]) == {answer.right}
         assert places[0] != answer.right
@@ -83,7 +82,7 @@ def test_what_was_only_told_is_never_seen_at_its_last_place():
 @pytest.mark.parametrize("variant", FAMILIES["interaction"].variants)
 def test_exactly_one_named_candidate_works(variant):
     for episode in twins("interaction", variant):
-        answer, faults = episode.key.answer, list(replay(episode))[-1].state.faults
+        answer, faults = episode.key.answer, list(episode.replay())[-1].state.faults
         assert [name for name in answer.candidates if name not in faults] == [answer.right]
         assert all(name in episode.history.instruction for name in answer.candidates)
 
@@ -93,7 +92,7 @@ def test_three_examples_teach_the_rule_and_rule_out_the_other_reading(variant):
     category = {kind: name for name, row in categories().items() for kind in row["kinds"]}
     for episode in twins("generalization", variant):
         home, answer, steps = episode.home, episode.key.answer, episode.history.steps
-        target, states = home.item[answer.target], [outcome.state for outcome in replay(episode)]
+        target, states = home.item[answer.target], [outcome.state for outcome in episode.replay()]
         examples = [
             home.item[states[n - 1].held] for n, step in enumerate(steps) if step.action == f"put {answer.right}"
         ]

@@ -1,0 +1,114 @@
+"""Wrappers change what an agent is shown of an environment, and never how it is scored."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from PIL import Image
+
+from emem_agent import Seen, Step, Task
+from emem_bench.env.contract import Environment, Move, TaskEnding
+from emem_bench.env.sealing import SealedFrame
+from scene_builder.world.state import State
+
+
+class Wrapper:
+    """Implements `Environment`. A subclass overrides `show`, which gets each step once, while it is the latest."""
+
+    def __init__(self, inner: Environment) -> None:
+        self._inner = inner
+        self._latest: Step | None = None
+
+    def show(self, step: Step) -> Step:
+        return step
+
+    def history(self) -> Iterator[Step]:
+        return map(self._shown, self._inner.history())
+
+    def task(self) -> Task:
+        task = self._inner.task()
+        return replace(task, now=self._shown(task.now))
+
+    def act(self, text: str) -> Move:
+        return self._inner.act(text)
+
+    def captions(self) -> tuple[Seen, ...]:
+        return self._inner.captions()
+
+    @property
+    def moves(self) -> Sequence[Move]:
+        return self._inner.moves
+
+    @property
+    def ending(self) -> TaskEnding | None:
+        return self._inner.ending
+
+    @property
+    def state(self) -> State:
+        return self._inner.state
+
+    def _shown(self, step: Step) -> Step:
+        if self._latest is None or self._latest.index != step.index:
+            self._latest = self.show(step)
+        return self._latest
+
+
+class Captioned(Wrapper):
+    """The captioned track."""
+
+    def show(self, step: Step) -> Step:
+        return replace(step, seen=self.captions())
+
+
+class Followed(Wrapper):
+    """Has the back end carry out each action even when nobody looks, so that one that disagrees is found out."""
+
+    def act(self, text: str) -> Move:
+        move = super().act(text)
+        self.captions()
+        return move
+
+
+def frame_name(twin: int, index: int) -> str:
+    return f"{'ab'[twin]}/{index:05d}.png"
+
+
+class StoredFrames(Wrapper):
+    """Takes the history's frames from a pair's archive, which holds a frame once if both twins have it."""
+
+    def __init__(self, inner: Environment, archive: bytes, twin: int) -> None:
+        super().__init__(inner)
+        self._archive, self._twin = zipfile.ZipFile(io.BytesIO(archive)), twin
+        self._names = set(self._archive.namelist())
+
+    def show(self, step: Step) -> Step:
+        names = [name for twin in (self._twin, 0) if (name := frame_name(twin, step.index)) in self._names]
+        return replace(step, draw=partial(_decode, self._archive.read(names[0]))) if names else step
+
+
+def _decode(png: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
+
+
+class Sealed(Wrapper):
+    """Leaves no way from a step to the world. If frames are `passing`, one that is not read goes with the next step."""
+
+    def __init__(self, inner: Environment, *, passing: bool) -> None:
+        super().__init__(inner)
+        self._passing = passing
+        self._frame: SealedFrame | None = None
+
+    def show(self, step: Step) -> Step:
+        self._let_pass()
+        self._frame = step.draw and SealedFrame(step.index, step.draw)
+        return replace(step, draw=self._frame)
+
+    def act(self, text: str) -> Move:
+        self._let_pass()
+        return super().act(text)
+
+    def _let_pass(self) -> None:
+        if self._passing and self._frame:
+            self._frame.let_pass()

@@ -1,0 +1,124 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from emem_agent.actions import UnclearAction, parse, resolve
+
+PLACES = [
+    "living room sofa",
+    "living room dining table 1",
+    "living room dining table 2",
+    "bedroom 2 side table",
+    "bedroom desk lamp",
+]
+GOTOS = [f"goto {place}" for place in PLACES]
+EMPTY_HANDED = [
+    "open sink 2 top left drawer",
+    "close sink 2 bottom drawer",
+    "pick orange book",
+    "pick red mug",
+    "pick blue mug",
+    "turn on sink 2 faucet",
+    *GOTOS,
+    "done",
+]
+HOLDING = ["close sink 2 top left drawer", "put sink 2", "put sink 2 top left drawer", "put red box", *GOTOS, "done"]
+
+
+def read(text, holding=None):
+    return resolve(text, HOLDING if holding else EMPTY_HANDED, holding, "sink 2")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "goto the living room dining table 1",
+        "goto living room dining table 1.",
+        "goto living_room_dining_table_1",
+        "1. goto living room dining table 1",
+        "Step 2: Go to the Living-Room dining table #1",
+        "goto(living room dining table 1)",
+        'go_to(place="living room dining table 1")',
+        "GoTo(LivingRoomDiningTable1)",
+        "- **Action:** `walk to dining table 1`",
+        "goto dining table 1 in the living room",
+        '{"action": "goto living room dining table 1"}',
+    ],
+)
+def test_a_place_is_read_however_it_is_spelt(text):
+    assert read(text) == "goto living room dining table 1"
+
+
+@pytest.mark.parametrize(
+    ("text", "holding", "action"),
+    [
+        ("goto the sofa", None, "goto living room sofa"),
+        ("goto the sink", None, "goto sink 2"),
+        ("open('sink 2 top left drawer')", None, "open sink 2 top left drawer"),
+        ("open the drawer", None, "open sink 2 top left drawer"),
+        ("open the sink 2 bottom drawer", None, "open sink 2 bottom drawer"),
+        ("pick up orange book", None, "pick orange book"),
+        ("pick the book up", None, "pick orange book"),
+        ("take the red mug from the sink 2", None, "pick red mug"),
+        ("switch the faucet on", None, "turn on sink 2 faucet"),
+        ("turn_on(sink 2 faucet)", None, "turn on sink 2 faucet"),
+        ("Done.", None, "done"),
+        ("put white cloth on sink 2", "white cloth", "put sink 2"),
+        ("put white cloth into sink 2 top left drawer", "white cloth", "put sink 2 top left drawer"),
+        ("place the cloth inside the box", "white cloth", "put red box"),
+        ("put it down on the sink", "white cloth", "put sink 2"),
+        ("put(white cloth, sink 2)", "white cloth", "put sink 2"),
+    ],
+)
+def test_what_plainly_means_one_action_is_that_action(text, holding, action):
+    assert read(text, holding) == action
+
+
+@pytest.mark.parametrize(
+    ("text", "holding", "reason"),
+    [
+        ("goto the living room dining table", None, "dining table 1 or goto living room dining table 2"),
+        ("pick up the mug", None, "pick red mug or pick blue mug"),
+        ("take the red mug from the sofa", None, "not at the sofa"),
+        ("put white kettle on sink 2", "white cloth", "not holding the white kettle"),
+        ("put the cloth in the sink 2", "white cloth", "put sink 2 or put sink 2 top left drawer"),
+        ("put the white cloth", "white cloth", "Say where"),
+        ("do not goto living room sofa", None, "not an action"),
+        ("I think the book is on the living room sofa", None, "not an action"),
+        ("not done", None, "not an action"),
+        ("ask", None, "not an action"),
+        ("pickle jar", None, "not an action"),
+        ("goto", None, "not an action"),
+        ("", None, "not an action"),
+        ("goto living room sofa" + " ." * 200, None, "not an action"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_the_reason(text, holding, reason):
+    with pytest.raises(UnclearAction, match=reason):
+        read(text, holding)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "goto living room dining table 1 and pick orange book",
+        "goto living room dining table 1 or 2",
+        "goto living room dining table 3",
+        "goto not the sofa",
+        "goto bedroom side table 2",
+        "goto the bedroom desk",
+        "pick the green mug",
+        "pick orange",
+    ],
+)
+def test_a_name_that_fits_nothing_shown_is_never_guessed_at(text):
+    assert read(text) not in EMPTY_HANDED
+
+
+@given(st.text() | st.builds("{} {}".format, st.sampled_from(["put", "pick up", "go to"]), st.text()))
+def test_any_text_is_refused_or_has_a_verb_and_a_target(text):
+    try:
+        action = read(text, "white cloth")
+    except UnclearAction:
+        return
+    assert action == "done" or all(parse(action))

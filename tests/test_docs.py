@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from emem_bench.cli import app
+from emem_bench.cli import program
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +26,7 @@ def commands(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_command_and_option_exists(page):
     for words in commands(page.read_text()):
-        command = get_command(app)
+        command = get_command(program())
         while hasattr(command, "commands"):
             assert words[0] in command.commands, words
             command = command.commands[words.pop(0)]
@@ -61,6 +61,8 @@ def test_the_commands_of_the_datasets_page_run(cli, tmp_path):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, emem_bench.cli; print(*{name.partition('.')[0] for name in sys.modules})"
+    code = (
+        "import sys, emem_bench.cli as cli; cli.program(); print(*{name.partition('.')[0] for name in sys.modules})"
+    )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "numba", "pydantic", "PIL", "torch", "ray", "openai", "scipy"}.intersection(loaded)

@@ -1,69 +1,89 @@
-"""The command line. It is thin, and each command imports what it needs only when it runs."""
+"""The `emem-bench` program. Each package names its commands in the entry-point group `emem_bench.commands`."""
 
-import logging
 import sys
+from collections.abc import Callable
+from importlib.metadata import distributions
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 from emem_agent import InputError
-from emem_bench.cli import datasets, doctor, evaluation, exports, reading, retrieval, sheets, training
+from emem_bench.cli import output
 from emem_bench.cli.options import with_bare_ray
-from emem_bench.cli.output import plain
-from emem_bench.errors import IncompleteError
-from scene_builder.errors import BackendError, SceneInputError
 
 _RESUME = "What was finished is kept: run the same command again to resume."
+_GROUPS = {"export": "Write a dataset in another form.", "sheet": "Draw a contact sheet."}
+# The order of `--help`, which is that of a first visit. Any other command follows these.
+_FIRST = "demo generate validate stats audit eval report compare view play retrieval train doctor"
 
-app = typer.Typer(
-    help="Does your household agent remember? Generate episodes, run agents on them, read the scores.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(evaluation.demo)
-app.command()(datasets.generate)
-app.command()(datasets.validate)
-app.command()(datasets.stats)
-app.command()(datasets.audit)
-app.command("eval")(evaluation.evaluate)
-app.command()(reading.report)
-app.command()(reading.compare)
-app.command()(reading.view)
-app.command()(reading.play)
-app.command()(retrieval.retrieval)
-app.command()(training.train)
-app.command()(doctor.doctor)
-export = typer.Typer(help="Write a dataset in another form.", no_args_is_help=True)
-export.command()(exports.hf)
-export.command()(exports.lmeb)
-export.command("sft")(training.export_sft)
-app.add_typer(export, name="export")
-sheet = typer.Typer(help="Draw a contact sheet.", no_args_is_help=True)
-sheet.command()(sheets.types)
-sheet.command()(sheets.home)
-app.add_typer(sheet, name="sheet")
+
+class _Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        output.speak_for({flag: option.name for option in self.params for flag in option.opts if flag[:2] == "--"})
+        return super().invoke(ctx)
+
+
+def find_commands() -> dict[str, Callable[..., None]]:
+    """Each command's function, by the words that run it, such as `export hf`."""
+    ours = next(iter(distributions(name="emem-bench")), None)  # Reading those of every package would slow each start.
+    tables = ours.entry_points.select(group="emem_bench.commands") if ours else ()
+    if not tables:
+        raise InputError(
+            "no commands were found, since emem-bench is not installed or was installed from older code. "
+            "In a clone of emem-bench, run: pip install -e ."
+        )
+    found = {words: function for table in tables for words, function in table.load().items()}
+    return {words: found[words] for words in _FIRST.split() if words in found} | found
+
+
+def program(only: str | None = None) -> typer.Typer:
+    """With `only`, commands that begin with another word are just listed, which saves reading their options."""
+    app = typer.Typer(
+        help="Does your household agent remember? Generate episodes, run agents on them, read the scores.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    groups = {name: typer.Typer(help=purpose, no_args_is_help=True) for name, purpose in _GROUPS.items()}
+    for name, group in groups.items():
+        app.add_typer(group, name=name)
+    for words, function in find_commands().items():
+        first, _, second = words.partition(" ")
+        register = (groups[first] if second else app).command(second or first, cls=_Command, help=function.__doc__)
+        register(function if only in (None, first) else lambda: None)
+    return app
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
+    arguments = with_bare_ray(sys.argv[1:])
+    run(lambda: program(next((word for word in arguments if word[:1] != "-"), ""))(arguments, prog_name="emem-bench"))
+
+
+def run(command: Callable[[], object]) -> None:
+    """Turns what a user can mend into one message and an exit status."""
     sys.path.append(str(Path.cwd()))  # For `module:Class`, as `python -m` would allow.
     try:
-        app(with_bare_ray(sys.argv[1:]), prog_name="emem-bench")
-    except (InputError, SceneInputError) as error:
-        _fail(2, str(error))
-    except (IncompleteError, BackendError) as error:
-        _fail(1, str(error))
-    except OSError as error:
-        _fail(1, f"{error.filename or 'a file'}: {error.strerror or error}. {_RESUME}")
+        command()
     except SystemExit as stop:
         if stop.code == 130:
             _fail(130, f"interrupted. {_RESUME}")
         raise
+    except Exception as error:
+        from emem_bench.errors import IncompleteError
+        from scene_builder.errors import BackendError, SceneInputError
+
+        if isinstance(error, InputError | SceneInputError):
+            _fail(2, str(error))
+        if isinstance(error, IncompleteError | BackendError):
+            _fail(1, str(error))
+        if isinstance(error, OSError):
+            _fail(1, f"{error.filename or 'a file'}: {error.strerror or error}. {_RESUME}")
+        raise
 
 
 def _fail(status: int, message: str) -> NoReturn:
-    print(f"Error: {plain(message)}", file=sys.stderr)
+    output.warn(f"Error: {message}")
     raise SystemExit(status)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FLAGS: dict[str, str] = {}  # Of the command that is running, by the name of the setting.
 
 
 def plain(text: str) -> str:
@@ -17,8 +18,38 @@ def say(text: str) -> None:
     print(plain(text))
 
 
+def speak_for(options: Mapping[str, str | None]) -> None:
+    """From now on, messages name these flags. Each comes with the name of its parameter."""
+    import logging
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            warn(self.format(record))
+
+    logging.basicConfig(format="%(message)s", handlers=[Handler()])
+    _FLAGS.clear()
+    for flag in options:  # A repeatable flag names one value, and its setting all of them.
+        _FLAGS[re.sub("y$", "ie", _setting(flag)) + "s"] = flag
+    _FLAGS.update({name: flag for flag, name in options.items() if name})
+    _FLAGS.update({_setting(flag): flag for flag in options})
+
+
+def _setting(flag: str) -> str:
+    return flag.removeprefix("--").replace("-", "_")
+
+
+def as_flags(message: str) -> str:
+    """The library writes `token_cap` or `track=vision`. Where the running command has such a flag, this names it."""
+
+    def rewrite(quoted: re.Match[str]) -> str:
+        name, _, value = quoted[1].partition("=")
+        return f"{_FLAGS[name]} {value}".rstrip() if name in _FLAGS else quoted[0]
+
+    return re.sub(r"`([^`\n]*)`", rewrite, message)
+
+
 def warn(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+    print(plain(as_flags(text)), file=sys.stderr)
 
 
 def print_json(content: Mapping[str, Any]) -> None:

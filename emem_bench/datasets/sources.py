@@ -66,7 +66,7 @@ def _read(name: str, split: Split) -> Sequence[House]:
     if Path(name).exists() and name not in _NAMED:
         return read_houses(name)
     if name.lower() not in _NAMED:
-        raise InputError(f"--homes: {name}: no such file or folder.{suggest(name, _NAMED)}")
+        raise InputError(f"`homes`: {name}: no such file or folder.{suggest(name, _NAMED)}")
     return procthor_10k(split) if name.lower() == "procthor-10k" else ()
 
 

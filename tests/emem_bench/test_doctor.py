@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from emem_agent import InputError
 from emem_bench import doctor as examining
-from emem_bench.cli.doctor import doctor
+from emem_bench.commands.doctor import doctor
 from model_server import ModelServer
 from scene_builder.backends import conformance
 from scene_builder.errors import SceneInputError

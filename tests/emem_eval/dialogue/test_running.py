@@ -121,7 +121,7 @@ def test_runs_pair_query_by_query_if_they_share_data_and_level(run, tmp_path):
         pair_runs(tmp_path / "run", tmp_path / "sessions")
 
 
-COMMAND = "import typer; from emem_bench.cli.retrieval import retrieval; typer.run(retrieval)"
+COMMAND = "import typer; from emem_eval.commands.retrieval import retrieval; typer.run(retrieval)"
 
 
 def test_the_command_prints_one_object_and_shows_unknown_ids(tmp_path):

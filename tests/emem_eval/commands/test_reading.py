@@ -5,7 +5,7 @@ import sys
 import pytest
 import typer
 
-from emem_bench.cli import reading
+from emem_eval.commands import reading
 from made_up_runs import results, write_run
 
 

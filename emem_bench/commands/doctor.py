@@ -1,13 +1,13 @@
 """The command that checks an installation."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import typer
 
 from emem_agent import InputError
 from emem_bench.cli.options import Json, UnityBuild, key_values
-from emem_bench.cli.output import print_json, say
+from emem_bench.cli.output import as_flags, print_json, say
 
 
 def doctor(
@@ -35,6 +35,7 @@ def doctor(
         raise InputError(f"{'--base-url' if base_url else '--option'} needs --model")
     spec, findings = ModelSpec.parse(model, base_url, key_values(option)) if model else None, []
     for finding in examine(backend and backend.strip().lower(), spec, vision=track.lower() == "vision"):
+        finding = replace(finding, detail=as_flags(finding.detail), mend=as_flags(finding.mend))
         findings.append(finding)
         if not as_json:
             say(

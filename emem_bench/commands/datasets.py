@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from emem_agent.extras import require
 from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor
-from emem_bench.cli.output import percent, print_json, print_table, say, warn
+from emem_bench.cli.output import print_json, print_table, say, warn
 
 _HOUSES_SHOWN = 30
 
@@ -93,23 +94,27 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     return print_table("Variants", ["variant", "episodes"], variants)
 
 
-def audit(dataset: DatasetArgument, as_json: Json = False) -> None:
-    """Try to pass without memory. Exits with 1 if a cheat works."""
+def export_hf(
+    dataset: DatasetArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR")],
+    rejected: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A review saved by `view`, or ids of episodes. Their pairs go.")
+    ] = None,
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Write Parquet tables with embedded frames, and a dataset card, for the Hugging Face Hub."""
+    require("parquet", "export hf", "pyarrow")
     from emem_bench.datasets.dataset import open_dataset
-    from emem_eval.audit import verdicts
+    from emem_bench.datasets.hub import export
+    from emem_bench.datasets.review import read_review
 
-    found = verdicts.audit(open_dataset(dataset).pairs())
+    opened = open_dataset(dataset)
+    review = read_review(rejected, opened) if rejected else None
+    exported = export.export_hf(opened, out, executor(workers, ray=ray), review)
+    count, dropped = 2 * len(exported.listings), 2 * (len(opened.listings) - len(exported.listings))
     if as_json:
-        print_json(found)
+        print_json({"dataset": str(out), "episodes": count, "dropped": dropped, "digest": exported.digest})
     else:
-        rates = ("score", "chance", "blind")
-        rows = [
-            (f"{row['family']}: {row['cheat']}", *(percent(row[rate]) for rate in rates), "WORKS" * row["works"])
-            for row in found["cheats"]
-        ]
-        print_table("Cheats, in %", ["cheat", "right", "right for the twin", "a blind pick", ""], rows)
-        say("\nNo cheat works." if found["passed"] else "\nThis dataset can be passed in part without memory.")
-    if found["too_small"]:
-        least, families = 2 * verdicts.LEAST_PAIRS, ", ".join(found["too_small"])
-        warn(f"With fewer than {least} episodes a family, no cheat can be told from luck: {families}.")
-    raise typer.Exit(0 if found["passed"] else 1)
+        say(f"{count} episodes in {out} ({dropped} dropped). Its README.md has the upload command.")

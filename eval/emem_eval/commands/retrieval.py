@@ -1,4 +1,4 @@
-"""The command that scores a memory on retrieval alone."""
+"""Commands that score a memory on retrieval alone."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from emem_agent import InputError
-from emem_bench.cli.options import Json, Workers, executor, key_values
+from emem_bench.cli.options import DatasetArgument, Json, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 _COLUMNS = (
@@ -76,6 +76,16 @@ def retrieval(
     print_json(summary) if as_json else _print_scores(summary)
     _report_trouble(summary)
     raise typer.Exit(1 if summary["failures"] else 0)
+
+
+def export_lmeb(
+    dataset: DatasetArgument, out: Annotated[Path, typer.Option(metavar="DIR")], as_json: Json = False
+) -> None:
+    """Write the episodes as an LMEB retrieval task set, with the deciding steps as the relevant records."""
+    from emem_eval.dialogue import export
+
+    counts = export.export_lmeb(dataset, out)
+    print_json({"out": str(out), **counts}) if as_json else say(f"{counts['queries']} queries in {out}")
 
 
 def _print_scores(summary: dict[str, Any]) -> None:

@@ -116,3 +116,6 @@ def _print_losses(summary: dict[str, Any]) -> None:
     say(f"\nThe adapter is in {summary['out']}. Its README.md gives the command that evaluates it.")
     if summary["merged"]:
         say(f"The merged model is in {summary['merged']}.")
+
+
+COMMANDS = {"train": train, "export sft": export_sft}

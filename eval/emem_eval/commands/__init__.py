@@ -1,0 +1,15 @@
+"""The commands that run agents and read their runs. Each imports what it needs only when it runs."""
+
+from emem_eval.commands import audit, evaluation, reading, retrieval
+
+COMMANDS = {
+    "demo": evaluation.demo,
+    "audit": audit.audit,
+    "eval": evaluation.evaluate,
+    "report": reading.report,
+    "compare": reading.compare,
+    "view": reading.view,
+    "play": reading.play,
+    "retrieval": retrieval.retrieval,
+    "export lmeb": retrieval.export_lmeb,
+}

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -19,13 +18,13 @@ def at_most(limit: int, unit: Literal["Items", "Length"] = "Items") -> Any:
     return Field(json_schema_extra={f"max{unit}": limit})
 
 
-class Reply(BaseModel):
+class StrictReply(BaseModel):
     """A stray key is an error, so that a reply of another shape is repaired rather than read as empty."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Plan(Reply):
+class Plan(StrictReply):
     """The actions to take next, in order."""
 
     actions: Annotated[list[Annotated[str, at_most(96, "Length")]], at_most(8), Field(min_length=1)]
@@ -35,11 +34,6 @@ def act_prompt(templates: Templates, task: Task, taken: Sequence[Step], packet: 
     return templates.render("act", 512, task=task, taken=taken, packet=packet, vision=track == "vision")
 
 
-def uncached(step: Step) -> Step:
-    """A copy that draws its own frame, so that reading it leaves no image on a step that someone else keeps."""
-    return replace(step)
-
-
 class Actor:
     """Hands out a plan's actions. `taken` holds the steps of the task so far."""
 
@@ -47,18 +41,18 @@ class Actor:
         self.taken: list[Step] = []
         self._trace = trace
         self._plan: deque[str] = deque()
-        self._instruction: str | None = None
+        self._task: tuple[int, str] | None = None
 
     def reset(self) -> None:
-        self.taken, self._plan, self._instruction = [], deque(), None
+        self.taken, self._plan, self._task = [], deque(), None
 
     def follow(self, task: Task) -> bool:
         """Takes in what the last action led to. True if the task has only just started."""
-        if task.instruction == self._instruction:
+        if (task.number, task.instruction) == self._task:
             self.taken.append(task.now)
             return False
         self.reset()
-        self._instruction = task.instruction
+        self._task = task.number, task.instruction
         return True
 
     def next_action(self, task: Task, plan: Callable[[], Plan], *, surprised: bool = False) -> str:
@@ -77,7 +71,8 @@ class Actor:
         if not task.now.ok:
             return "failure"
         # Reaching the goal ends a task, so a planned `done` that comes up means that the plan fell short.
-        if not self._plan or normalise(self._plan[0]) == "done":
+        # In a life, `done` may be the last step of a task.
+        if not self._plan or (normalise(self._plan[0]) == "done" and "ask" not in task.actions):
             return "finished"
         if surprised or task.now.speech or normalise(self._plan[0]) not in map(normalise, task.actions):
             return "surprise"

@@ -4,6 +4,19 @@ from dataclasses import replace
 
 from emem_agent.contracts import Record, Step
 
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")  # In any locale.
+
+
+def heading(step: Step) -> str:
+    """When and where a step was.
+
+    >>> from datetime import datetime
+    >>> heading(Step(3, "den", "goto sofa", time=datetime(2025, 3, 4, 8, 15)))
+    'Step 3, Tuesday 2025-03-04 08:15, den'
+    """
+    when = f"{_DAYS[step.time.weekday()]} {step.time:%Y-%m-%d %H:%M}, " if step.time else ""
+    return f"Step {step.index}, {when}{step.room}"
+
 
 def describe(step: Step, *, captions: bool = True) -> str:
     """A step on one line.
@@ -11,9 +24,10 @@ def describe(step: Step, *, captions: bool = True) -> str:
     >>> describe(Step(3, "kitchen", "open kitchen fridge", ok=False, feedback="It is stuck."))
     'Step 3, kitchen: open kitchen fridge (failed). It is stuck.'
     """
-    parts = [f"Step {step.index}, {step.room}: {step.action}{'' if step.ok else ' (failed)'}.", step.feedback]
+    at = f", at {step.place}" if step.time and step.place and step.action != f"goto {step.place}" else ""
+    parts = [f"{heading(step)}{at}: {step.action}{'' if step.ok else ' (failed)'}.", step.feedback]
     if step.speech:
-        parts.append(f'A resident says: "{step.speech}"')
+        parts.append(f'{step.speaker or "A resident"} says: "{step.speech}"')
     if captions and step.seen:
         parts.append(f"Seen: {'; '.join(map(str, step.seen))}.")
     return " ".join(" ".join(parts).split())
@@ -37,6 +51,10 @@ def by_support(step: Step) -> str:
     return "\n".join(" ".join(f"{heading}: {', '.join(names)}.".split()) for heading, names in lines.items() if names)
 
 
+def as_record(step: Step, session: str = "") -> Record:
+    return Record(str(step.index), describe(step), step.time, session, step.speaker, step)
+
+
 class Recorder:
     """Turns a history's steps, given in order, into records. A session is one stay in a room."""
 
@@ -48,4 +66,4 @@ class Recorder:
         if step.room != self._room:
             self._room = step.room
             self._stays += 1
-        return Record(str(step.index), describe(step), session=f"{self._stays}-{step.room}", step=step)
+        return as_record(step, f"{self._stays}-{step.room}")

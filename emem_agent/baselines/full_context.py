@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from pydantic import PositiveInt
 
-from emem_agent.actor import Actor, Plan, act_prompt, uncached
+from emem_agent.actor import Actor, Plan, act_prompt
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.errors import ContextOverflow, InputError
+from emem_agent.events import KeptEvent
+from emem_agent.holding import hold, size_of, uncached
 from emem_agent.models.usage import estimate_tokens
 from emem_agent.options import PromptOptions
 from emem_agent.packing import FRAME_TOKENS, Packet
@@ -31,6 +33,7 @@ class FullContext:
         self._templates = load_templates(self._options.prompts)
         self._actor = Actor(context.trace)
         self._history: list[Step] = []
+        self._bytes = 0
         self._shown: list[Step] | None = None
 
     @staticmethod
@@ -41,11 +44,18 @@ class FullContext:
             raise InputError("--agent full-context: needs --model to act.")
 
     def observe(self, step: Step) -> None:
-        self._history.append(step)
+        self._history.append(hold(step, frame=self._options.frames))
+        self._bytes += size_of(self._history[-1])
 
     def act(self, task: Task) -> str:
-        self._actor.follow(task)
+        if self._actor.follow(task):
+            self._shown = None
+            self._context.trace("kept", **KeptEvent(bytes=self._bytes))
         return self._actor.next_action(task, lambda: self._plan(task))
+
+    def end_task(self) -> None:
+        self._actor.reset()
+        self._shown = None
 
     def _plan(self, task: Task) -> Plan:
         model, track, taken = self._context.model, self._context.track, self._actor.taken

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from emem_agent.actions import normalise
 from emem_agent.actor import Actor, Plan
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.bank import Bank
-from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, QueryRequest
+from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, Query, QueryRequest
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.writer import Writer
-from emem_agent.errors import InputError
-from emem_agent.events import QueryEvent
+from emem_agent.errors import FormatError, InputError, RequestRefused
+from emem_agent.events import KeptEvent, QueryEvent
+from emem_agent.holding import size_of
 from emem_agent.options import PromptOptions
 from emem_agent.packing import BUDGET, FRAMES, pack
 from emem_agent.prompts import load_templates
@@ -45,10 +45,11 @@ class EMem:
         if decider is None:
             decider = ModelDecider(context.model, load_templates(options.prompts)) if context.model else RuleDecider()
         self._decider = decider
-        self._bank = Bank(context.track, [name for name in MEMORIES if getattr(options, name)])
+        bank = Bank(context.track, [name for name in MEMORIES if getattr(options, name)])
         batch = options.batch or (_BATCH if costly else 1)
         skip = batch > 1 if options.skip is None else options.skip
-        self._writer = Writer(self._bank, decider, context.trace, batch=batch, skip=skip)
+        self._writer = Writer(bank, decider, context.trace, batch=batch, skip=skip)
+        self._before_task: Writer | None = None
         self._actor = Actor(context.trace)
         self._last_step = -1
 
@@ -76,33 +77,50 @@ class EMem:
 
     def act(self, task: Task) -> str:
         starts = self._actor.follow(task)
+        if starts:
+            self._before_task = self._writer.copy()
+            self._context.trace("kept", **KeptEvent(bytes=size_of(self._writer.bank)))
         self._take_in(task.now)
+        bank = self._writer.bank
+        bank.read_menu(task)
+        surprised = bank.settle()
         if starts:
-            self._writer.flush()
-        for action in task.actions:
-            self._bank.lexicon.learn_action(action)
-        if task.holding:
-            self._bank.lexicon.learn(normalise(task.holding), "item")
-        surprised = self._bank.settle()
-        if starts:
-            self._context.trace("graph", **self._bank.spatial.as_json())
+            self._context.trace("graph", **bank.spatial.as_json())
         return self._actor.next_action(task, lambda: self._plan(task), surprised=surprised)
+
+    def end_task(self) -> None:
+        """Goes back to the memories that the task began with."""
+        self._actor.reset()
+        self._writer, self._before_task = self._before_task or self._writer, None
 
     def _take_in(self, step: Step) -> None:
         if step.index > self._last_step:
             self._last_step = step.index
-            if self._bank.memories:
+            if self._writer.bank.memories:
                 self._writer.add(step)
 
-    def _plan(self, task: Task) -> Plan:
-        self._writer.flush()
-        bank, track, trace = self._bank, self._context.track, self._context.trace
-        names = bank.lexicon.find(task.instruction)
-        query = self._decider.query(QueryRequest(track, task, names, bank.memories))
+    def _query(self, request: QueryRequest) -> Query:
+        """Where the model's query is lost, the instruction itself is looked up."""
+        task, fallback = request.task, ""
+        try:
+            query = self._decider.query(request)
+        except (FormatError, RequestRefused) as error:
+            entities = [*filter(None, [task.holding]), *request.names]
+            query = Query(memories=[*request.memories], entities=entities, text=task.instruction)
+            fallback = str(error) or type(error).__name__
         event = QueryEvent(
             step=task.now.index, memories=[*query.memories], entities=query.entities, room=query.room, text=query.text
         )
-        trace("query", **event)
+        if fallback:
+            event["fallback"] = fallback
+        self._context.trace("query", **event)
+        return query
+
+    def _plan(self, task: Task) -> Plan:
+        self._writer.flush()
+        bank, track, trace = self._writer.bank, self._context.track, self._context.trace
+        names = bank.lexicon.find(task.instruction)
+        query = self._query(QueryRequest(track, task, names, bank.memories))
         findings = retrieve(bank, query)
         frames = self._options.frames if track == "vision" else 0
         packet = pack(as_evidence(findings, frames), self._options.budget, frames)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from emem_agent.actions import parse
+from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Step
 
 
@@ -16,13 +16,12 @@ class Body:
 
     def after(self, step: Step) -> "Body":
         verb, target = parse(step.action) if step.ok else ("", "")
-        if verb == "goto":
-            return Body(target, self.holding)
+        place = normalise(step.place) or (target if verb == "goto" else self.place)
         if verb == "pick":
-            return Body(self.place, target)
+            return Body(place, target)
         if verb == "put":
-            return Body(self.place, None, (self.holding, target) if self.holding else None)
-        return self
+            return Body(place, None, (self.holding, target) if self.holding else None)
+        return Body(place, self.holding) if verb == "goto" or place != self.place else self
 
     def given(self, item: str | None) -> "Body":
         return replace(self, holding=item) if item else self

@@ -6,12 +6,12 @@ given can be rebuilt from it, beside a teacher's answer.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol, Self
 
 from pydantic import AfterValidator, Field
 
 from emem_agent.actions import normalise
-from emem_agent.actor import Plan, Reply, at_most
+from emem_agent.actor import Plan, StrictReply, at_most
 from emem_agent.contracts import Step, Task, Track
 from emem_agent.emem.body import Body
 from emem_agent.emem.names import Roles
@@ -26,7 +26,7 @@ Name = Annotated[str, at_most(80, "Length"), AfterValidator(normalise)]
 Phrase = Annotated[str, at_most(160, "Length")]
 
 
-class Group(Reply):
+class Contents(StrictReply):
     """The objects on or in one receptacle."""
 
     relation: Literal["on", "in"]
@@ -34,26 +34,26 @@ class Group(Reply):
     objects: Annotated[list[Name], at_most(32)]
 
 
-class State(Reply):
+class StateNote(StrictReply):
     name: Name
     state: Literal["on", "off", "open", "closed"]
 
 
-class Correction(Reply):
+class Correction(StrictReply):
     """A resident said that this item belongs at this destination."""
 
     item: Name
     destination: Name
 
 
-class Note(Reply):
+class Note(StrictReply):
     """What one step showed and told."""
 
     step: int
-    seen: Annotated[list[Group], at_most(8)] = Field(default_factory=list)
-    states: Annotated[list[State], at_most(8)] = Field(default_factory=list)
+    seen: Annotated[list[Contents], at_most(8)] = Field(default_factory=list)
+    states: Annotated[list[StateNote], at_most(8)] = Field(default_factory=list)
     handed: Name | None = None
-    told: Annotated[list[Group], at_most(4)] = Field(default_factory=list)
+    told: Annotated[list[Contents], at_most(4)] = Field(default_factory=list)
     correction: Correction | None = None
     caption: Phrase = ""
 
@@ -61,14 +61,20 @@ class Note(Reply):
     def worth_a_frame(self) -> bool:
         return bool(self.caption) or any(group.objects for group in self.seen)
 
+    @property
+    def names(self) -> list[str]:
+        grouped = (name for group in (*self.seen, *self.told) for name in (group.support, *group.objects))
+        corrected = (self.correction.item, self.correction.destination) if self.correction else ()
+        return [*grouped, *(state.name for state in self.states), *corrected, *filter(None, [self.handed])]
 
-class Write(Reply):
+
+class Write(StrictReply):
     """A note for each step that is worth one."""
 
     notes: list[Note]
 
 
-class Query(Reply):
+class Query(StrictReply):
     """What to look up, and in which memories."""
 
     memories: Annotated[list[MemoryName], at_most(3)]
@@ -78,7 +84,7 @@ class Query(Reply):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Recollection:
     """One piece of evidence. A model reads `text`; the rules read the same facts from the fields.
 
     `path` runs outwards from `entity`: its box, the drawer that holds the box. For a rule it is the destination, and
@@ -95,12 +101,17 @@ class Finding:
     action: str = ""
     draw: "Callable[[], Image] | None" = field(default=None, repr=False, compare=False)
 
+    def __deepcopy__(self, memo: object) -> Self:
+        """It never changes, and `draw` may reach a whole simulator."""
+        return self
+
 
 @dataclass(frozen=True)
 class WriteRequest:
     """`body` is as it was before `steps`. `names` are those known in their speech; `beliefs`, where those are.
 
     `skipped` holds, under a step's index, the moves just before it that showed nothing new and need no note.
+    `in_use` holds the names already in use where the robot then stands: the place's own first.
     """
 
     track: Track
@@ -109,6 +120,7 @@ class WriteRequest:
     names: Roles
     beliefs: Mapping[str, str]
     skipped: Mapping[int, tuple[Step, ...]] = field(default_factory=dict)
+    in_use: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -130,7 +142,7 @@ class ActRequest:
     taken: tuple[Step, ...]
     names: Roles
     packet: Packet
-    findings: tuple[Finding, ...]
+    findings: tuple[Recollection, ...]
     compartments: frozenset[str]
 
 

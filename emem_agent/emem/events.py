@@ -1,13 +1,16 @@
 """Event memory: attempts, remarks and corrections, and the rules that the corrections add up to."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from emem_agent.actions import parse
 from emem_agent.contracts import Step
-from emem_agent.emem.decisions import Finding
+from emem_agent.emem.decisions import Recollection
+from emem_agent.emem.english import may_mean
 from emem_agent.emem.matching import TextIndex, kinship
+from emem_agent.records import heading
 
 _EXAMPLES = 8
 
@@ -44,18 +47,18 @@ class Rule:
         kinds = [example.kind for example in self.examples]
         return 1.5 if kind in kinds else kinship(kind, kinds)
 
-    def finding(self, entity: str) -> Finding:
+    def finding(self, entity: str) -> Recollection:
         cited = ", ".join(f"{example.item} at step {example.step}" for example in self.examples)
         kinds = ", ".join(dict.fromkeys(example.kind for example in self.examples))
         things = f"{self.colour} things" if self.colour else f"things like {kinds}"
         text = f"Rule: {things} belong at {self.destination} (corrected: {cited})."
-        return Finding("rule", entity, text, tuple(example.step for example in self.examples), (self.destination,))
+        return Recollection("rule", entity, text, tuple(example.step for example in self.examples), (self.destination,))
 
 
 class EventMemory:
     def __init__(self) -> None:
-        self.remarks: TextIndex[Finding] = TextIndex()
-        self._attempts: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
+        self.remarks: TextIndex[Recollection] = TextIndex()
+        self._attempts: defaultdict[str, dict[str, Recollection]] = defaultdict(dict)
         self._last_failure: dict[tuple[str, str], int] = {}
         self._corrections: dict[str, Example] = {}
         self._put_at: dict[tuple[str, str], int] = {}
@@ -75,15 +78,17 @@ class EventMemory:
         elif failed_at is not None:
             text += f", superseding the failure at step {failed_at}"
         path = (place,) if place else ()
-        finding = Finding("attempt", target, text + ".", (step.index,), path, outcome, step.room, f"{verb} {target}")
+        finding = Recollection(
+            "attempt", target, text + ".", (step.index,), path, outcome, step.room, f"{verb} {target}"
+        )
         if verb:
             self._attempts[target][verb] = finding
         elif not step.ok:
             self.remarks.add(f"{step.action} {step.feedback}", finding)
 
     def hear(self, step: Step) -> None:
-        text = f'Step {step.index}, {step.room}, a resident said: "{step.speech}"'
-        self.remarks.add(step.speech, Finding("speech", "", text, (step.index,), room=step.room))
+        text = f'{heading(step)}, {step.speaker or "a resident"} said: "{step.speech}"'
+        self.remarks.add(step.speech, Recollection("speech", "", text, (step.index,), room=step.room))
 
     def correct(self, example: Example) -> None:
         """An item's latest correction replaces its earlier ones."""
@@ -99,12 +104,15 @@ class EventMemory:
         if (old := self._corrections.get(item)) and old.step == step:
             del self._corrections[item], self._by_destination[old.destination][item]
 
-    def put(self, item: str, receptacle: str, step: int) -> None:
+    def put(self, item: str, receptacle: str, step: int, is_given: Callable[[str], bool]) -> None:
+        """A correction that named its destination loosely takes the name of the one where it was carried out."""
         self._put_at[item, receptacle] = step
-        if (example := self._corrections.get(item)) and example.destination == receptacle:
-            self.correct(example)
+        if example := self._corrections.get(item):
+            told = example.destination
+            if told == receptacle or (not is_given(told) and may_mean(told, receptacle)):
+                self.correct(replace(example, destination=receptacle))
 
-    def attempts(self, name: str) -> list[Finding]:
+    def attempts(self, name: str) -> list[Recollection]:
         return sorted(self._attempts.get(name, {}).values(), key=lambda finding: -finding.steps[0])
 
     def rules(self, kind: str, colour: str | None) -> list[Rule]:

@@ -1,5 +1,6 @@
 """EMem's memories for any robot loop, kept in one file."""
 
+import logging
 import threading
 from dataclasses import replace
 from functools import partial
@@ -7,17 +8,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from emem_agent.contracts import Evidence, Model, Record, Step
+from emem_agent.contracts import Evidence, Model, Step
 from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import MEMORIES, Note, Query
+from emem_agent.emem.grounding import notes_by_step
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.store import Store
-from emem_agent.emem.writer import notes_by_step
-from emem_agent.errors import InputError
+from emem_agent.errors import FormatError, InputError
 from emem_agent.prompts import load_templates
-from emem_agent.records import describe
+from emem_agent.records import as_record
 
 
 class RobotMemory:
@@ -58,11 +59,16 @@ class RobotMemory:
             request = self._bank.request([step])
             if not self._by_rules and step.draw:
                 request = replace(request, track="vision")
-            note = notes_by_step(self._decider.write(request)).get(step.index) or Note(step=step.index)
+            notes, strays = notes_by_step(self._decider.write(request), request)
+            if strays and not notes:
+                raise FormatError(f"step {step.index}: the model wrote notes on other steps, numbered {strays}")
+            note = notes.get(step.index) or Note(step=step.index)
             frame = step.image if note.worth_a_frame else None
             self._store.append(step, note, frame, by_rules=self._by_rules)
             draw = partial(self._store.frame, step.index) if frame else None
-            self._take_in(replace(step, draw=draw), note, self._by_rules)
+            left_out = self._take_in(replace(step, draw=draw), note, self._by_rules)
+            for loss in left_out + [f"a note is numbered {number}" for number in strays]:
+                logging.getLogger(__name__).warning("step %d: left out of the memory: %s", step.index, loss)
 
     def search(self, query: str | Query, k: int = 5) -> list[Evidence]:
         """At most `k` pieces of evidence, best first, for a question in words or a `Query`. Calls no model."""
@@ -72,7 +78,7 @@ class RobotMemory:
             evidence = []
             for rank, finding in enumerate(retrieve(self._bank, query)[: max(k, 0)]):
                 steps = [next(self._store.entries(index))[0] for index in finding.steps]
-                records = tuple(Record(str(step.index), describe(step), step=step) for step in steps)
+                records = tuple(map(as_record, steps))
                 evidence.append(Evidence(finding.text, 1 / (1 + rank), records, finding.draw and finding.draw()))
             return evidence
 
@@ -91,7 +97,9 @@ class RobotMemory:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _take_in(self, step: Step, note: Note, by_rules: bool) -> None:
+    def _take_in(self, step: Step, note: Note, by_rules: bool) -> list[str]:
         self._bank.meet(step)
+        note, left_out = self._bank.ground(step, note)
         self._bank.write(step, note, reread=by_rules)
         self._next_index = step.index + 1
+        return left_out

@@ -11,15 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emem_agent.embedders.onnx import default_embedder
-from emem_agent.emem.names import words
+from emem_agent.emem.english import words
+from emem_agent.memories.words import FUNCTION_WORDS, terms
 
 T = TypeVar("T")
 
 _POSTINGS = 64
 _RECENT = 512
 _ALIKE = 0.4
-# Function words would make every question match every remark.
-_STOP = frozenset(words("a an and are at did do does for i in is it me my of on s that the to was what where you your"))
 
 
 @lru_cache(maxsize=16384)
@@ -50,7 +49,8 @@ def kinship(kind: str, kinds: Sequence[str]) -> float:
 
 
 def _terms(text: str) -> list[str]:
-    return list(dict.fromkeys(word.removesuffix("s") for word in words(text) if word not in _STOP))
+    """Numbers tell one shelf from the next, however short they are."""
+    return list(dict.fromkeys([*terms(text, FUNCTION_WORDS), *filter(str.isdigit, words(text))]))
 
 
 class TextIndex(Generic[T]):

@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import islice
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import networkx as nx
 
-from emem_agent.emem.decisions import Finding
+from emem_agent.emem.decisions import Recollection
 from emem_agent.events import GraphEvent
 
 Source = Literal["seen", "told", "did"]
@@ -33,6 +33,9 @@ class Location:
     @property
     def steps(self) -> tuple[int, ...]:
         return (self.step, *self.confirmed)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class SpatialMemory:
@@ -83,23 +86,39 @@ class SpatialMemory:
                 self._past[name][-1] = replace(location, missed=step)
                 self._link(name)
 
+    def rename_support(self, old: str, new: str) -> None:
+        for name in list(self.graph.pred.get(old, ())):
+            self._past[name][-1] = replace(self._past[name][-1], support=new)
+            self._link(name)
+
+    def contents(self, support: str) -> list[str]:
+        return list(islice(self.graph.pred.get(support, ()), _LISTED))
+
+    def news(self, name: str) -> tuple[int, int]:
+        """The first and the last step that taught what is now believed of `name`, or -1 for none."""
+        steps = self._past[name][-1].steps if self._past.get(name) else ()
+        steps = steps or (self.graph.nodes.get(name, {}).get("state_step", -1),)
+        return steps[0], steps[-1]
+
     def support(self, name: str, before: int) -> str | None:
         """Where `name` was believed to be as step `before` began."""
         past = self._past.get(name, [])
         at = bisect_left(past, before, key=_STEP)
         return past[at - 1].support if at else None
 
-    def about(self, name: str) -> list[Finding]:
+    def about(self, name: str) -> list[Recollection]:
         node = self.graph.nodes.get(name, {})
         found = [self._whereabouts(name)] if self._past.get(name) else []
         if "state" in node:
             path = (node["used_from"],) if node.get("used_from") else ()
             text = f"{name} is {node['state']} (step {node['state_step']}){''.join(f', used from {p}' for p in path)}."
-            found.append(Finding("state", name, text, (node["state_step"],), path, node["state"], node.get("room", "")))
-        if contents := list(islice(self.graph.pred.get(name, ()), _LISTED)):
+            found.append(
+                Recollection("state", name, text, (node["state_step"],), path, node["state"], node.get("room", ""))
+            )
+        if contents := self.contents(name):
             steps = tuple(sorted({self._past[item][-1].steps[-1] for item in contents}))
             found.append(
-                Finding("location", name, f"{name} holds {', '.join(contents)}.", steps, room=self._room(name))
+                Recollection("location", name, f"{name} holds {', '.join(contents)}.", steps, room=self._room(name))
             )
         return found
 
@@ -116,7 +135,7 @@ class SpatialMemory:
     def _room(self, name: str) -> str:
         return str(self.graph.nodes.get(name, {}).get("room", ""))
 
-    def _whereabouts(self, name: str) -> Finding:
+    def _whereabouts(self, name: str) -> Recollection:
         chain: dict[str, Location] = {}
         inner = name
         # A model's notes can put two boxes inside each other.
@@ -130,6 +149,6 @@ class SpatialMemory:
             clauses.append(f"{location.relation} {location.support} ({how}, step {location.steps[-1]}{gone})")
         steps = tuple(sorted({step for location in chain.values() for step in location.steps}))
         path = tuple(location.support for location in chain.values())
-        return Finding(
+        return Recollection(
             "location", name, f"{name} is {', which is '.join(clauses)}.", steps, path, "", self._room(inner)
         )

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from emem_agent.emem.body import Body
-from emem_agent.emem.decisions import Correction, Group
+from emem_agent.emem.decisions import Contents, Correction
 from emem_agent.emem.names import Roles, having, place_of
 
 
-def read_speech(names: Roles, body: Body, beliefs: Mapping[str, str]) -> tuple[list[Group], Correction | None]:
+def read_speech(names: Roles, body: Body, beliefs: Mapping[str, str]) -> tuple[list[Contents], Correction | None]:
     """What a remark tells and corrects. `names` are those in it, and `beliefs` where they were until then."""
     items = [name for name in having(names, "item") if "place" not in names[name]]
     loose = [name for name in items if "receptacle" not in names[name]] or items
@@ -17,7 +17,7 @@ def read_speech(names: Roles, body: Body, beliefs: Mapping[str, str]) -> tuple[l
         return [], Correction(item=item, destination=right) if right else None
     if loose and (support := _new_receptacle(names, loose[0], beliefs.get(loose[0]))):
         inside = names[support] & {"compartment", "item"}
-        return [Group(relation="in" if inside else "on", support=support, objects=[loose[0]])], None
+        return [Contents(relation="in" if inside else "on", support=support, objects=[loose[0]])], None
     return [], None
 
 

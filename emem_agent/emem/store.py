@@ -4,6 +4,7 @@ import io
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -26,13 +27,16 @@ _SCHEMA = f"""
 """
 
 
-class _Entry(BaseModel):
+class _StoredStep(BaseModel):
     room: str
     action: str
     ok: bool = True
     feedback: str = ""
     speech: str = ""
     seen: tuple[Seen, ...] = ()
+    place: str = ""
+    time: datetime | None = None
+    speaker: str = ""
     note: Note
     by_rules: bool
 
@@ -40,9 +44,9 @@ class _Entry(BaseModel):
 def _encode(step: Step, note: Note, by_rules: bool) -> str:
     """Reads the entry back, since one that could not be read would stop the file from opening."""
     try:
-        entry = _Entry.model_validate({**vars(step), "note": note, "by_rules": by_rules})
+        entry = _StoredStep.model_validate({**vars(step), "note": note, "by_rules": by_rules})
         text = entry.model_dump_json(exclude_defaults=True, warnings=False)
-        _Entry.model_validate_json(text)
+        _StoredStep.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"step {step.index}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
@@ -90,12 +94,12 @@ class Store:
             )
             for index, text, framed in rows:
                 try:
-                    entry = _Entry.model_validate_json(text)
+                    entry = _StoredStep.model_validate_json(text)
                 except ValidationError as error:
                     raise InputError(f"{self._path}: step {index} is damaged: {error.errors()[0]['msg']}") from error
                 draw = partial(self.frame, index) if framed else None
-                step = Step(index, entry.room, entry.action, entry.ok, entry.feedback, entry.speech, entry.seen, draw)
-                yield step, entry.note, entry.by_rules
+                fields = {name: value for name, value in entry if name not in ("note", "by_rules")}
+                yield Step(index, draw=draw, **fields), entry.note, entry.by_rules
 
     def frame(self, index: int) -> Image.Image:
         with self._reading():

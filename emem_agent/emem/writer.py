@@ -2,20 +2,25 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
 
 from emem_agent.actions import parse
-from emem_agent.actor import uncached
 from emem_agent.contracts import Step, Trace
 from emem_agent.emem.bank import Bank
-from emem_agent.emem.decisions import Decider, Note, Write
+from emem_agent.emem.decisions import Decider, Note, WriteRequest
+from emem_agent.emem.grounding import notes_by_step
 from emem_agent.emem.prompting import ModelDecider
-from emem_agent.events import WriteEvent
+from emem_agent.errors import FormatError, RequestRefused
+from emem_agent.events import LostWriteEvent, WriteEvent
+from emem_agent.holding import hold, uncached
 
 
 class Writer:
+    """`noted` are the steps whose notes hold something."""
+
     def __init__(self, bank: Bank, decider: Decider, trace: Trace, *, batch: int, skip: bool) -> None:
+        self.bank = bank
         self.noted: set[int] = set()
-        self._bank = bank
         self._decider = decider
         self._trace = trace
         self._batch = batch
@@ -25,11 +30,18 @@ class Writer:
         self._last_look: dict[str, Hashable] = {}
         self._last_note: dict[str, Note] = {}
 
+    def copy(self) -> "Writer":
+        """A writer with memories of its own, which are as these are now."""
+        self.flush()
+        shared = (self._decider, self._trace, *self._last_note.values())
+        return deepcopy(self, {id(part): part for part in shared})
+
     def add(self, step: Step) -> None:
-        self._bank.meet(step)
-        shown = uncached(step) if self._bank.track == "vision" else step
+        self.bank.meet(step)
+        held = hold(step, frame=self.bank.track == "vision")
+        shown = step if step.time else uncached(step)  # A life's frame has just been drawn.
         repeats = self._skip and self._repeats(shown)
-        self._waiting.append((step, repeats))
+        self._waiting.append((held, repeats))
         if not repeats:
             self._fresh.append(shown)
         if len(self._fresh) >= self._batch:
@@ -40,11 +52,13 @@ class Writer:
         written = []
         for at, (step, repeats) in enumerate(self._waiting):
             if self._fresh and step.index == self._fresh[0].index:  # Asked now, the repeats before it are written.
-                request = self._bank.request(self._fresh, _moves_skipped(self._waiting[at:]))
-                notes = notes_by_step(self._decider.write(request))
+                notes = self._ask(self.bank.request(self._fresh, _moves_skipped(self._waiting[at:])))
             note = self._last_note[step.action] if repeats else notes.get(step.index) or Note(step=step.index)
+            note, left_out = self.bank.ground(step, note)
+            if left_out:
+                self._trace("lost_write", **LostWriteEvent(steps=[step.index], reason="; ".join(left_out)))
             self._last_note[step.action] = note
-            self._bank.write(step, note, reread=not isinstance(self._decider, ModelDecider))
+            self.bank.write(step, note, reread=not isinstance(self._decider, ModelDecider))
             if fields := note.model_dump(exclude_defaults=True, exclude={"step"}):
                 written.append({"step": step.index, **fields})
                 self.noted.add(step.index)
@@ -56,9 +70,22 @@ class Writer:
             self._trace("write", **WriteEvent(steps=steps, asked=asked, skipped=skipped, notes=written))
         self._waiting, self._fresh = [], []
 
+    def _ask(self, request: WriteRequest) -> dict[int, Note]:
+        try:
+            notes, strays = notes_by_step(self._decider.write(request), request)
+            reason = f"notes numbered {strays} fit no step for certain" if strays else ""
+        except (FormatError, RequestRefused) as error:
+            notes, reason = {}, str(error) or type(error).__name__
+        if reason:
+            lost = [step for step in request.steps if step.index not in notes]
+            for step in lost:
+                self._last_look.pop(step.action, None)  # So the next visit is asked about, even if it looks the same.
+            self._trace("lost_write", **LostWriteEvent(steps=[step.index for step in lost], reason=reason))
+        return notes
+
     def _repeats(self, step: Step) -> bool:
         """Frames must match to the pixel: a near match could hide a small object. Speech is always new."""
-        frame = step.image if self._bank.track == "vision" else None
+        frame = step.image if self.bank.track == "vision" else None
         view = hashlib.blake2b(frame.tobytes()).digest() if frame else step.seen
         look = (step.room, step.ok, step.feedback, step.speech, view)
         before, self._last_look[step.action] = self._last_look.get(step.action), look
@@ -75,23 +102,3 @@ def _moves_skipped(waiting: Sequence[tuple[Step, bool]]) -> dict[int, tuple[Step
         elif not repeats and last:
             skipped[step.index], last = tuple(sorted(last.values(), key=lambda move: move.index)), {}
     return skipped
-
-
-def notes_by_step(decision: Write) -> dict[int, Note]:
-    """Models sometimes spread one step over several notes."""
-    notes: dict[int, Note] = {}
-    for note in decision.notes:
-        notes[note.step] = _merge(notes[note.step], note) if note.step in notes else note
-    return notes
-
-
-def _merge(first: Note, second: Note) -> Note:
-    return Note(
-        step=first.step,
-        seen=first.seen + second.seen,
-        states=first.states + second.states,
-        handed=second.handed or first.handed,
-        told=first.told + second.told,
-        correction=second.correction or first.correction,
-        caption=f"{first.caption} {second.caption}".strip(),
-    )

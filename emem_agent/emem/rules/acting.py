@@ -5,8 +5,9 @@ from typing import Literal
 from emem_agent.actions import normalise, parse
 from emem_agent.actor import Plan
 from emem_agent.contracts import Task
-from emem_agent.emem.decisions import ActRequest, Finding, MemoryName, Query, QueryRequest
-from emem_agent.emem.names import Roles, having, place_of, words
+from emem_agent.emem.decisions import ActRequest, MemoryName, Query, QueryRequest, Recollection
+from emem_agent.emem.english import words
+from emem_agent.emem.names import Roles, having, place_of
 
 Goal = Literal["switch", "fetch", "deliver", "put away"]
 _MEMORIES: dict[Goal, tuple[MemoryName, ...]] = {
@@ -52,7 +53,8 @@ class _Planner:
         self._tried = [normalise(step.action) for step in request.taken]
         self._done = [normalise(step.action) for step in request.taken if step.ok]
         arrivals = [parse(step.action) for step in request.taken or [request.task.now] if step.ok]
-        self._here = next((target for verb, target in reversed(arrivals) if verb == "goto"), None)
+        arrived = next((target for verb, target in reversed(arrivals) if verb == "goto"), None)
+        self._here = normalise(request.task.now.place) or arrived
 
     def fetch(self, items: list[str]) -> list[str]:
         for item in items:
@@ -110,7 +112,7 @@ class _Planner:
         places.sort(key=lambda place: -len(wanted & set(words(place))))
         return [f"goto {place}" for place in places[:1]]
 
-    def _found(self, entity: str, *kinds: str) -> list[Finding]:
+    def _found(self, entity: str, *kinds: str) -> list[Recollection]:
         findings = self._request.findings
         return [finding for kind in kinds for finding in findings if (finding.entity, finding.about) == (entity, kind)]
 

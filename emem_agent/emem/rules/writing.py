@@ -8,7 +8,7 @@ from typing import Literal
 from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Seen, Step, Track
 from emem_agent.emem.body import Body
-from emem_agent.emem.decisions import Group, Note, State, Write, WriteRequest
+from emem_agent.emem.decisions import Contents, Note, StateNote, Write, WriteRequest
 from emem_agent.emem.names import Lexicon
 from emem_agent.emem.speech import read_speech
 
@@ -16,7 +16,7 @@ from emem_agent.emem.speech import read_speech
 def choose_write(request: WriteRequest) -> Write:
     lexicon = Lexicon()
     for name, roles in request.names.items():
-        lexicon.learn(name, *roles)
+        lexicon.learn(name, *roles, given=True)
     body, beliefs = request.body, dict(request.beliefs)
     notes = []
     for step in request.steps:
@@ -28,7 +28,7 @@ def choose_write(request: WriteRequest) -> Write:
         note = Note(
             step=step.index,
             seen=_groups(step, seen, near),
-            states=[State(name=thing.name, state=thing.state) for thing in near if thing.state in ("on", "off")],
+            states=[StateNote(name=thing.name, state=thing.state) for thing in near if thing.state in ("on", "off")],
             handed=held if held != body.holding else None,
             told=told,
             correction=correction,
@@ -58,7 +58,7 @@ def _at_hand(step: Step, seen: list[Seen], body: Body, track: Track) -> list[See
     ]
 
 
-def _groups(step: Step, seen: list[Seen], near: list[Seen]) -> list[Group]:
+def _groups(step: Step, seen: list[Seen], near: list[Seen]) -> list[Contents]:
     objects: defaultdict[tuple[Literal["on", "in"], str], list[str]] = defaultdict(list)
     for thing in near:
         if thing.support and (thing.relation == "on" or thing.relation == "in"):
@@ -68,4 +68,6 @@ def _groups(step: Step, seen: list[Seen], near: list[Seen]) -> list[Group]:
     surface = verb == "goto" and not any(thing.name == target and thing.state for thing in seen)
     if step.ok and seen and (surface or verb == "open") and all(support != target for _, support in objects):
         objects["on" if surface else "in", target] = []
-    return [Group(relation=relation, support=support, objects=names) for (relation, support), names in objects.items()]
+    return [
+        Contents(relation=relation, support=support, objects=names) for (relation, support), names in objects.items()
+    ]

@@ -14,7 +14,7 @@ from emem_agent import InputError, Seen, Step
 from emem_agent.actor import Plan
 from emem_agent.emem import Write, WriteRequest
 from emem_agent.emem.body import Body
-from emem_agent.emem.names import mentions
+from emem_agent.emem.english import mentions
 from emem_agent.prompts import load_templates
 from emem_bench.datasets.dataset import open_dataset
 from emem_bench.env.opening import open_environment

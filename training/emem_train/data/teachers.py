@@ -19,14 +19,15 @@ from emem_agent.emem import (
     prompt_for,
 )
 from emem_agent.emem.decisions import Note
-from emem_agent.emem.names import Lexicon, mentions
+from emem_agent.emem.english import mentions
+from emem_agent.emem.names import Lexicon
 from emem_agent.models import MeteredModel, ModelSpec, Reply, Request
 from emem_agent.prompts import Templates
 from emem_bench.suites.standard.episode import StandardEpisode
 from emem_train.data.rows import Decision
 
 AnyRequest = WriteRequest | QueryRequest | ActRequest
-Record = Callable[[AnyRequest, Prompt, Decision], None]
+OnDecision = Callable[[AnyRequest, Prompt, Decision], None]
 
 _SLIP = 0.2
 
@@ -42,7 +43,7 @@ class RuleTeacher(ModelDecider):
     slip, with an action that is refused at no risk, and the next rows teach the recovery.
     """
 
-    def __init__(self, episode: StandardEpisode, templates: Templates, record: Record, rng: Random) -> None:
+    def __init__(self, episode: StandardEpisode, templates: Templates, record: OnDecision, rng: Random) -> None:
         self._templates, self._record, self._rng = templates, record, rng
         self._vocabulary = _vocabulary(episode)
         self._slip: str | None = None
@@ -133,7 +134,7 @@ class Replies:
 class ReplayedTeacher(ModelDecider):
     """A model's decisions as the agent read them, so a repaired or wordy reply becomes plain JSON."""
 
-    def __init__(self, replies: Replies, templates: Templates, record: Record) -> None:
+    def __init__(self, replies: Replies, templates: Templates, record: OnDecision) -> None:
         super().__init__(MeteredModel(replies, replies.journal), templates)
         self._record = record
 

@@ -1,0 +1,87 @@
+"""When two names are one name differently spelt, and when one may be a loose way to say the other."""
+
+import re
+from functools import lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import yaml
+from PIL.ImageColor import colormap
+
+_ENGLISH = yaml.safe_load(files("emem_agent.emem").joinpath("english.yaml").read_text("utf-8"))
+_SAME = {other: word for word, others in _ENGLISH["same"].items() for other in others}
+_OTHER_WORD = re.compile(rf"\b(?:{'|'.join(sorted(_SAME, key=len, reverse=True))})\b")
+_DETERMINERS = re.compile(rf"^(?:(?:{'|'.join(_ENGLISH['determiners'])}) )+")
+_WHOLE = re.compile(r" (?:of|in) ")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.lower()))
+
+
+def mentions(text: str, name: str) -> bool:
+    return f" {' '.join(words(name))} " in f" {' '.join(words(text))} "
+
+
+def tidy(name: str) -> str:
+    """A name without its wrapping, or nothing for a blank.
+
+    >>> tidy("'the red_mug'."), tidy("..."), tidy("N/A")
+    ('red mug', '', '')
+    """
+    name = _DETERMINERS.sub("", " ".join(name.lower().replace("_", " ").split()).strip(" .,;:!?*`'\"<>[]"))
+    return name if words(name) and " ".join(words(name)) not in _ENGLISH["blanks"] else ""
+
+
+class NounPhrase(NamedTuple):
+    """Names with the same `spelling` are one name. `qualifiers` are the words that are neither noun nor colour."""
+
+    spelling: str
+    noun: str
+    colours: frozenset[str]
+    qualifiers: frozenset[str]
+
+
+@lru_cache(maxsize=16384)
+def noun_phrase(name: str) -> NounPhrase:
+    """
+    >>> noun_phrase("the couch in the den").spelling == noun_phrase("Den_Sofa").spelling
+    True
+    """
+    text = _OTHER_WORD.sub(lambda found: _SAME[found[0]], " ".join(words(name)))
+    said = [word for part in reversed(_WHOLE.split(text)) for word in _DETERMINERS.sub("", part).split()]
+    colours = [word for word in said if word in colormap]
+    if len(colours) == len(said) or (len(colours) > 1 and said[-1] in colormap):
+        colours = colours[:-1]  # An orange, or a red tomato.
+    rest = [word for word in said if word not in colours] or said
+    noun = next((word for word in reversed(rest) if not word.isdigit()), "")
+    qualifiers = frozenset(rest) - {noun, *_ENGLISH["fillers"]}
+    return NounPhrase("".join(colours + rest), noun, frozenset(colours), qualifiers)
+
+
+@lru_cache(maxsize=4096)
+def confusable(noun: str) -> tuple[str, ...]:
+    """The noun itself, its plural or singular, and those that are taken for it."""
+    others = (other for nouns in _ENGLISH["confusable"] if noun in nouns for other in nouns)
+    return tuple(dict.fromkeys((noun, noun.removesuffix("s"), f"{noun}s", *others)))
+
+
+def may_mean(loose: str, name: str) -> bool:
+    """Whether `loose` says nothing that `name` does not.
+
+    >>> may_mean("cup", "red mug"), may_mean("red mug", "mug"), may_mean("blue mug", "red mug")
+    (True, False, False)
+    >>> may_mean("table lamp", "study desk lamp 2"), may_mean("floor lamp", "study desk lamp 2")
+    (True, False)
+    """
+    said, meant = noun_phrase(loose), noun_phrase(name)
+    return (
+        said.noun in confusable(meant.noun)
+        and said.colours <= meant.colours
+        and all(not meant.qualifiers.isdisjoint(confusable(word)) for word in said.qualifiers)
+    )
+
+
+def uncoloured(name: str) -> str:
+    return " ".join(word for word in words(name) if word not in noun_phrase(name).colours)

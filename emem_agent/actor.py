@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from emem_agent.actions import normalise
+from emem_agent.actions import UnclearAction, normalise, resolve
 from emem_agent.contracts import Prompt, Step, Task, Trace, Track
 from emem_agent.events import PlanEvent, PlanReason
 from emem_agent.packing import Packet
@@ -32,6 +32,15 @@ class Plan(StrictReply):
 
 def act_prompt(templates: Templates, task: Task, taken: Sequence[Step], packet: Packet, track: Track) -> Prompt:
     return templates.render("act", 512, task=task, taken=taken, packet=packet, vision=track == "vision")
+
+
+def on_menu(text: str, task: Task) -> str | None:
+    """The action on offer that `text` plainly means, if there is one."""
+    try:
+        action = resolve(text, menu := [*map(normalise, task.actions)], task.holding, task.now.place)
+    except UnclearAction:
+        return None
+    return action if action in menu else None
 
 
 class Actor:
@@ -70,10 +79,13 @@ class Actor:
             return "start"
         if not task.now.ok:
             return "failure"
-        # Reaching the goal ends a task, so a planned `done` that comes up means that the plan fell short.
-        # In a life, `done` may be the last step of a task.
-        if not self._plan or (normalise(self._plan[0]) == "done" and "ask" not in task.actions):
+        if not self._plan:
             return "finished"
-        if surprised or task.now.speech or normalise(self._plan[0]) not in map(normalise, task.actions):
+        action = on_menu(self._plan[0], task)
+        # Reaching the goal ends a task, so a planned `done` that comes up means that the plan fell short.
+        # In a life, whose menu has `ask`, it may be the task's last step.
+        if action == "done" and "ask" not in task.actions:
+            return "finished"
+        if surprised or task.now.speech or not action:
             return "surprise"
         return None

@@ -61,8 +61,6 @@ def test_the_commands_of_the_datasets_page_run(cli, tmp_path):
 
 
 def test_help_loads_nothing_heavy():
-    code = (
-        "import sys, emem_bench.cli as cli; cli.program(); print(*{name.partition('.')[0] for name in sys.modules})"
-    )
+    code = "import sys, emem_bench.cli as cli; cli.program(); print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "numba", "pydantic", "PIL", "torch", "ray", "openai", "scipy"}.intersection(loaded)

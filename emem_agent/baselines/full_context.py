@@ -39,9 +39,9 @@ class FullContext:
     @staticmethod
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         if FullContextOptions.read(options, "full-context").frames and track != "vision":
-            raise InputError("--option frames: the captioned track shows a model no frames. Use --track vision.")
+            raise InputError("`options` frames: the captioned track shows a model no frames. Use `track=vision`.")
         if not has_model:
-            raise InputError("--agent full-context: needs --model to act.")
+            raise InputError("`agent=full-context`: needs `model` to act.")
 
     def observe(self, step: Step) -> None:
         self._history.append(hold(step, frame=self._options.frames))

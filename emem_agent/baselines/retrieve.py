@@ -12,8 +12,7 @@ from emem_agent.errors import InputError
 from emem_agent.events import KeptEvent, QueryEvent, WriteEvent
 from emem_agent.holding import hold, size_of, uncached
 from emem_agent.memories import find_memory
-from emem_agent.memories.settings import PREFIX
-from emem_agent.options import PromptOptions
+from emem_agent.options import MEMORY_PREFIX, PromptOptions
 from emem_agent.packing import BUDGET, FRAMES, Packet, pack
 from emem_agent.prompts import load_templates
 from emem_agent.records import Recorder
@@ -27,7 +26,7 @@ class RetrieveOptions(PromptOptions):
 
 
 def _read(options: Mapping[str, str]) -> RetrieveOptions:
-    own = {key: options[key] for key in options if not key.startswith(PREFIX) and key not in EMBEDDER_OPTIONS}
+    own = {key: options[key] for key in options if not key.startswith(MEMORY_PREFIX) and key not in EMBEDDER_OPTIONS}
     return RetrieveOptions.read(own, "retrieve")
 
 
@@ -39,7 +38,7 @@ class Retrieve:
 
     def __init__(self, context: Context, memory: Memory | None = None) -> None:
         if context.model is None:
-            raise InputError("--agent retrieve: needs --model to act.")
+            raise InputError("`agent=retrieve`: needs `model` to act.")
         self._context = context
         self._model = context.model
         self._options = _read(context.options)
@@ -54,7 +53,7 @@ class Retrieve:
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         find_memory(_read(options).memory)
         if not has_model:
-            raise InputError("--agent retrieve: needs --model to act.")
+            raise InputError("`agent=retrieve`: needs `model` to act.")
 
     def observe(self, step: Step) -> None:
         self._actor.reset()

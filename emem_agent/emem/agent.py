@@ -57,7 +57,7 @@ class EMem:
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         EMemOptions.read(options, "emem")
         if track == "vision" and not has_model:
-            raise InputError("--agent emem: its rules cannot read frames. Give --model, or use --track captioned.")
+            raise InputError("`agent=emem`: its rules cannot read frames. Give `model`, or use `track=captioned`.")
 
     @staticmethod
     def default_track(has_model: bool) -> Track:

@@ -14,7 +14,7 @@ BUILT_IN = {
 
 
 def find_memory(name: str) -> Plugin:
-    """Resolves `--memory`: a built-in name, an entry point, `module:Class` or `file.py:Class`."""
+    """Resolves a built-in name, an entry point, `module:Class` or `file.py:Class`."""
     return find_plugin(
-        name, option="--memory", built_in=BUILT_IN, group="emem_bench.memories", methods=("write", "search")
+        name, option="`memory`", built_in=BUILT_IN, group="emem_bench.memories", methods=("write", "search")
     )

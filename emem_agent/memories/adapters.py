@@ -17,25 +17,25 @@ from emem_agent.embedders.cache import cache_folder
 from emem_agent.errors import InputError
 from emem_agent.extras import install
 from emem_agent.memories.prompting import required_model
-from emem_agent.memories.settings import Settings
+from emem_agent.options import MemoryOptions
 
 # The packages build clients of their own, which are replaced before any call. This one could reach no other machine.
 _UNUSED_CLIENT = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"}}
 
 
-class AdapterSettings(Settings):
+class AdapterOptions(MemoryOptions):
     batch: PositiveInt = 1
 
 
 def _import(package: str) -> ModuleType:
     if getattr(sys.modules.get("mem0.memory.telemetry"), "MEM0_TELEMETRY", False):
-        raise InputError(f"--memory {package}: mem0 was imported with telemetry on. Set MEM0_TELEMETRY=False first.")
+        raise InputError(f"`memory={package}`: mem0 was imported with telemetry on. Set MEM0_TELEMETRY=False first.")
     os.environ["MEM0_TELEMETRY"] = "False"
     os.environ.setdefault("MEM0_DIR", str(cache_folder().parent / "mem0"))
     try:
         return importlib.import_module(package)
     except ImportError as error:
-        raise InputError(f"--memory {package} needs an extra. {install(package)}") from error
+        raise InputError(f"`memory={package}` needs an extra. {install(package)}") from error
 
 
 class _Bridge:
@@ -79,7 +79,7 @@ class _Adapter(ABC):
 
     def __init__(self, context: Context | None = None) -> None:
         context = context or Context()
-        self.settings = AdapterSettings.read(context)
+        self.settings = AdapterOptions.of(context)
         self._bridge = _Bridge(required_model(context, self.package), embedder_from(context.options))
         module = _import(self.package)
         store = {"path": ":memory:", "embedding_model_dims": len(self._bridge.embed("size"))}

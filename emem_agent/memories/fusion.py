@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from emem_agent.contracts import Record
-from emem_agent.memories.settings import Settings
 from emem_agent.memories.times import asks_for_latest, nearness
 from emem_agent.memories.words import Scores
+from emem_agent.options import MemoryOptions
 
 
-class Weights(Settings):
+class Weights(MemoryOptions):
     """In standard deviations of the query's cosines. They were chosen on LoCoMo's first three conversations."""
 
     words: float = Field(6, ge=0)

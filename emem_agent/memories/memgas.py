@@ -15,14 +15,14 @@ from emem_agent.embedders.contract import Vectors, split_instruction
 from emem_agent.memories.association import associate, pagerank, route
 from emem_agent.memories.digests import Digest, extract
 from emem_agent.memories.prompting import numbered, places, prompt
-from emem_agent.memories.settings import Settings
 from emem_agent.memories.vectors import said
 from emem_agent.memories.words import FUNCTION_WORDS, Scores, WordIndex, best
+from emem_agent.options import MemoryOptions
 
 Granularity = Literal["session", "turn", "summary", "keywords"]
 
 
-class MemGASSettings(Settings):
+class MemGASOptions(MemoryOptions):
     granularities: frozenset[Granularity] = Field(frozenset(("session", "turn", "summary", "keywords")), min_length=1)
     association: bool = True
     router: bool = True
@@ -63,7 +63,7 @@ class MemGAS:
 
     def __init__(self, context: Context | None = None) -> None:
         context = context or Context()
-        self.settings = MemGASSettings.read(context)
+        self.settings = MemGASOptions.of(context)
         self._embedder = embedder_from(context.options)
         self._model = context.model
         self._sessions: dict[str | int, list[Record]] = {}

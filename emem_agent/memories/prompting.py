@@ -37,5 +37,5 @@ def places(numbers: Iterable[int], count: int) -> list[int]:
 
 def required_model(context: Context | None, memory: str) -> Model:
     if context is None or context.model is None:
-        raise InputError(f"--memory {memory} needs a model to write its memories: give --model")
+        raise InputError(f"`memory={memory}` needs a model to write its memories: give `model`")
     return context.model

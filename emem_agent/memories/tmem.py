@@ -10,17 +10,17 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 from emem_agent.contracts import Context, Evidence, Record
 from emem_agent.embedders import embedder_from
 from emem_agent.memories.prompting import Phrase, Sentence, numbered, places, prompt, required_model
-from emem_agent.memories.settings import Settings
 from emem_agent.memories.triggers import HybridIndex, Phrases
 from emem_agent.memories.vectors import said
 from emem_agent.memories.words import Scores, best
+from emem_agent.options import MemoryOptions
 
 Kind = Literal["entity", "scene", "bridge", "horizon"]
 _FEWEST_TO_CUT = 5
 _TOPICS_SHOWN = 5
 
 
-class TMemSettings(Settings):
+class TMemOptions(MemoryOptions):
     window: PositiveInt = 32
     topics: PositiveInt = 5
     scenes: PositiveInt = 10
@@ -59,7 +59,7 @@ class TMem:
     """`topics` point to scenes. `triggers` point to a scene and to one of its facts, or to None for the whole scene."""
 
     def __init__(self, context: Context | None = None) -> None:
-        self.settings = TMemSettings.read(context)
+        self.settings = TMemOptions.of(context)
         self._model = required_model(context, "tmem")
         embedder = embedder_from(context.options if context else {})
         self.topics = Phrases[int](embedder, self.settings.alike)

@@ -24,7 +24,7 @@ from emem_agent.packing import BUDGET, Packet, pack
 _FEWEST_TO_CENTRE = 20
 
 
-class VerbatimSettings(Weights):
+class VerbatimOptions(Weights):
     reranker: str = ""
     rerank_top: PositiveInt = 20
     reindex_batch: PositiveInt = 64
@@ -40,7 +40,7 @@ class Verbatim:
     def __init__(
         self, context: Context | None = None, *, path: str | Path | None = None, previous: Embedder | None = None
     ) -> None:
-        self.settings = VerbatimSettings.read(context)
+        self.settings = VerbatimOptions.of(context)
         self._wanted = embedder_from(context.options if context else {})
         self._lock = threading.RLock()
         self._file = TurnFile(None if path is None else Path(path))
@@ -170,7 +170,7 @@ class Verbatim:
 
 @cache
 def _cross_encoder(name: str) -> Any:
-    return load_sentence_transformer("CrossEncoder", name, "--option memory.reranker")
+    return load_sentence_transformer("CrossEncoder", name, "`options` memory.reranker")
 
 
 def _rerank(name: str, query: str, texts: list[str]) -> Scores:

@@ -49,9 +49,9 @@ class Templates:
                 for part in self._templates[name]
             )
         except (jinja2.TemplateError, TypeError) as error:
-            raise InputError(f"--option prompts: {self._paths[name]}: {error}") from error
+            raise InputError(f"`options` prompts: {self._paths[name]}: {error}") from error
         if marker in system:
-            raise InputError(f"--option prompts: {self._paths[name]}: an image must come after the line ---")
+            raise InputError(f"`options` prompts: {self._paths[name]}: an image must come after the line ---")
         parts = [images[int(piece)] if odd % 2 else piece.strip() for odd, piece in enumerate(user.split(marker))]
         return Prompt(purpose, system.strip(), tuple(part for part in parts if part != ""), max_tokens)
 
@@ -64,13 +64,13 @@ def load_templates(folder: Path | None = None) -> Templates:
 
 def _replacements(folder: Path, known: list[str]) -> dict[str, Path]:
     if not folder.is_dir():
-        raise InputError(f"--option prompts: {folder} is not a folder")
+        raise InputError(f"`options` prompts: {folder} is not a folder")
     found = {path.name: path for path in sorted(folder.glob("*.jinja")) if not path.name.startswith(".")}
     for name, path in found.items():
         if name not in known:
-            raise InputError(f"--option prompts: {path} replaces no template.{suggest(name, known)}")
+            raise InputError(f"`options` prompts: {path} replaces no template.{suggest(name, known)}")
     if not found:
-        raise InputError(f"--option prompts: {folder} holds none of {', '.join(known)}")
+        raise InputError(f"`options` prompts: {folder} holds none of {', '.join(known)}")
     return found
 
 
@@ -78,13 +78,13 @@ def _compile(path: Path) -> tuple[jinja2.Template, jinja2.Template]:
     try:
         source = path.read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:
-        raise InputError(f"--option prompts: cannot read {path} as UTF-8 text: {error}") from error
+        raise InputError(f"`options` prompts: cannot read {path} as UTF-8 text: {error}") from error
     halves = _DIVIDER.split(source, maxsplit=1)
     if len(halves) != 2:
-        raise InputError(f"--option prompts: {path} needs a line --- between the system message and the user's")
+        raise InputError(f"`options` prompts: {path} needs a line --- between the system message and the user's")
     environment = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     try:
         # The padding keeps the line numbers of errors true to the file.
         return environment.from_string(halves[0]), environment.from_string("\n" * halves[0].count("\n") + halves[1])
     except jinja2.TemplateSyntaxError as error:
-        raise InputError(f"--option prompts: {path}, line {error.lineno}: {error.message}") from error
+        raise InputError(f"`options` prompts: {path}, line {error.lineno}: {error.message}") from error

@@ -11,8 +11,8 @@ from typing import Any
 from emem_agent import InputError
 from emem_agent.embedders import OPTIONS, embedder_from
 from emem_agent.memories import BUILT_IN, find_memory
-from emem_agent.memories.settings import PREFIX
 from emem_agent.models import ModelSpec
+from emem_agent.options import MEMORY_PREFIX
 from emem_agent.plugins import suggest
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.contract import Done, Executor, Sent
@@ -93,8 +93,11 @@ def _split_options(asked: Retrieval) -> tuple[dict[str, str], ModelSpec | None]:
     if not asked.model and (for_model or asked.base_url):
         raise InputError(f"{'--base-url' if asked.base_url else f'--option {next(iter(for_model))}'} needs --model")
     for key in options if asked.memory in BUILT_IN else ():
-        if key not in OPTIONS and not key.startswith(PREFIX):
-            close = suggest(key, list(OPTIONS)) or f" A memory's own begin with {PREFIX!r}, as in {PREFIX}{key}."
+        if key not in OPTIONS and not key.startswith(MEMORY_PREFIX):
+            close = (
+                suggest(key, list(OPTIONS))
+                or f" A memory's own begin with {MEMORY_PREFIX!r}, as in {MEMORY_PREFIX}{key}."
+            )
             raise InputError(f"--option {key} is unknown.{close}")
     if asked.memory == "bm25" and "embedder" in options:
         raise InputError("--embedder: bm25 uses none. To test an embedder, give --memory dense.")

@@ -1,6 +1,6 @@
 import pytest
 
-from emem_agent import ContextOverflow, Evidence, InputError
+from emem_agent import Context, ContextOverflow, Evidence, InputError, Task
 from emem_agent.actor import Plan
 from emem_agent.baselines import FullContext, NoMemory, RandomAgent, Retrieve
 from emem_agent.emem import EMem
@@ -111,11 +111,11 @@ def test_retrieve_writes_stays_in_rooms_as_sessions_and_frames_its_best_hit():
     [
         (RandomAgent, {"k": "1"}, False, "takes none"),
         (NoMemory, {"promts": "x"}, False, "Did you mean 'prompts'"),
-        (FullContext, {}, False, "needs --model"),
-        (FullContext, {"frames": "yes"}, True, "--track vision"),
-        (Retrieve, {}, False, "needs --model"),
+        (FullContext, {}, False, "needs `model`"),
+        (FullContext, {"frames": "yes"}, True, "`track=vision`"),
+        (Retrieve, {}, False, "needs `model`"),
         (Retrieve, {"memory": "bm52"}, True, "Did you mean 'bm25'"),
-        (Retrieve, {"budget": "-1"}, True, "--option budget=-1"),
+        (Retrieve, {"budget": "-1"}, True, "`options` budget=-1"),
     ],
 )
 def test_check_refuses_what_cannot_run(agent, options, has_model, message):
@@ -128,6 +128,16 @@ def test_agents_say_which_track_they_want_and_whether_they_look_at_frames():
     assert not RandomAgent.reads_frames("vision", True) and not NoMemory.reads_frames("vision", False)
     assert NoMemory.reads_frames("vision", True) and not EMem.reads_frames("captioned", True)
     assert EMem.equipment({})["embedder"] in ("all-MiniLM-L6-v2", "none (words alone)")
+
+
+def test_a_loosely_spelt_plan_is_followed_and_handed_on_as_it_was_written():
+    plan = ["Go to the hall shelf.", "pick up the mug", "put the red mug on the shelf", "goto shelf 9"]
+    home, agent = lived(), NoMemory(Context(model := ScriptedModel(act=[{"actions": plan}, DONE])))
+    given = []
+    for meant in ("goto hall shelf", "pick red mug", "put hall shelf", "done"):
+        given.append(agent.act(Task(FETCH, home.steps[-1], home.holding, home.menu(), 8)))
+        home.do(meant)
+    assert given == [*plan[:3], "done"] and len(model.prompts) == 2
 
 
 def test_retrieve_leaves_the_embedders_options_to_its_memory():

@@ -190,10 +190,10 @@ def test_an_instruction_that_it_cannot_read_costs_only_valid_actions():
 @pytest.mark.parametrize(
     ("options", "track", "message"),
     [
-        ({"spacial": "off"}, "captioned", "--option spacial.*Did you mean 'spatial'"),
-        ({"scene": "maybe"}, "captioned", "--option scene=maybe"),
-        ({"batch": "0"}, "captioned", "--option batch=0"),
-        ({}, "vision", "--model"),
+        ({"spacial": "off"}, "captioned", "`options` spacial.*Did you mean 'spatial'"),
+        ({"scene": "maybe"}, "captioned", "`options` scene=maybe"),
+        ({"batch": "0"}, "captioned", "`options` batch=0"),
+        ({}, "vision", "`model`"),
     ],
 )
 def test_bad_settings_are_refused_before_and_at_construction(options, track, message):

@@ -49,13 +49,13 @@ def test_bm25_finds_words_in_text_without_spaces():
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("memgas", {"dampng": 0.2}, "memory.dampng is unknown. Did you mean 'memory.damping'"),
+        ("memgas", {"dampng": 0.2}, "memory.dampng: .* Did you mean 'memory.damping'"),
         ("memgas", {"granularities": "turns"}, "memory.granularities=turns: Input should be 'session'"),
         ("bm25", {"b": 2}, "memory.b=2"),
         ("verbatim", {"words": "nan"}, "memory.words=nan"),
-        ("dense", {"k1": 1}, "takes no options"),
-        ("tmem", {}, "tmem needs a model"),
-        ("mem0", {}, "mem0 needs a model"),
+        ("dense", {"k1": 1}, "takes none"),
+        ("tmem", {}, "tmem` needs a model"),
+        ("mem0", {}, "mem0` needs a model"),
         ("memgass", {}, "Did you mean 'memgas'"),
     ],
 )

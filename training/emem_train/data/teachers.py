@@ -7,7 +7,7 @@ from typing import Any
 
 from emem_agent import InputError, Prompt
 from emem_agent.actions import normalise, parse
-from emem_agent.actor import Plan
+from emem_agent.actor import Plan, on_menu
 from emem_agent.emem import (
     ActRequest,
     ModelDecider,
@@ -107,12 +107,12 @@ def _knowable(note: Note, request: WriteRequest, templates: Templates | None) ->
 
 
 def _slips(plan: Plan, request: ActRequest) -> list[str]:
-    """What small models do: cut a place's name short, or reach for an object before they are there."""
+    """What small models do: cut a place's name short or give only its room, or reach for an object too soon."""
     verb, target = parse(plan.actions[0])
-    slips = [f"goto {target.partition(' ')[2]}"] if verb == "goto" and " " in target else []
+    slips = [f"goto {part}" for part in target.split(" ", 1)] if verb == "goto" and " " in target else []
     slips += [action for action in plan.actions[1:] if verb == "goto" and parse(action)[0] == "pick"]
-    menu = {normalise(action) for action in request.task.actions}
-    return [slip for slip in slips if slip not in menu] if request.task.steps_left > len(plan.actions) else []
+    refused = [slip for slip in slips if not on_menu(slip, request.task)]
+    return refused if request.task.steps_left > len(plan.actions) else []
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Replies:
     def send(self, request: Request) -> Reply:
         """Reached only for a prompt that the journal lacks. No model is ever called."""
         raise InputError(
-            f"--teacher: {self.run} has no reply to this version's {request.prompt.purpose} prompt. "
+            f"`teacher`: {self.run} has no reply to this version's {request.prompt.purpose} prompt. "
             "Its replies are missing, or its prompts or frames have changed since the run."
         )
 

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from emem_agent.contracts import Context
-from emem_agent.errors import InputError
-from emem_agent.plugins import suggest
 from emem_agent.prompts import load_templates
+from emem_agent.settings import read_options
 
 MEMORY_PREFIX = "memory."
 
@@ -22,16 +21,7 @@ class Options(BaseModel):
 
     @classmethod
     def read(cls, options: Mapping[str, object], agent: str) -> Self:
-        known = [cls.prefix + name for name in cls.model_fields]
-        for key in options:
-            if key not in known:
-                takes = f"Its options are {', '.join(known)}." if known else "It takes none."
-                raise InputError(f"`options` {key}: {agent} has no such option.{suggest(key, known)} {takes}")
-        try:
-            return cls.model_validate({key.removeprefix(cls.prefix): value for key, value in options.items()})
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"`options` {cls.prefix}{first['loc'][0]}={first['input']}: {first['msg']}") from error
+        return read_options(cls, options, agent, cls.prefix)
 
 
 class MemoryOptions(Options):
@@ -41,8 +31,7 @@ class MemoryOptions(Options):
 
     @classmethod
     def of(cls, context: Context | None) -> Self:
-        options = context.options if context else {}
-        return cls.read({key: options[key] for key in options if key.startswith(cls.prefix)}, "this memory")
+        return cls.read(context.options if context else {}, "this memory")
 
 
 class PromptOptions(Options):

@@ -19,7 +19,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and n
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in YAML. Options override them.")]
 Workers = Annotated[
     int | None,
-    typer.Option(min=1, metavar="N", help="Processes. Default: one a core, up to 8; on a Ray cluster, all that fit."),
+    typer.Option(
+        min=0,
+        metavar="N",
+        help="Processes, or 0 to work in this one. Default: one a core, up to 8; on a Ray cluster, all that fit.",
+    ),
 ]
 Ray = Annotated[
     str | None,

@@ -1,7 +1,6 @@
 """Generating a dataset, resumably. A pair depends on the recipe and its own id alone, so workers change nothing."""
 
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,10 +10,10 @@ from emem_bench.datasets.dataset import Dataset, Listing, digest_of
 from emem_bench.datasets.packing import PackedPair, file_of
 from emem_bench.datasets.sources import Offer, Sources
 from emem_bench.datasets.spool import Spool
-from emem_bench.errors import IncompleteError, stop_for
-from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.errors import IncompleteError
+from emem_bench.jobs.contract import Executor, Send
+from emem_bench.jobs.draining import drain
 from emem_bench.jobs.local import LocalExecutor, usable_cores
-from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import checksum, write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
@@ -61,19 +60,21 @@ def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) 
         done = {listing.id: listing for listing in known if _is_whole(out, listing)}
         if missing := [pair for pair in wanted if pair not in done]:
             backend.prepare(frames=recipe.frames)
-        reports = (executor or LocalExecutor(usable_cores())).run(
-            missing, lambda pair: _PairJob(pair, recipe, sources.offer(*wanted[pair]))
+
+        def store(pair: str, made: _Made) -> None:
+            done[pair] = _store(out, pair, wanted[pair][0], made)
+            journal.append(done[pair].model_dump())
+
+        drain(
+            executor or LocalExecutor(usable_cores()),
+            missing,
+            lambda pair: _PairJob(pair, recipe, sources.offer(*wanted[pair])),
+            store,
+            sent=Spool(out / "frames").add,
+            label="generate",
+            total=len(wanted),
+            each=2,
         )
-        with closing(reports), progress("generate", recipe.episodes, 2 * len(done)) as advance:
-            for report in reports:
-                if isinstance(report, Failed):
-                    stop_for(report)
-                elif isinstance(report, Done):
-                    done[report.key] = listing = _store(out, report.key, wanted[report.key][0], report.result)
-                    journal.append(listing.model_dump())
-                    advance(2)
-                else:
-                    Spool(out / "frames").add(report.key, *report.payload)
         listings = [done[pair] for pair in wanted]
         pairs = [listing.model_dump() for listing in listings]
         write_manifest(out, "dataset", settings, digest=digest_of(listings), pairs=pairs)

@@ -11,8 +11,9 @@ class Spool:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def add(self, pair: str, name: str, png: bytes) -> None:
+    def add(self, pair: str, frame: tuple[str, bytes]) -> None:
         """Not atomic: a job that is cut short sends all its frames again."""
+        name, png = frame
         path = self._folder / f".{pair}" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(png)

@@ -1,13 +1,12 @@
 """Checking a stored dataset: every file against its checksum, and every pair by replaying and solving it."""
 
-from contextlib import closing
 from dataclasses import dataclass
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.packing import PackedPair
-from emem_bench.jobs.contract import Done, Executor, Failed, Send
-from emem_bench.jobs.progress import progress
+from emem_bench.jobs.contract import Executor, Failed, Send
+from emem_bench.jobs.draining import drain
 from emem_bench.suites.standard.checks import pair_fault
 from scene_builder.backends import open_backend
 
@@ -45,12 +44,13 @@ def validate(dataset: Dataset, executor: Executor) -> list[str]:
             pair, dataset.packed(pair), dataset.listings[pair].digest, dataset.settings.get("renderer", "")
         )
 
+    def checked(pair: str, fault: str | None) -> None:
+        if fault:
+            problems.append(f"{pair}: {fault}")
+
+    def failed(failure: Failed) -> None:
+        checked(failure.key, failure.cause)
+
     open_backend().prepare(frames=False)
-    with closing(executor.run(readable, job)) as reports, progress("validate", 2 * len(readable)) as advance:
-        for report in reports:
-            if isinstance(report, Failed):
-                problems.append(f"{report.key}: {report.message.splitlines()[-1]}")
-            elif isinstance(report, Done) and report.result:
-                problems.append(f"{report.key}: {report.result}")
-            advance(2)
+    drain(executor, readable, job, checked, failed=failed, label="validate", each=2)
     return sorted(problems)

@@ -19,7 +19,7 @@ class Recalled(BaseException):
 
 
 class Job(Protocol):
-    """Pickled on its way to a worker, and may be run again if that worker is lost. It starts out `Sign.WAITING`."""
+    """Pickled if it goes to a worker, and may be run again if that worker is lost. It starts out `Sign.WAITING`."""
 
     @property
     def key(self) -> str: ...
@@ -51,6 +51,11 @@ class Failed:
     how: Literal["raised", "refused", "hung", "crashed"]
     message: str
 
+    @property
+    def cause(self) -> str:
+        """The message without its traceback."""
+        return self.message.rstrip().rpartition("\n")[2]
+
 
 Report = Sent | Done | Failed
 
@@ -64,12 +69,14 @@ class Executor(Protocol):
         make: Callable[[str], Job],
         until: Callable[[], object] = bool,
         kin: Callable[[str], str] = str,
+        keep: Callable[[Sent], None] | None = None,
     ) -> Generator[Report, None, None]:
         """Every key ends in one `Done` or `Failed`. Closing the generator stops the workers.
 
         `make` is called at each start of a job, so a job that starts again can carry what it has sent so far.
         Once `until()` is true no job starts, and those that are running are recalled: they end with no report.
         Neighbouring keys with the same `kin` go to one worker, whose caches serve both, unless another would idle.
+        `keep` takes each `Sent` in place of the generator, which cannot yield while a job has the calling thread.
         """
 
     def __enter__(self) -> Self: ...

@@ -80,7 +80,7 @@ def _start() -> Session:
                 cause = gist(error)
             else:
                 return Session(True, environment)
-    raise IncompleteError(f"--ray: Ray could not be started: {cause}")
+    raise IncompleteError(f"`ray`: Ray could not be started: {cause}")
 
 
 def _init(address: str, **settings: Any) -> None:
@@ -89,7 +89,7 @@ def _init(address: str, **settings: Any) -> None:
 
     # Else a thread's call just after Ray has shut down would start another, with Ray's own defaults.
     auto_init_hook.enable_auto_connect = False
-    # Ray announces a lost node on standard output, which belongs to --json, and has no setting for that.
+    # Ray announces a lost node on standard output, which belongs to the results, and has no setting for that.
     if printer := getattr(worker, "print_worker_logs", None):
         vars(worker)["print_worker_logs"] = lambda data, file, *rest: printer(data, sys.stderr, *rest)
     ray.init(address, logging_level=logging.ERROR, **settings)
@@ -101,7 +101,7 @@ def _join(address: str) -> Session:
     try:
         _init(address)
     except Exception as error:
-        raise InputError(f"--ray {address}: cannot join the cluster: {gist(error)}") from error
+        raise InputError(f"`ray` {address}: cannot join the cluster: {gist(error)}") from error
     return Session(False, {})
 
 
@@ -113,9 +113,9 @@ def _knock(address: str) -> None:
             raise ValueError
         socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
     except ValueError:
-        raise InputError(f"--ray: give the head's HOST:PORT, `auto`, or nothing, not {address!r}") from None
+        raise InputError(f"`ray`: give the head's HOST:PORT, `auto`, or nothing, not {address!r}") from None
     except OSError as error:
-        raise InputError(f"--ray {address}: no cluster answers there ({error.strerror or error})") from error
+        raise InputError(f"`ray` {address}: no cluster answers there ({error.strerror or error})") from error
 
 
 def gist(error: BaseException) -> str:

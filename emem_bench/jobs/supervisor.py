@@ -102,11 +102,16 @@ class Supervisor(ABC):
         make: Callable[[str], Job],
         until: Callable[[], object] = bool,
         kin: Callable[[str], str] = str,
+        keep: Callable[[Sent], None] | None = None,
     ) -> Generator[Report, None, None]:
-        shift = _Shift(self, self._pool, self._inbox, deque(keys), kin)
+        dispatcher = _Dispatcher(self, self._pool, self._inbox, deque(keys), kin)
         with self:
             try:
-                yield from shift.run(make, until)
+                for report in dispatcher.run(make, until):
+                    if keep and isinstance(report, Sent):
+                        keep(report)
+                    else:
+                        yield report
             except BaseException:
                 self._dismiss()
                 raise
@@ -117,8 +122,8 @@ class Supervisor(ABC):
         self._pool, self._inbox = [], SimpleQueue()
 
 
-class _Shift:
-    """One call of `run`."""
+class _Dispatcher:
+    """Hands out the jobs of one call of `run`, and hears how they end."""
 
     def __init__(
         self, supervisor: Supervisor, pool: list[_Worker], inbox: _Inbox, queued: deque[str], kin: Callable[[str], str]

@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from emem_agent import InputError
-from emem_bench.jobs.contract import Done, Failed, Job, Recalled, Report, Sent, Sign
+from emem_bench.jobs.contract import Done, Failed, Job, Recalled, Report, Send, Sent, Sign
 from scene_builder.errors import BackendError, SceneInputError
 
 PULSE_SECONDS = 1.0
@@ -55,6 +55,22 @@ Message = Report | Returned | Pulse
 Command = Order | Recall | Receipt
 
 
+def attempt(job: Job, send: Send, passing: type[BaseException] | tuple[()] = ()) -> Done | Failed | None:
+    """How the job ends, or None if it is recalled. Only an exception of the kind `passing` gets out."""
+    try:
+        return Done(job.key, job.run(send))
+    except passing:
+        raise
+    except Recalled:
+        return None
+    except (InputError, SceneInputError) as error:
+        return Failed(job.key, "refused", str(error))
+    except BackendError as error:
+        return Failed(job.key, "raised", " ".join(str(error).split()))
+    except BaseException:
+        return Failed(job.key, "raised", traceback.format_exc())
+
+
 def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event, unkept: Queue[None]) -> None:
     def send(payload: Any) -> None:
         if payload is not None and payload is not Sign.WAITING:
@@ -65,15 +81,10 @@ def _work(job: Job, report: Callable[[Message], None], recalled: threading.Event
         if recalled.is_set():
             raise Recalled
 
+    ending = attempt(job, send)
     try:
-        report(Done(job.key, job.run(send)))
-    except Recalled:
-        report(Returned(job.key))
-    except (InputError, SceneInputError) as error:
-        report(Failed(job.key, "refused", str(error)))
-    except BackendError as error:
-        report(Failed(job.key, "raised", " ".join(str(error).split())))
-    except BaseException:
+        report(ending or Returned(job.key))
+    except Exception:  # The result cannot be pickled.
         report(Failed(job.key, "raised", traceback.format_exc()))
 
 

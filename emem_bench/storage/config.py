@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from emem_agent import InputError
-from emem_agent.plugins import suggest
+from emem_agent.settings import read_settings
 
 LARGEST_CONFIG = 2**20
 DEEPEST_CONFIG = 20
@@ -68,14 +68,4 @@ def _check_keys(path: Path, root: yaml.Node | None) -> None:
 def settle(cls: type[_Settings], config: Path | None, options: Mapping[str, Any]) -> _Settings:
     """Settings from a config file, overridden by the `options` that were given. An error names the option or file."""
     given = {name: value for name, value in options.items() if value is not None and value != []}
-    try:
-        return cls.model_validate((read_config(config) if config else {}) | given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name, problem = str(first["loc"][0]) if first["loc"] else "", first["msg"].removeprefix("Value error, ")
-        if first["type"] == "extra_forbidden":
-            problem = f"no such setting.{suggest(name, list(cls.model_fields))}"
-        field = cls.model_fields.get(name)
-        flag = field.title if field and field.title else f"--{name.replace('_', '-')}"
-        origin = f"{config}: {name}" if config and name not in given else flag
-        raise InputError(f"{origin}: {problem}" if name else problem) from None
+    return read_settings(cls, [(f"{config}:", read_config(config) if config else {}), (None, given)])

@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 from emem_agent import InputError
 from emem_bench.storage.files import read_inside, write_atomically
 
-FORMAT = 1
+FORMATS = (1, 2)
+"""Format 1 is the first release's, and is frozen. Format 2 adds episodes and runs with many tasks."""
 
 
 def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
@@ -27,15 +28,13 @@ def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
         raise InputError(f"{path}: not readable JSON ({error})") from error
     if not isinstance(manifest, dict) or not isinstance(manifest.get("settings"), dict):
         raise InputError(f"{path}: not the manifest of an emem-bench {kind}")
-    if manifest.get("format") != FORMAT:
-        raise InputError(
-            f"{path}: format {manifest.get('format')!r}, but this version reads {FORMAT}. Upgrade emem-bench."
-        )
+    if type(found := manifest.get("format")) is not int or found not in FORMATS:
+        raise InputError(f"{path}: format {found!r}, but this version reads 1 and 2. Upgrade emem-bench.")
     return manifest
 
 
-def write_manifest(folder: Path, kind: str, settings: Mapping[str, Any], **more: Any) -> None:
-    manifest = {"format": FORMAT, "settings": settings, **more}
+def write_manifest(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int = 1, **more: Any) -> None:
+    manifest = {"format": format, "settings": settings, **more}
     write_atomically(folder / f"{kind}.json", json.dumps(manifest, indent=1).encode() + b"\n")
 
 
@@ -54,41 +53,47 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = ""
     return found
 
 
-def inspect(folder: Path, kind: str, settings: Mapping[str, Any]) -> dict[str, Any] | None:
+def inspect(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int = 1) -> dict[str, Any] | None:
     """The manifest that `claim` would go on from, or None if the folder is free. Writes nothing."""
     if not (folder / f"{kind}.json").exists():
         try:
             taken = folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir())
         except OSError as error:
-            raise InputError(f"--out: cannot write to {folder}: {error.strerror}") from error
+            raise InputError(f"`out`: cannot write to {folder}: {error.strerror}") from error
         if taken and not (folder / f"{kind}.json").exists():  # Another process may have just claimed it.
-            raise InputError(f"--out: {folder} holds other files, and is not a {kind}. Choose a new folder.")
+            raise InputError(f"`out`: {folder} holds other files, and is not a {kind}. Choose a new folder.")
         return None
     stored = read_manifest(folder, kind)
+    if stored["format"] != format:
+        raise InputError(
+            f"`out`: {folder} holds a {kind} in format {stored['format']}, and this command writes format {format}. "
+            "It can still be read, but not added to. Choose a new folder."
+        )
     if changed := differences(stored["settings"], json.loads(json.dumps(settings))):
-        raise InputError(f"--out: {folder} holds a different {kind}: {'; '.join(changed)}. Choose a new folder.")
+        raise InputError(f"`out`: {folder} holds a different {kind}: {'; '.join(changed)}. Choose a new folder.")
     return stored
 
 
 @contextmanager
-def claim(folder: Path, kind: str, settings: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def claim(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int = 1) -> Iterator[dict[str, Any]]:
     """Holds the folder for this process, and gives its manifest. `settings` are all that can change the results.
 
+    `format` is the one that the caller writes. A folder in another is refused, so that none holds a mixture.
     If the work fails before it has stored anything, the folder is left free for a corrected command.
     """
-    inspect(folder, kind, settings)
+    inspect(folder, kind, settings, format=format)
     manifest = folder / f"{kind}.json"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(folder / ".lock", timeout=0)
         lock.acquire()
     except Timeout:
-        raise InputError(f"--out: another process is writing to {folder}") from None
+        raise InputError(f"`out`: another process is writing to {folder}") from None
     except OSError as error:
-        raise InputError(f"--out: cannot write to {folder}: {error.strerror}") from error
+        raise InputError(f"`out`: cannot write to {folder}: {error.strerror}") from error
     try:
-        if (stored := inspect(folder, kind, settings)) is None:
-            write_manifest(folder, kind, settings)
+        if (stored := inspect(folder, kind, settings, format=format)) is None:
+            write_manifest(folder, kind, settings, format=format)
         try:
             yield stored or read_manifest(folder, kind)
         except BaseException:

@@ -3,7 +3,6 @@
 import io
 import shutil
 import zipfile
-from contextlib import closing
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -18,8 +17,8 @@ from emem_bench.datasets.packing import PackedPair
 from emem_bench.datasets.review import Review
 from emem_bench.datasets.spool import Spool
 from emem_bench.datasets.statistics import statistics
-from emem_bench.errors import stop_for
-from emem_bench.jobs.contract import Done, Executor, Failed, Send
+from emem_bench.jobs.contract import Executor, Send
+from emem_bench.jobs.draining import drain
 from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import checksum, write_atomically
 from emem_bench.storage.folder import claim, write_manifest
@@ -46,7 +45,7 @@ def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | 
     review = review or Review(verdicts={})
     kept = [listing for listing in dataset.listings.values() if listing.id not in review.rejected_pairs]
     if not kept:
-        raise InputError("--rejected: every pair is rejected, so there is nothing to export")
+        raise InputError("`rejected`: every pair is rejected, so there is nothing to export")
     undrawn = [listing.id for listing in kept if not dataset.has_frames(listing.id)]
     settings = dataset.settings | {"episodes": 2 * len(kept), "frames": True, "exported_from": dataset.digest}
     settings["dropped"] = sorted(review.rejected_pairs)
@@ -69,16 +68,12 @@ def _draw(dataset: Dataset, pairs: list[str], folder: Path, executor: Executor) 
     if not pairs:
         return
     open_backend().prepare(frames=True)
-    reports, spool = executor.run(pairs, lambda pair: _DrawJob(pair, dataset.packed(pair))), Spool(folder)
-    with closing(reports), progress("draw", 2 * len(pairs)) as advance:
-        for report in reports:
-            if isinstance(report, Failed):
-                stop_for(report)
-            elif isinstance(report, Done):
-                spool.seal(report.key)
-                advance(2)
-            else:
-                spool.add(report.key, *report.payload)
+    spool = Spool(folder)
+
+    def job(pair: str) -> _DrawJob:
+        return _DrawJob(pair, dataset.packed(pair))
+
+    drain(executor, pairs, job, lambda pair, _: spool.seal(pair), sent=spool.add, label="draw", each=2)
 
 
 def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) -> dict[str, object]:

@@ -17,7 +17,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     episodes: int = Field(default=40, gt=0, le=MOST_EPISODES)
-    families: tuple[str, ...] = Field(default=tuple(FAMILIES), min_length=1, title="--family")
+    families: tuple[str, ...] = Field(default=tuple(FAMILIES), min_length=1)
     seed: int = 0
     split: Split = "test"
     homes: tuple[str, ...] = Field(default=("ithor",), min_length=1)
@@ -59,7 +59,7 @@ class Recipe(BaseModel):
         least = FAMILIES[neediest].shortest
         if self.history_steps is not None and not least <= self.history_steps <= LONGEST_HISTORY:
             raise ValueError(
-                f"--history-steps: {neediest} takes from {least} to {LONGEST_HISTORY:,} steps, not {self.history_steps}"
+                f"`history_steps`: {neediest} takes from {least} to {LONGEST_HISTORY:,} steps, not {self.history_steps}"
             )
         return self
 

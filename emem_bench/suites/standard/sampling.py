@@ -39,7 +39,9 @@ def sample_pair(
     family, seed = FAMILIES[name], f"{recipe.seed}/{recipe.split}/{pair}"
     length = recipe.history_steps or round(family.usual * Random(seed).uniform(0.85, 1.15))
     variants = [one for one in family.variants if backend.capabilities.chooses_colours or one not in _NEED_COLOURS]
-    due = variants[int(number) % len(variants)]
+    # Pairs take the sources in turn, so each source goes through the variants by its own count, from its own start.
+    count, source = divmod(int(number), len(recipe.homes))
+    due = variants[(count + source) % len(variants)]
     origins = [f"{origin}/{recipe.split}" if origin.lower() == "procthor-10k" else origin for origin in recipe.homes]
     for turn, make_home in zip(range(HOMES_TRIED), homes, strict=False):
         try:

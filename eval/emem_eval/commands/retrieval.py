@@ -71,7 +71,7 @@ def retrieval(
     asked = Retrieval(memory, ranked, options, model, base_url, instructions or instruction, pools)
     loads_weights = (model or "").startswith("hf/")
     with TemporaryDirectory(prefix="emem-retrieval-") as scratch:
-        pool = executor(workers or (1 if loads_weights else None), patience=_PATIENCE)
+        pool = executor(1 if workers is None and loads_weights else workers, patience=_PATIENCE)
         summary = run_retrieval(data, asked, out or Path(scratch), pool)
     print_json(summary) if as_json else _print_scores(summary)
     _report_trouble(summary)

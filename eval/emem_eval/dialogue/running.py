@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -15,8 +14,8 @@ from emem_agent.models import ModelSpec
 from emem_agent.options import MEMORY_PREFIX
 from emem_agent.plugins import suggest
 from emem_bench.errors import IncompleteError
-from emem_bench.jobs.contract import Done, Executor, Sent
-from emem_bench.jobs.progress import progress
+from emem_bench.jobs.contract import Executor, Failed
+from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
@@ -117,17 +116,22 @@ def _replies(out: Path, key: str) -> Journal:
 def _run_pending(tasks: TaskSet, out: Path, executor: Executor, job: Callable[[str], PoolJob], label: str) -> None:
     finished = read_pools(out)
     pending = [str(place) for place, pool in enumerate(tasks.pools) if pool.id not in finished]
-    with closing(executor.run(pending, job)) as reports, progress(label, len(tasks.pools), len(finished)) as advance:
-        for report in reports:
-            if isinstance(report, Sent):
-                _replies(out, report.key).append(report.payload)
-            elif isinstance(report, Done):
-                Journal(out / "pools.jsonl").append(report.result.model_dump())
-                advance(1)
-            elif report.how == "refused":
-                raise InputError(report.message)
-            else:
-                raise IncompleteError(
-                    f"{label} stopped on {tasks.pools[int(report.key)].id}: {report.message.splitlines()[-1]}\n"
-                    "With --out, what was finished is kept, and the same command resumes."
-                )
+
+    def failed(failure: Failed) -> None:
+        if failure.how == "refused":
+            raise InputError(failure.message)
+        raise IncompleteError(
+            f"{label} stopped on {tasks.pools[int(failure.key)].id}: {failure.cause}\n"
+            "With `out`, what was finished is kept, and the same command resumes."
+        )
+
+    drain(
+        executor,
+        pending,
+        job,
+        lambda key, result: Journal(out / "pools.jsonl").append(result.model_dump()),
+        sent=lambda key, reply: _replies(out, key).append(reply),
+        failed=failed,
+        label=label,
+        total=len(tasks.pools),
+    )

@@ -15,8 +15,8 @@ from pydantic import Field
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset, open_dataset
 from emem_bench.env.contract import TASK_STEPS, episode_ids
-from emem_bench.errors import stop_for
 from emem_bench.jobs.contract import Done, Executor, Sent
+from emem_bench.jobs.draining import stop_for
 from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim

@@ -42,7 +42,7 @@ def test_a_config_reads_the_same_however_it_was_saved(read, content):
 
 def test_options_override_the_file_and_are_blamed_for_themselves(read):
     assert read(PLAIN, episodes=4, seed=None).episodes == 4
-    with pytest.raises(InputError, match=r"^--episodes"):
+    with pytest.raises(InputError, match=r"^`episodes`"):
         read(PLAIN, episodes=3)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from emem_agent import InputError
-from emem_bench.storage.folder import claim, inspect
+from emem_bench.storage.folder import claim, inspect, read_manifest, write_manifest
 
 SETTINGS = {"seed": 0, "families": ("passive",)}
 
@@ -26,7 +26,7 @@ def test_one_process_holds_a_folder_at_a_time(tmp_path):
 def test_a_users_files_are_left_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     for folder in tmp_path, tmp_path / "notes.txt":
-        with pytest.raises(InputError, match="--out"), claim(folder, "run", SETTINGS):
+        with pytest.raises(InputError, match="`out`"), claim(folder, "run", SETTINGS):
             pass
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
@@ -38,3 +38,19 @@ def test_a_failure_frees_the_folder_only_if_nothing_was_stored(tmp_path, stores)
             (tmp_path / "results.jsonl").touch()
         raise KeyError
     assert bool(inspect(tmp_path, "run", SETTINGS)) == stores
+
+
+@pytest.mark.parametrize(("stored", "asked"), [(1, 2), (2, 1)])
+def test_a_folder_is_read_in_either_format_and_resumed_only_in_its_own(tmp_path, stored, asked):
+    with claim(tmp_path, "run", SETTINGS, format=stored):
+        before = (tmp_path / "run.json").read_bytes()
+    assert read_manifest(tmp_path, "run")["format"] == stored
+    with pytest.raises(InputError, match=f"in format {stored}"), claim(tmp_path, "run", SETTINGS, format=asked):
+        pass
+    assert (tmp_path / "run.json").read_bytes() == before
+
+
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    write_manifest(tmp_path, "run", SETTINGS, format=3)
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
+        read_manifest(tmp_path, "run")

@@ -87,7 +87,7 @@ def test_a_stopped_run_resumes_and_pays_for_no_reply_twice(run, tmp_path):
 
 
 def test_a_folder_belongs_to_one_command_but_not_to_a_mistyped_one(run):
-    with pytest.raises(InputError, match=r"memory\.k2 is unknown"):
+    with pytest.raises(InputError, match=r"memory\.k2: this memory has no such"):
         run(options={"memory.k2": "1"})
     assert run()["mean"] == run()["mean"]
     with pytest.raises(InputError, match="level was 'turn' and is now 'session'"):

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -19,10 +18,9 @@ from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.env.contract import episode_ids
 from emem_bench.env.opening import open_environment
-from emem_bench.errors import stop_for
 from emem_bench.jobs.choice import open_executor
-from emem_bench.jobs.contract import Done, Executor, Failed, Send
-from emem_bench.jobs.progress import progress
+from emem_bench.jobs.contract import Executor, Send
+from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
@@ -110,18 +108,14 @@ def export_sft(
         done = {shard.pair: shard for shard in known if shard.is_whole(out)}
         if missing := [pair for pair in wanted if pair not in done]:
             open_backend(lessons.backend, lessons.renderer).prepare(frames=lessons.track == "vision")
-        reports = (executor or open_executor()).run(missing, job)
-        with closing(reports), progress("export", len(wanted), len(wanted) - len(missing)) as advance:
-            for report in reports:
-                if isinstance(report, Failed):
-                    stop_for(report)
-                elif isinstance(report, Done):
-                    shard, content = report.result
-                    if shard.rows:
-                        write_atomically(out / shard.file, content)
-                    journal.append(shard.model_dump())
-                    done[shard.pair] = shard
-                    advance(1)
+
+        def store(pair: str, made: tuple[Shard, bytes]) -> None:
+            done[pair], content = made
+            if done[pair].rows:
+                write_atomically(out / done[pair].file, content)
+            journal.append(done[pair].model_dump())
+
+        drain(executor or open_executor(), missing, job, store, label="export", total=len(wanted))
         shards = [done[pair] for pair in wanted]
         write_manifest(out, MANIFEST, settings, shards=[shard.model_dump() for shard in shards])
         journal.path.unlink(missing_ok=True)

@@ -58,12 +58,12 @@ class MeteredModel:
     def ask(self, prompt: Prompt, reply: type[ReplyT]) -> ReplyT:
         first = self._call(prompt, reply)
         try:
-            return read_reply(first.text, reply)
+            return read_reply(first.text, reply, capped=first.capped)
         except Unreadable as fault:
             self._count(Usage(unreadable=1))
             second = self._call(_repair(prompt, first, str(fault)), reply, repair=True)
         try:
-            return read_reply(second.text, reply)
+            return read_reply(second.text, reply, capped=second.capped)
         except Unreadable as fault:
             self._count(Usage(unreadable=1))
             raise FormatError(f"the {prompt.purpose} reply is unreadable after one repair: {fault}") from None

@@ -26,10 +26,10 @@ def embedder_from(options: Mapping[str, str]) -> Embedder:
     """The embedder that `options` name, or the default."""
     for key in options:
         if key.startswith("embedder.") and key not in OPTIONS:
-            raise InputError(f"--option {key} is unknown.{suggest(key, list(OPTIONS))}")
+            raise InputError(f"`options` {key} is unknown.{suggest(key, list(OPTIONS))}")
     cache = options.get("embedder.cache", "true").lower()
     if cache not in ("true", "false"):
-        raise InputError(f"--option embedder.cache={cache}: give true or false")
+        raise InputError(f"`options` embedder.cache={cache}: give true or false")
     return load_embedder(
         options.get("embedder", DEFAULT),
         base_url=options.get("embedder.base_url"),
@@ -60,19 +60,25 @@ def load_embedder(
 def _load(
     name: str, base_url: str | None, query_prefix: str | None, document_prefix: str | None, cache: bool
 ) -> Embedder:
-    from emem_agent.embedders.encoders import Encoder, Endpoint, Local, Onnx, Own
-    from emem_agent.embedders.prompts import Prompts
+    from emem_agent.embedders.encoders import (
+        EndpointSource,
+        OnnxSource,
+        PluginSource,
+        SentenceTransformerSource,
+        VectorSource,
+    )
+    from emem_agent.embedders.prefixes import Prefixes
 
-    encoder: Encoder
+    encoder: VectorSource
     if name == DEFAULT:
-        encoder = Onnx()
+        encoder = OnnxSource()
     elif name.startswith("openai/"):
-        encoder = Endpoint(name.removeprefix("openai/"), base_url)
+        encoder = EndpointSource(name.removeprefix("openai/"), base_url)
     elif is_class(name) or name.endswith(".py"):
-        plugin = find_plugin(name, option="--embedder", built_in={}, group="emem_bench.embedders", methods=("embed",))
-        encoder, cache = Own(plugin), False  # Its weights may change with no sign that we could see.
+        plugin = find_plugin(name, option="`embedder`", built_in={}, group="emem_bench.embedders", methods=("embed",))
+        encoder, cache = PluginSource(plugin), False  # Its weights may change with no sign that we could see.
     elif name.removeprefix("hf/").strip():
-        encoder = Local(name.removeprefix("hf/"))
+        encoder = SentenceTransformerSource(name.removeprefix("hf/"))
     else:
-        raise InputError("--embedder: the name is empty")
-    return CachedEmbedder(name, encoder, Prompts.of(name, query_prefix, document_prefix), cache)
+        raise InputError("`embedder`: the name is empty")
+    return CachedEmbedder(name, encoder, Prefixes.of(name, query_prefix, document_prefix), cache)

@@ -17,8 +17,8 @@ from emem_agent.embedders.contract import Vectors
 from emem_agent.errors import InputError
 
 if TYPE_CHECKING:
-    from emem_agent.embedders.encoders import Encoder
-    from emem_agent.embedders.prompts import Prompts
+    from emem_agent.embedders.encoders import VectorSource
+    from emem_agent.embedders.prefixes import Prefixes
 
 _SAVE_EVERY = 256
 
@@ -77,7 +77,7 @@ class VectorFile:
 
 
 class CachedEmbedder:
-    def __init__(self, name: str, encoder: Encoder, prompts: Prompts | None, cache: bool = True) -> None:
+    def __init__(self, name: str, encoder: VectorSource, prompts: Prefixes | None, cache: bool = True) -> None:
         self.name = name
         self.identity = encoder.identity + (f"|{prompts.document}" if prompts else "")
         self._encoder, self._prompts = encoder, prompts
@@ -101,7 +101,7 @@ class CachedEmbedder:
                 self._file.put(fresh)
                 known |= fresh
         if len({len(vector) for vector in known.values()}) > 1:
-            raise InputError(f"--embedder {self.name}: its vectors have changed size. Empty {cache_folder()}.")
+            raise InputError(f"`embedder` {self.name}: its vectors have changed size. Empty {cache_folder()}.")
         return np.stack([known[key] for key in keys])
 
     def _encode(self, texts: Sequence[str], query: bool) -> Vectors:
@@ -109,9 +109,9 @@ class CachedEmbedder:
         try:
             vectors = np.asarray(reply, np.float32)
         except (TypeError, ValueError) as error:
-            raise InputError(f"--embedder {self.name}: its vectors are not numbers in rows of one length") from error
+            raise InputError(f"`embedder` {self.name}: its vectors are not numbers in rows of one length") from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
-            raise InputError(f"--embedder {self.name}: it did not give one finite vector for each of the texts")
+            raise InputError(f"`embedder` {self.name}: it did not give one finite vector for each of the texts")
         return unit(vectors)
 
 

@@ -9,13 +9,13 @@ from typing import Any, Protocol
 from numpy.typing import ArrayLike
 
 from emem_agent.contracts import Context
-from emem_agent.embedders import onnx
+from emem_agent.embedders.onnx import REPOSITORY, default_embedder
 from emem_agent.errors import InfrastructureError, InputError, QuotaExhausted
 from emem_agent.extras import install
 from emem_agent.plugins import Plugin
 
 
-class Encoder(Protocol):
+class VectorSource(Protocol):
     @property
     def identity(self) -> str:
         """Changes when the vectors would."""
@@ -24,19 +24,19 @@ class Encoder(Protocol):
         """`prompted` says that the texts carry their prefixes already."""
 
 
-class Onnx:
-    identity = f"onnx/{onnx.REPOSITORY}"
+class OnnxSource:
+    identity = f"onnx/{REPOSITORY}"
 
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
-        model = onnx.default_embedder()
+        model = default_embedder()
         if model is None:
             raise InfrastructureError(
-                f"{onnx.REPOSITORY} could not be downloaded. Connect once, or name another embedder with --embedder."
+                f"{REPOSITORY} could not be downloaded. Connect once, or name another embedder with `embedder`."
             )
         return model.embed(texts)
 
 
-class Own:
+class PluginSource:
     def __init__(self, plugin: Plugin) -> None:
         self.identity = f"{plugin.name}@{plugin.digest}"
         self._embedder = plugin.build(Context())
@@ -61,7 +61,7 @@ def load_sentence_transformer(kind: str, name: str, option: str) -> Any:
         raise InputError(f"{option}: cannot load {name}: {cause}") from error
 
 
-class Local:
+class SentenceTransformerSource:
     """A sentence-transformers model. One that we have no prompts for uses those saved with it."""
 
     def __init__(self, name: str) -> None:
@@ -73,7 +73,7 @@ class Local:
 
     @cached_property
     def _model(self) -> Any:
-        return load_sentence_transformer("SentenceTransformer", self._name, "--embedder")
+        return load_sentence_transformer("SentenceTransformer", self._name, "`embedder`")
 
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
         method = self._model.encode_query if query else self._model.encode_document
@@ -81,7 +81,7 @@ class Local:
         return vectors
 
 
-class Endpoint:
+class EndpointSource:
     """An OpenAI-compatible `/embeddings`."""
 
     _BATCH = 64
@@ -89,14 +89,14 @@ class Endpoint:
     def __init__(self, model: str, base_url: str | None) -> None:
         import openai
 
-        from emem_agent.models.keys import Key
+        from emem_agent.models.keys import ApiKey
         from emem_agent.models.spec import ModelSpec
 
         try:
             spec = ModelSpec.parse(f"openai/{model}", base_url)
-            self._key = Key(spec)
+            self._key = ApiKey(spec)
         except InputError as error:
-            message = str(error).replace("--model", "--embedder").replace("--base-url", "--option embedder.base_url")
+            message = str(error).replace("`model`", "`embedder`").replace("`base_url`", "`options` embedder.base_url")
             raise InputError(message) from None
         self._model = model
         self._client = openai.OpenAI(
@@ -114,12 +114,12 @@ class Endpoint:
                 reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
                 vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
             except openai.APIError as error:
-                message = f"--embedder {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
+                message = f"`embedder` {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
                 status = getattr(error, "status_code", 500)
                 if error.code == "insufficient_quota":
                     raise QuotaExhausted(message) from None
                 passing = status >= 500 or status in (408, 409, 429)
                 raise (InfrastructureError if passing else InputError)(message) from None
             except (AttributeError, TypeError, ValueError) as error:
-                raise InputError(f"--embedder {self.identity}: the reply holds no embeddings") from error
+                raise InputError(f"`embedder` {self.identity}: the reply holds no embeddings") from error
         return vectors

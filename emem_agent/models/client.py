@@ -1,4 +1,4 @@
-"""What a client is, and how to get one."""
+"""What a client is."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -6,7 +6,6 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from emem_agent.contracts import Prompt
-from emem_agent.extras import require
 from emem_agent.models.spec import ModelSpec
 
 
@@ -46,16 +45,4 @@ class Client(Protocol):
     def spec(self) -> ModelSpec: ...
 
     def send(self, request: Request) -> Reply:
-        """May raise `ContextOverflow`, `InfrastructureError`, `QuotaExhausted`, or `InputError` for a wrong model."""
-
-
-def connect(spec: ModelSpec) -> Client:
-    """Reads the key or loads the weights, and sends nothing. Call it once a worker."""
-    if spec.provider == "hf":
-        require("hf", "An hf/ model", "torch", "transformers", "accelerate", "peft", "llguidance")
-        from emem_agent.models.local import LocalClient
-
-        return LocalClient(spec)
-    from emem_agent.models.remote import RemoteClient
-
-    return RemoteClient(spec)
+        """May raise `ContextOverflow`, `InfrastructureError` or its subclasses, or `InputError` for a wrong model."""

@@ -38,7 +38,7 @@ class Grammars:
         if matcher.is_error():
             raise InputError(
                 f"cannot constrain replies to {reply.__name__}: {matcher.get_error()}. "
-                "Decode freely with --option model.constrain=false"
+                "Decode freely with `options` model.constrain=false"
             )
         return Constraint(matcher)
 

@@ -15,15 +15,15 @@ _SHORTEST_SECRET = 8  # Shorter keys are placeholders such as "EMPTY", and strik
 _RUN = 12
 
 
-class Key:
+class ApiKey:
     """Its `repr` shows nothing, so neither does a traceback that prints locals."""
 
     def __init__(self, spec: ModelSpec) -> None:
         self._value = os.environ.get(spec.key_variable, "").strip()
         self._basic = spec.auth == "basic"
         if not self._value and (spec.base_url is None or self._basic or spec.key_variable != "OPENAI_API_KEY"):
-            other = ", or give --base-url for a server that needs none" if spec.base_url is None else ""
-            raise InputError(f"--model {spec.name} needs a key: set {spec.key_variable}{other}")
+            other = ", or give `base_url` for a server that needs none" if spec.base_url is None else ""
+            raise InputError(f"`model` {spec.name} needs a key: set {spec.key_variable}{other}")
         if not (self._value.isascii() and self._value.isprintable()):
             raise InputError(f"the key in {spec.key_variable} holds a line break or a character that is not ASCII")
         forms = {self._value, self._encoded(), self._value.partition(":")[2] if self._basic else ""} - {""}

@@ -54,7 +54,9 @@ class LocalClient:
     def send(self, request: Request) -> Reply:
         with _TURN:
             start = time.monotonic()
-            inputs = self._encode(request)
+            inputs, dropped = self._encode(request)
+            if request.reply and self.spec.constrain and not self._grammars:
+                dropped = ("response_format", *dropped)
             length = inputs["input_ids"].shape[1]
             wanted = request.prompt.max_tokens + self.spec.reasoning_tokens
             room = min(wanted, self._context - length) if self._context else wanted
@@ -65,26 +67,29 @@ class LocalClient:
             text = self._tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False)
             if self._tokenizer.decode(inputs["input_ids"][0, -4:]).rstrip().endswith("<think>"):
                 text = "<think>" + text  # The template opened it, and the model may not have closed it.
-            return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped)
+            return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped, dropped=dropped)
 
-    def _encode(self, request: Request) -> Any:
+    def _encode(self, request: Request) -> tuple[Any, tuple[str, ...]]:
         prompt, thinking = request.prompt, self.spec.reasoning_tokens > 0
         if marker := getattr(self._processor, "image_token", None):
             # In text, such as a quoted reply, the marker would claim an image that is not there.
             parts = tuple(p.replace(str(marker), "[image]") if isinstance(p, str) else p for p in prompt.parts)
             prompt = replace(prompt, parts=parts)
         try:
-            return encode(self._processor, prompt, request.reply, thinking=thinking)
+            return encode(self._processor, prompt, request.reply, thinking=thinking), ()
         except jinja2.TemplateError:
-            return encode(self._processor, without_system(prompt, request.reply), thinking=thinking)
+            return encode(self._processor, without_system(prompt, request.reply), thinking=thinking), ("system",)
 
     def _generate(self, request: Request, inputs: Any, room: int) -> list[int]:
         settings: dict[str, Any] = {"max_new_tokens": room, "do_sample": self.spec.temperature > 0}
         if self._grammars and request.reply:
             constraint: Any = self._grammars.constraint(request.reply)
             settings["logits_processor"] = transformers.LogitsProcessorList([constraint])
+        if self.spec.repetition_penalty:
+            settings["repetition_penalty"] = self.spec.repetition_penalty
         if self.spec.temperature > 0:
-            settings |= {"temperature": self.spec.temperature, "top_k": 0}
+            settings |= {name: getattr(self.spec, name) for name in ("temperature", "top_p", "min_p")}
+            settings["top_k"] = max(self.spec.top_k or 0, 0)
             # Seeded by the prompt, a reply does not depend on which worker gives it, or after what.
             torch.manual_seed((self.spec.seed or 0) + zlib.crc32(inputs["input_ids"].cpu().numpy().tobytes()))
         try:
@@ -104,7 +109,7 @@ def _sources(spec: ModelSpec) -> tuple[str, str | None]:
     source = locate(spec.model)
     if base := adapter_base(source):
         if spec.adapter:
-            raise InputError(f"--option model.adapter: {source} is an adapter already")
+            raise InputError(f"`options` model.adapter: {source} is an adapter already")
         return base, source
     return source, locate(spec.adapter) if spec.adapter else None
 
@@ -164,5 +169,5 @@ def _device(name: str) -> str:
     try:
         torch.empty(0, device=name)
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"--option model.device: cannot use {name}: {str(error).splitlines()[0]}") from error
+        raise InputError(f"`options` model.device: cannot use {name}: {str(error).splitlines()[0]}") from error
     return name

@@ -18,12 +18,12 @@ _SCHEMA_MAPS = ("properties", "$defs", "patternProperties")
 _SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")
 
 
-class Message(TypedDict):
+class ChatMessage(TypedDict):
     role: str
     content: str | list[dict[str, Any]]
 
 
-def chat_messages(prompt: Prompt, reply: type[BaseModel] | None = None, *, vision: bool = True) -> list[Message]:
+def chat_messages(prompt: Prompt, reply: type[BaseModel] | None = None, *, vision: bool = True) -> list[ChatMessage]:
     """A system and a user message, as transformers' chat templates take them.
 
     With `vision`, content is a list in which `{"type": "image"}` stands for the next of `prompt_images`. Without, it is
@@ -34,7 +34,7 @@ def chat_messages(prompt: Prompt, reply: type[BaseModel] | None = None, *, visio
     """
     system = system_text(prompt, reply)
     turns = [("system", (system,)), ("user", prompt.parts)] if system else [("user", prompt.parts)]
-    return [Message(role=role, content=_blocks(parts) if vision else _text(parts)) for role, parts in turns]
+    return [ChatMessage(role=role, content=_blocks(parts) if vision else _text(parts)) for role, parts in turns]
 
 
 def prompt_images(prompt: Prompt) -> list[Image]:
@@ -55,9 +55,12 @@ def without_system(prompt: Prompt, reply: type[BaseModel] | None) -> Prompt:
     return replace(prompt, system="", parts=(system + "\n", *prompt.parts)) if system else prompt
 
 
-def reply_schema(reply: type[BaseModel]) -> dict[str, Any]:
-    """The schema to enforce. Its objects are closed, or a constrained model could invent keys without end."""
-    schema: dict[str, Any] = _tidy(json.loads(_schema_text(reply)), close=True)
+def reply_schema(reply: type[BaseModel], *, strict: bool = False) -> dict[str, Any]:
+    """The schema to enforce. Its objects are closed, or a constrained model could invent keys without end.
+
+    A `strict` one requires every property, as OpenAI's strict mode demands.
+    """
+    schema: dict[str, Any] = _tidy(json.loads(_schema_text(reply)), close=True, strict=strict)
     return schema
 
 
@@ -66,19 +69,23 @@ def _schema_text(reply: type[BaseModel]) -> str:
     return json.dumps(_tidy(reply.model_json_schema(), close=False), separators=(",", ":"), ensure_ascii=False)
 
 
-def _tidy(schema: Any, *, close: bool) -> Any:
+def _tidy(schema: Any, *, close: bool, strict: bool = False) -> Any:
     """Drops pydantic's titles, which repeat the names at a price."""
     if isinstance(schema, list):
-        return [_tidy(item, close=close) for item in schema]
+        return [_tidy(item, close=close, strict=strict) for item in schema]
     if not isinstance(schema, dict):
         return schema
     tidy = {key: value for key, value in schema.items() if key != "title"}
     for key in tidy.keys() & _SCHEMA_MAPS:
-        tidy[key] = {name: _tidy(value, close=close) for name, value in tidy[key].items()}
+        tidy[key] = {name: _tidy(value, close=close, strict=strict) for name, value in tidy[key].items()}
     for key in tidy.keys() & _SUBSCHEMAS:
-        tidy[key] = _tidy(tidy[key], close=close)
+        tidy[key] = _tidy(tidy[key], close=close, strict=strict)
     if close and "properties" in tidy:
         tidy.setdefault("additionalProperties", False)
+    if strict and "properties" in tidy:
+        tidy["required"] = list(tidy["properties"])
+    if strict and tidy.get("default", "") is None:
+        del tidy["default"]
     return tidy
 
 

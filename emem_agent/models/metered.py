@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from emem_agent.contracts import Prompt, ReplyT, Trace
-from emem_agent.errors import ContextOverflow, FormatError, InputError
+from emem_agent.errors import ContextOverflow, FormatError, InputError, RequestRefused
 from emem_agent.models.client import Client, Reply, Request
 from emem_agent.models.messages import prompt_images, system_text
 from emem_agent.models.parsing import Unreadable, read_reply, strip_reasoning
@@ -19,7 +19,7 @@ from emem_agent.models.usage import Usage
 
 NO_ROOM = (
     "the model used all its reply tokens before it answered. "
-    "Give it room to reason with --option model.reasoning_tokens=N, such as 4096"
+    "Give it room to reason with `options` model.reasoning_tokens=N, such as 4096"
 )
 _QUOTED_CHARACTERS = 600
 _REPLY = TypeAdapter(Reply)
@@ -29,7 +29,8 @@ class MeteredModel:
     """Implements `Model`. Make one for each episode.
 
     Each new reply goes to `on_reply` as a JSON object, before it is read. Given back in `journal`, in any order, those
-    objects stand in for their calls, with the same results and usage.
+    objects stand in for their calls, with the same results and usage. A `RequestRefused` is kept in the same way, as
+    an empty reply with the reason under `refused`: were it answered on a resume, all later prompts would be new.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class MeteredModel:
     ) -> None:
         self._client, self._on_reply, self._trace = client, on_reply, trace
         try:
-            self._journal = {entry["key"]: _REPLY.validate_python(entry) for entry in journal}
+            self._journal = {entry["key"]: (_REPLY.validate_python(entry), entry.get("refused")) for entry in journal}
         except (KeyError, TypeError, ValidationError) as error:
             raise InputError("the journal of model replies holds an entry that is not a reply") from error
         self._answered: Counter[str] = Counter()
@@ -94,13 +95,18 @@ class MeteredModel:
     def _replay_or_send(self, request: Request) -> Reply:
         digest = _digest(request, self._client.spec.score_settings())
         key = f"{digest}-{self._answered[digest]}"
-        reply = self._journal.get(key)
+        reply, refused = self._journal.get(key, (None, None))
         if reply is None:
-            reply = self._client.send(request)
-            self._on_reply({"key": key, **asdict(reply)})
-        # A failed call takes no number, since it may not fail when the episode is resumed.
+            try:
+                reply = self._client.send(request)
+            except RequestRefused as error:
+                reply, refused = Reply(""), str(error) or "the request was refused"
+            self._on_reply({"key": key, **asdict(reply)} | ({"refused": refused} if refused else {}))
+        # Any other failure takes no number, since it may not recur when the episode is resumed.
         with self._lock:
             self._answered[digest] += 1
+        if refused:
+            raise RequestRefused(refused)
         return reply
 
     def _count(self, usage: Usage) -> None:

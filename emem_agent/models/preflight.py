@@ -26,11 +26,11 @@ def preflight(client: Client, vision: bool) -> None:
     prompt = Prompt("preflight", f"Check {secrets.randbelow(9000) + 1000}.", (*images, question), _REPLY_TOKENS)
     reply = _send(client, prompt)
     if reply.capped and not strip_reasoning(reply.text):
-        raise InputError(f"--model {client.spec.name}: {NO_ROOM}")
+        raise InputError(f"`model` {client.spec.name}: {NO_ROOM}")
     if vision and _ignores_images(client, prompt, reply):
         raise InputError(
-            f"--model {client.spec.name}: the server accepts images but does not read them. "
-            "Use a vision model, or --track captioned"
+            f"`model` {client.spec.name}: the server accepts images but does not read them. "
+            "Use a vision model, or `track=captioned`"
         )
 
 
@@ -38,7 +38,7 @@ def _send(client: Client, prompt: Prompt) -> Reply:
     try:
         return client.send(Request(prompt, patient=False))
     except (InfrastructureError, ContextOverflow) as error:
-        raise InputError(f"--model {client.spec.name}: {error}") from None
+        raise InputError(f"`model` {client.spec.name}: {error}") from None
 
 
 def _ignores_images(client: Client, prompt: Prompt, reply: Reply) -> bool:

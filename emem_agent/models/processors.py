@@ -61,7 +61,7 @@ def encode(processor: Any, prompt: Prompt, reply: type[BaseModel] | None = None,
     """The tensors that make a model answer `prompt`. Raises `InputError` rather than lose an image."""
     images, vision = prompt_images(prompt), sees_images(processor)
     if images and not vision:
-        raise InputError(f"{processor.name_or_path} takes no images. Use a vision model, or --track captioned")
+        raise InputError(f"{processor.name_or_path} takes no images. Use a vision model, or `track=captioned`")
     switches = {"enable_thinking": thinking} if "enable_thinking" in str(processor.chat_template) else {}
     messages = chat_messages(prompt, reply, vision=vision)
     text = processor.apply_chat_template(messages, add_generation_prompt=True, tokenize=False, **switches)
@@ -109,7 +109,7 @@ def adapter_base(source: str) -> str | None:
     except (ValueError, KeyError, TypeError, OSError) as error:
         raise InputError(
             f"{path} names no base model that can be found ({error}). "
-            f"Give both: --model hf/BASE --option model.adapter={source}"
+            f"Give both: `model` hf/BASE and `options` model.adapter={source}"
         ) from error
 
 

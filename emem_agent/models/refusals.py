@@ -9,6 +9,8 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+from emem_agent.models.spec import SAMPLING
+
 Cause = Literal[
     "quota",
     "key",
@@ -19,10 +21,14 @@ Cause = Literal[
     "model",
     "path",
     "unreachable",
-    "passing",
+    "busy",  # It passes, whatever the request.
+    "failed",  # It may pass, or this request may always cause it.
     "other",
+    "this_request",
+    "oversize",
 ]
 
+_READ_CHARACTERS = 4000  # Of a message. Some patterns take quadratic time.
 _ANY = range(200, 600)
 _BAD_REQUEST = (400, 413, 422, 500, 501)
 # The first row that matches decides. Spent quotas are told by code: Gemini's passing 429s use OpenAI's words.
@@ -34,7 +40,7 @@ _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
     ("key", (401, 403), ""),
     ("key", (400,), r"api[ _]key (not valid|expired)|api_key_invalid|(invalid|incorrect|valid)[ _]api[ _]key"),
     ("other", (429,), r"request too large"),
-    ("passing", (429,), ""),
+    ("busy", (429,), ""),
     ("image_limit", _BAD_REQUEST, r"at most [1-9]\d* image|too many images|only supports one image|number of images"),
     (
         "overflow",
@@ -53,42 +59,46 @@ _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
     ("model", (400, 404), r"model_not_found|(invalid|unknown) model|model.{0,200}(not found|not exist)|pinned to"),
     ("path", (404, 405), ""),
     ("other", (501,), ""),
-    ("passing", (200, 408, 409, 425, *range(500, 600)), ""),
+    ("busy", (408, 409, 425, 503, 504, 529), ""),
+    ("failed", (200, *range(500, 600)), ""),
 )
-# Fields that a request can do without, and the words by which a server refuses each.
+_SCHEMA = r"response_format|schema|grammar|structured output|guided|too many states|(for|invalid) format\b"
+# Fields that a request can do without, and the words by which a server refuses each. The first that was sent goes.
 _OPTIONAL = {
     "max_tokens": r"max_completion_tokens.{0,3} instead|(unsupported|unknown|unrecognized)[^.]*\bmax_tokens",
     "temperature": r"\btemperature\b.*(support|deprecated|only)|(unsupported|unknown|unrecognized).*\btemperature",
     "seed": r"\bseed\b",
-    "response_format": r"response_format|response_schema|json.schema|grammar|structured output|guided",
+    **{name: rf"\b{name}\b" for name in SAMPLING},
+    "strict": rf"\bstrict\b|{_SCHEMA}",
+    "response_format": _SCHEMA,
     "system": r"system (role|message)s? (is |are )?not (supported|allowed)|support .system.|developer instruction",
 }
 
 
 @dataclass(frozen=True)
 class Refusal:
-    """A failed attempt. `field` names an optional field to do without, and `wait` is the server's own delay."""
+    """A failed attempt. `fields` are the optional ones that it blames, and `wait` is the server's own delay."""
 
     cause: Cause
     message: str
-    field: str | None = None
+    fields: tuple[str, ...] = ()
     wait: float | None = None
 
 
 def read_refusal(status: int, body: str, headers: Mapping[str, str]) -> Refusal:
     error = _error_object(body)
     message = " ".join(str(error.get("message") or error.get("detail") or body or "no details").split())
+    message = message[:_READ_CHARACTERS]
     if status == 200 and isinstance(error.get("code"), int):  # Gateways report a failure upstream in this way.
         status = error["code"]
     # Some servers repeat the request in the body, and its words must not be taken for theirs.
-    words = " ".join([message, *(str(error.get(key) or "") for key in ("code", "type", "param"))])
-    words += json.dumps(error.get("details", ""))
+    words = " ".join([message, *(str(error.get(key) or "")[:_READ_CHARACTERS] for key in ("code", "type", "param"))])
+    words += json.dumps(error.get("details", ""))[:_READ_CHARACTERS]
     rows = (cause for cause, statuses, pattern in _CAUSES if status in statuses and re.search(pattern, words, re.I))
     cause: Cause = next(rows, "other")
-    field = None
-    if status in _BAD_REQUEST and cause in ("other", "passing"):
-        field = next((name for name, pattern in _OPTIONAL.items() if re.search(pattern, words, re.I)), None)
-    return Refusal(cause, f"HTTP {status}: {message}", field, _wait(headers, words))
+    optional = _OPTIONAL if status in _BAD_REQUEST and cause in ("other", "failed") else {}
+    fields = tuple(name for name, pattern in optional.items() if re.search(pattern, words, re.I))
+    return Refusal(cause, f"HTTP {status}: {message}", fields, _wait(headers, words))
 
 
 def _error_object(body: str) -> dict[str, Any]:

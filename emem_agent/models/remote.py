@@ -1,85 +1,63 @@
-"""Any OpenAI-compatible server. The `openai` client carries requests; retries and the reading of errors are ours."""
+"""Any OpenAI-compatible server: retries, fields that it refuses, and telling one bad request from an outage."""
 
-import base64
-import io
 import json
 import logging
 import random
 from dataclasses import replace
 from time import monotonic, sleep
 from typing import Any
-from urllib.parse import parse_qsl
 
-import openai
-from PIL.Image import Image
-from pydantic import BaseModel, Field
+from PIL import Image
+from pydantic import BaseModel
 
-from emem_agent.errors import ContextOverflow, InfrastructureError, InputError, QuotaExhausted
+from emem_agent.errors import ContextOverflow, InfrastructureError, InputError, QuotaExhausted, RequestRefused
 from emem_agent.models.client import Reply, Request
-from emem_agent.models.keys import Key
-from emem_agent.models.messages import chat_messages, prompt_images, reply_schema, without_system
+from emem_agent.models.completions import Completion, TokenCounts, request_body
+from emem_agent.models.keys import ApiKey
+from emem_agent.models.messages import prompt_images
 from emem_agent.models.refusals import Cause, Refusal, read_refusal
 from emem_agent.models.spec import ModelSpec
+from emem_agent.models.transport import Transport
 from emem_agent.models.truncation import TruncationCheck
 from emem_agent.models.usage import estimate_tokens, text_tokens
 
+MAX_REPLY_CHARACTERS = 400_000
 _LOG = logging.getLogger(__name__)
 _OPENAI = "https://api.openai.com/v1"
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 1.0, 30.0, 120.0
-_CONNECT_SECONDS = 10.0
 _QUOTED_CHARACTERS = 400
+_CONTROL_TOKENS = 16
+_SCHEMA_FIELDS = {"strict", "response_format"}
+_SUSPECT: tuple[Cause, ...] = ("failed", "other")  # The request may be to blame, or the server.
+_USED_UP = (InfrastructureError, "{address} gave no usable answer, and the retries are used up")
 _ERRORS: dict[Cause, tuple[type[Exception], str]] = {
     "quota": (QuotaExhausted, "the quota at {address} is spent. Run the same command again once it is renewed"),
-    "key": (QuotaExhausted, "{address} refused the key. Set a valid one in {variable}"),
+    "key": (QuotaExhausted, "{address} refused the key. Set a valid one in {spec.key_variable}"),
     "overflow": (ContextOverflow, "the prompt does not fit the model's context"),
     "image_limit": (
         ContextOverflow,
         "the server allows too few images in a prompt. For vLLM, raise --limit-mm-per-prompt",
     ),
-    "no_vision": (InputError, "--model {name} takes no images. Use a vision model, or --track captioned"),
-    "model": (InputError, "--model {name}: {address} has no such model"),
-    "path": (InputError, "--base-url: {address} has no chat completions for {name}. Most addresses end in /v1"),
-    "unreachable": (InfrastructureError, "cannot reach {address}. Check --base-url, and that the server is running"),
-    "passing": (InfrastructureError, "{address} gave no usable answer, and the retries are used up"),
+    "no_vision": (InputError, "`model` {spec.name} takes no images. Use a vision model, or `track=captioned`"),
+    "model": (InputError, "`model` {spec.name}: {address} has no such model"),
+    "path": (InputError, "`base_url`: {address} has no chat completions for {spec.name}. Most addresses end in /v1"),
+    "unreachable": (InfrastructureError, "cannot reach {address}. Check `base_url`, and that the server is running"),
+    "busy": _USED_UP,
+    "failed": _USED_UP,
     "other": (InfrastructureError, "{address} refused the request"),
+    "this_request": (RequestRefused, "{address} answers other requests, but not this one"),
+    "oversize": (RequestRefused, "the response from {address} is too large to read"),
 }
-
-
-class _Message(BaseModel):
-    content: str | list[dict[str, Any]] | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _Counts(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    total_tokens: int | None = None
-
-
-class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: _Counts | None = None
 
 
 class RemoteClient:
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
-        self._key = Key(spec)
-        self._address, _, query = (spec.base_url or _OPENAI).partition("?")
-        self._openai = openai.OpenAI(
-            api_key="none",
-            base_url=self._address,
-            default_headers=self._key.header(),
-            default_query=dict(parse_qsl(query)),
-            timeout=openai.Timeout(spec.timeout, connect=min(spec.timeout, _CONNECT_SECONDS)),
-            max_retries=0,
-        )
+        self._key = ApiKey(spec)
+        self._transport = Transport(spec.base_url or _OPENAI, self._key.header(), spec.timeout)
         self._refused: set[str] = set()
-        self._refused_schemas: set[type[BaseModel] | None] = set()
+        self._refused_schemas: dict[type[BaseModel] | None, set[str]] = {}  # Each is refused on its own merits.
+        self._warned: set[str] = set()
         self._check = TruncationCheck(self._send)
         self._jitter = random.Random()
 
@@ -87,111 +65,105 @@ class RemoteClient:
         return self._check(request, self._send(request))
 
     def _send(self, request: Request) -> Reply:
-        images = [_data_url(image) for image in prompt_images(request.prompt)]
-        known = self._refused | ({"response_format"} if request.reply in self._refused_schemas else set())
-        refused, failures = set(known), 0
+        refused = self._refused | self._refused_schemas.get(request.reply, set())
+        outcome = self._insist(request, refused, self.spec.retries)
+        if request.patient:
+            outcome = self._diagnose(request, refused, outcome)
+        if isinstance(outcome, Refusal):
+            kind, advice = _ERRORS[outcome.cause]
+            advice = advice.format(address=self._transport.address, spec=self.spec)
+            raise kind(f"{advice} ({self._quote(outcome.message)})")
+        # Only a success shows that the fields were to blame.
+        self._refused |= refused - _SCHEMA_FIELDS
+        self._refused_schemas.setdefault(request.reply, set()).update(refused & _SCHEMA_FIELDS)
+        # A renamed token limit loses nothing, and `strict` is a part of `response_format`.
+        dropped = refused - {"max_tokens", "strict" if "response_format" in refused else ""}
+        for field in sorted(dropped - self._warned):
+            self._warned.add(field)
+            _LOG.warning("%s refuses %s, so requests go without it. That can move the score.", self.spec.name, field)
+        return replace(outcome, dropped=tuple(sorted(dropped)))
+
+    def _insist(self, request: Request, refused: set[str], retries: int = 0) -> Reply | Refusal:
+        """Tries again after a failure that may pass, and adds to `refused` each field that the server names."""
+        failures = 0
         while True:
-            outcome = self._attempt(request, self._body(request, images, refused))
+            body = request_body(self.spec, request, refused)
+            outcome = self._attempt(request, body)
             if isinstance(outcome, Reply):
-                self._learn(refused - known, request)
                 return outcome
-            if outcome.field and outcome.field not in refused:
-                refused.add(outcome.field)
+            if field := next((name for name in outcome.fields if name in _droppable(body) - refused), None):
+                refused.add(field)
                 continue
-            if outcome.cause == "passing" and (outcome.wait or 0) > _LONGEST_WAIT:
-                outcome = replace(outcome, cause="quota", message=f"retry in {outcome.wait:.0f} s; {outcome.message}")
-            retries = {"passing": self.spec.retries, "unreachable": self.spec.retries if request.patient else 0}
-            if failures >= retries.get(outcome.cause, 0):
-                raise self._error(outcome)
+            if outcome.cause not in ("busy", "failed", "unreachable" if request.patient else None):
+                return outcome
+            if (outcome.wait or 0) > _LONGEST_WAIT:
+                return Refusal("quota", f"retry in {outcome.wait:.0f} s; {outcome.message}")
+            if failures >= retries:
+                return outcome
             backoff = min(_LONGEST_BACKOFF, _FIRST_WAIT * 2 ** min(failures, 10)) * self._jitter.uniform(0.5, 1)
             sleep(backoff if outcome.wait is None else outcome.wait)
             failures += 1
 
-    def _learn(self, fields: set[str], request: Request) -> None:
-        """Called after a success, which shows that the fields were to blame. A schema is refused on its own merits."""
-        for field in fields:
-            if field == "response_format":
-                self._refused_schemas.add(request.reply)
-            else:
-                self._refused.add(field)
-        if "temperature" in fields:
-            _LOG.warning("%s refuses a temperature, so it samples at its own default", self.spec.name)
-
-    def _body(self, request: Request, images: list[str], refused: set[str]) -> dict[str, Any]:
-        spec, prompt, shown = self.spec, request.prompt, request.reply
-        if "system" in refused:
-            prompt, shown = without_system(prompt, shown), None
-        messages = chat_messages(prompt, shown, vision=bool(images))
-        urls = iter(images)
-        for message in messages:
-            blocks = message["content"]
-            if isinstance(blocks, list):
-                message["content"] = (
-                    blocks[0]["text"]
-                    if message["role"] == "system"
-                    else [
-                        {"type": "image_url", "image_url": {"url": next(urls)}} if block["type"] == "image" else block
-                        for block in blocks
-                    ]
-                )
-        optional: dict[str, Any] = {"temperature": spec.temperature, "seed": spec.seed}
-        optional["reasoning_effort"] = spec.reasoning_effort
-        if request.reply and spec.constrain:
-            schema = {"name": "reply", "schema": reply_schema(request.reply)}
-            optional["response_format"] = {"type": "json_schema", "json_schema": schema}
-        # The older name goes first: those who need the newer say so, while Ollama would ignore it.
-        cap = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
-        body = {"model": spec.model, "messages": messages, cap: prompt.max_tokens + spec.reasoning_tokens}
-        return body | {name: value for name, value in optional.items() if value is not None and name not in refused}
+    def _diagnose(self, request: Request, refused: set[str], outcome: Reply | Refusal) -> Reply | Refusal:
+        """Small control requests show what is to blame for a failure: the server, the schema, or this request."""
+        if isinstance(outcome, Reply) or outcome.cause not in _SUSPECT:
+            return outcome
+        blank = [Image.new("RGB", image.size, "grey") for image in prompt_images(request.prompt)[:1]]
+        control = replace(request.prompt, system="", parts=(*blank, "This is a check. Give the shortest reply."))
+        plain = self._insist(Request(replace(control, max_tokens=_CONTROL_TOKENS)), refused - _SCHEMA_FIELDS)
+        if isinstance(plain, Refusal):
+            return plain if plain.cause in ("quota", "key") else outcome
+        outcome = self._insist(request, refused)  # An outage may have just ended.
+        while isinstance(outcome, Refusal) and outcome.cause in _SUSPECT:
+            check = Request(control, request.reply)
+            weaker = (_droppable(request_body(self.spec, check, refused)) - refused) & _SCHEMA_FIELDS
+            verdict = self._insist(check, set(refused)) if weaker else plain
+            if isinstance(verdict, Reply):
+                return replace(outcome, cause="this_request")
+            if verdict.cause not in _SUSPECT:
+                return verdict
+            refused.add("strict" if "strict" in weaker else "response_format")
+            outcome = self._insist(request, refused)
+        return outcome
 
     def _attempt(self, request: Request, body: dict[str, Any]) -> Reply | Refusal:
-        """Returns a failure rather than raising it, so that no exception is chained to one that holds the key."""
         start = monotonic()
+        response = self._transport.post(body)
+        if isinstance(response, Refusal):
+            return response
         try:
-            raw = self._openai.post("/chat/completions", cast_to=bytes, body=body)
-        except openai.APIStatusError as error:
-            refusal = read_refusal(error.status_code, error.response.text, error.response.headers)
-            return Reply("", capped=True, counted=False) if refusal.cause == "no_room" else refusal
-        except openai.APIConnectionError as error:
-            failure = type(error.__cause__ or error).__name__
-            detail = f"{failure}: {error.__cause__ or error}"
-            if failure == "ReadTimeout":
-                detail = f"no reply in {self.spec.timeout:g} s; see --option model.timeout"
-            return Refusal("unreachable" if failure.startswith("Connect") else "passing", detail)
-        seconds = round(monotonic() - start, 4)
-        text = raw.decode(errors="replace")
-        try:
-            completion = _Completion.model_validate(json.loads(text))
+            completion = Completion.model_validate(json.loads(response.text) if response.status < 300 else None)
         except (ValueError, RecursionError):
-            return read_refusal(200, text, {})
-        return self._reply(request, completion, seconds)
-
-    def _reply(self, request: Request, completion: _Completion, seconds: float) -> Reply | Refusal:
-        choice, counts = completion.choices[0], completion.usage or _Counts()
+            refusal = read_refusal(*response)
+            return Reply("", capped=True, counted=False) if refusal.cause == "no_room" else refusal
+        choice, counts = completion.choices[0], completion.usage or TokenCounts()
         if choice.finish_reason in ("error", "abort"):
-            return Refusal("passing", "the server broke off its reply")
-        content = (choice.message and choice.message.content) or ""
-        if isinstance(content, list):
-            content = "".join(str(block.get("text", "")) for block in content if block.get("type") == "text")
+            return Refusal("failed", "the server broke off its reply")
         # Half of a surrogate pair could not be written to a journal.
-        text = self._key.strike_from_reply(content).encode(errors="replace").decode()
-        capped = choice.finish_reason == "length"
-        if not counts.prompt_tokens:
-            estimate = estimate_tokens(request.prompt, request.reply)
-            return Reply(text, estimate, counts.completion_tokens or text_tokens(text), seconds, capped, counted=False)
-        # Gemini bills reasoning, but shows it only in the total.
-        written = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - counts.prompt_tokens)
-        return Reply(text, counts.prompt_tokens, written, seconds, capped)
+        text = choice.text(structured=bool(request.reply)).encode(errors="replace").decode()
+        text = self._key.strike_from_reply(text)
+        written = counts.completion_tokens or 0
+        if counts.prompt_tokens:  # Gemini bills reasoning, but shows it only in the total.
+            written = max(written, (counts.total_tokens or 0) - counts.prompt_tokens)
+        return Reply(
+            text[:MAX_REPLY_CHARACTERS],
+            counts.prompt_tokens or estimate_tokens(request.prompt, request.reply),
+            written if counts.prompt_tokens else written or text_tokens(text[:MAX_REPLY_CHARACTERS]),
+            round(monotonic() - start, 4),
+            capped=choice.finish_reason == "length" or len(text) > MAX_REPLY_CHARACTERS,
+            counted=bool(counts.prompt_tokens),
+            served_by=self._quote(str(completion.model or ""), is_error=False),
+        )
 
-    def _error(self, refusal: Refusal) -> Exception:
-        kind, advice = _ERRORS[refusal.cause]
-        advice = advice.format(address=self._address, variable=self.spec.key_variable, name=self.spec.name)
-        said = "".join(filter(str.isprintable, self._key.strike_from_error(refusal.message)))
-        return kind(f"{advice} ({said[:_QUOTED_CHARACTERS]})")
+    def _quote(self, said: str, *, is_error: bool = True) -> str:
+        struck = self._key.strike_from_error(said) if is_error else self._key.strike_from_reply(said)
+        return "".join(filter(str.isprintable, struck[:_QUOTED_CHARACTERS]))
 
 
-def _data_url(image: Image) -> str:
-    """Lossless, so that a served model sees the pixels that a local one does."""
-    file = io.BytesIO()
-    image.save(file, "PNG", compress_level=3)
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+def _droppable(body: dict[str, Any]) -> set[str]:
+    """The fields of a body, with those of their parts that can be refused by themselves."""
+    parts = {
+        "strict": "strict" in body.get("response_format", {}).get("json_schema", ()),
+        "system": body["messages"][0]["role"] == "system",
+    }
+    return {name for name, is_sent in parts.items() if is_sent} | body.keys()

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from emem_agent.contracts import Prompt
-from emem_agent.errors import ContextOverflow, QuotaExhausted
+from emem_agent.errors import ContextOverflow, QuotaExhausted, RequestRefused
 from emem_agent.models.client import Reply, Request
 from emem_agent.models.usage import estimate_tokens
 
@@ -42,7 +42,7 @@ class TruncationCheck:
         probes: list[Reply] = []
         try:
             cut = self._is_cut(request, size, reply.prompt_tokens, probes)
-        except (ContextOverflow, QuotaExhausted):
+        except (ContextOverflow, QuotaExhausted, RequestRefused):
             cut = False  # Servers that refuse or that bill do not cut silently, and this reply is paid for.
         if not cut:
             self._fits = max(self._fits, size)

@@ -7,6 +7,7 @@ with ModelServer(latency=0.2) as server:        # Answers any schema validly, an
 
 import json
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -16,12 +17,16 @@ IMAGE_TOKENS = 100
 
 @dataclass(frozen=True)
 class Response:
-    """A whole HTTP response. A `body` that is not a string is sent as JSON. Status 0 hangs up without one."""
+    """A whole HTTP response. A `body` that is not a string is sent as JSON. Status 0 hangs up without one.
+
+    With `drip`, the server sends a space every 50 ms for that many seconds before the body.
+    """
 
     status: int
     body: object = ""
     headers: dict = field(default_factory=dict)
     delay: float = 0.0
+    drip: float = 0.0
 
 
 def error(status, message, headers=None, **fields):
@@ -34,15 +39,17 @@ REVOKED = error(401, "Incorrect API key provided.", code="invalid_api_key")
 BUSY = error(503, "The server is overloaded.", {"Retry-After": "0"})
 OVERFLOW = error(400, "The input is too long.", code="context_length_exceeded")
 HANG_UP = Response(0)
+FILTERED = error(400, "Blocked by the content policy.", code="content_filter", param="prompt")
+BROKEN = error(500, "internal error", code=500, type="server_error")
 
 
-def completion(text, prompt_tokens=None, finish="stop", usage=None, **message):
+def completion(text, prompt_tokens=None, finish="stop", usage=None, model=None, **message):
     """A successful response. It has no token counts unless `prompt_tokens` or `usage` is given."""
     choice = {"index": 0, "message": {"role": "assistant", "content": text, **message}, "finish_reason": finish}
     if prompt_tokens is not None:
         written = len(text or "") // 4 + 1
         usage = {"prompt_tokens": prompt_tokens, "completion_tokens": written, "total_tokens": prompt_tokens + written}
-    return Response(200, {"object": "chat.completion", "choices": [choice], "usage": usage})
+    return Response(200, {"object": "chat.completion", "choices": [choice], "usage": usage, "model": model})
 
 
 def blocks(request):
@@ -175,11 +182,15 @@ class _Handler(BaseHTTPRequestHandler):
             return
         is_text = isinstance(response.body, str)
         body = (response.body if is_text else json.dumps(response.body)).encode()
+        spaces = int(response.drip * 20)
         self.send_response(response.status)
         kind = "text/html" if is_text else "application/json"
-        for name, value in {"Content-Type": kind, "Content-Length": len(body), **response.headers}.items():
+        for name, value in {"Content-Type": kind, "Content-Length": len(body) + spaces, **response.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
+        for _ in range(spaces):
+            self.wfile.write(b" ")
+            time.sleep(0.05)
         self.wfile.write(body)
 
     def log_message(self, *arguments):

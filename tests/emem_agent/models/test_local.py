@@ -224,7 +224,7 @@ def test_transformers_serve_gives_the_reply_of_the_local_model(text_qwen, tmp_pa
         assert (served.text.strip(), served.prompt_tokens) == (local.text.strip(), local.prompt_tokens)
         with pytest.raises(FormatError):  # It does not enforce the schema.
             MeteredModel(client).ask(TEXT, Choice)
-        with pytest.raises(InputError, match="--track captioned"):
+        with pytest.raises(InputError, match="`track=captioned`"):
             preflight(client, vision=True)
         with pytest.raises(ContextOverflow):
             client.send(Request(Prompt("act", "", (" mug" * 500,))))

@@ -37,6 +37,11 @@ class Act(BaseModel):
     action: str
 
 
+def asked(server):
+    """How often the prompt was sent. Other requests are the client's checks of the server."""
+    return sum("Fetch the mug." in text_of(request) for request in server.requests)
+
+
 def gemini(status, message, *details):
     return Response(status, [{"error": {"code": status, "message": message, "details": details}}])
 
@@ -76,18 +81,18 @@ def test_refused_fields_are_learned_once(server, client_with):
     server.answer = fussy
     model = MeteredModel(client_with(seed="1", reasoning_tokens="1000", retries="0"))
     assert model.ask(PROMPT, Act) == model.ask(PROMPT, Act) == Act(action="done")
-    assert len(server.requests) == 5 + 2
+    assert len(server.requests) == 6 + 2
     assert (server.requests[0]["max_tokens"], server.requests[-1]["max_completion_tokens"]) == (1050, 1050)
     assert text_of(server.requests[-1]).split() == text_of(server.requests[0]).split()
 
 
 def test_a_field_is_kept_if_dropping_it_did_not_help(server, client_with):
     client = client_with()
-    server.script(*[error(400, "Unsupported temperature")] * 2)
+    server.script(*[error(400, "Unsupported temperature")] * 3)
     with pytest.raises(InfrastructureError):
         client.send(Request(PROMPT))
     client.send(Request(PROMPT))
-    assert ["temperature" in request for request in server.requests] == [True, False, True]
+    assert ["temperature" in request for request in server.requests] == [True, False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -112,10 +117,10 @@ def test_a_field_is_kept_if_dropping_it_did_not_help(server, client_with):
     ],
 )
 def test_a_lasting_error_is_named_and_not_retried(server, client_with, response, raised, said):
-    server.script(response)
+    server.answer = response
     with pytest.raises(raised, match=said) as caught:
         client_with().send(Request(PROMPT))
-    assert (type(caught.value), len(server.requests)) == (raised, 1)
+    assert (type(caught.value), asked(server)) == (raised, 1)
     assert len(str(caught.value)) < 600
 
 
@@ -139,7 +144,7 @@ def test_a_passing_error_is_retried_a_bounded_number_of_times(server, client_wit
     assert client.send(Request(PROMPT)).text == "fine"
     with pytest.raises(InfrastructureError, match="retries are used up") as caught:
         client.send(Request(PROMPT))
-    assert (type(caught.value), len(server.requests)) == (InfrastructureError, 6)
+    assert (type(caught.value), asked(server)) == (InfrastructureError, 6)
 
 
 def test_waits_follow_the_server_and_otherwise_grow(server, client_with, waits):
@@ -219,8 +224,8 @@ def test_preflight_is_one_small_request(server, client_with, vision, images):
         (REVOKED, "refused the key"),
         (QUOTA, "quota"),
         (error(404, "The model `test` does not exist."), "no such model"),
-        (Response(404, "404 page not found"), "--base-url"),
-        (NO_PROJECTOR, "--track captioned"),
+        (Response(404, "404 page not found"), "`base_url`"),
+        (NO_PROJECTOR, "`track=captioned`"),
         (ONE_IMAGE, "too few images"),
         (completion(None, 30, "length", reasoning="Hm"), "reasoning_tokens"),
         (error(400, "Could not finish the message because max_tokens or model output limit was reached."), "reasoning"),

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from emem_agent import InputError, Prompt
-from emem_agent.models import ModelSpec, Usage, estimate_tokens
+from emem_agent.models import ModelSpec, Request, Usage, connect, estimate_tokens
 
 URL = "http://127.0.0.1:8000/v1"
 
@@ -36,11 +36,11 @@ def test_an_address_from_the_environment_is_recorded(monkeypatch):
 @pytest.mark.parametrize(
     ("name", "url", "options", "said"),
     [
-        ("gpt", None, {}, "--model: give openai/NAME"),
-        ("hf/", None, {}, "--model"),
-        ("hf/m", URL, {}, "--base-url is for openai"),
-        ("openai/m", "localhost:8000", {}, "--base-url: give a full address"),
-        ("openai/m", "http://localhost:port", {}, "--base-url"),
+        ("gpt", None, {}, "`model`: give openai/NAME"),
+        ("hf/", None, {}, "`model`"),
+        ("hf/m", URL, {}, "`base_url` is for openai"),
+        ("openai/m", "localhost:8000", {}, "`base_url`: give a full address"),
+        ("openai/m", "http://localhost:port", {}, "`base_url`"),
         ("openai/m", URL, {"temprature": "1"}, "Did you mean 'temperature'"),
         ("openai/m", URL, {"temperature": "warm"}, "model.temperature"),
         ("openai/m", URL, {"temperature": "nan"}, "model.temperature"),
@@ -49,6 +49,15 @@ def test_an_address_from_the_environment_is_recorded(monkeypatch):
         ("openai/m", URL, {"name": "other"}, "model.name is unknown"),
         ("openai/m", URL, {"adapter": "folder"}, "only to hf/"),
         ("openai/m", URL, {"input_price": "1"}, "give both"),
+        ("openai/m", URL, {"top_p": "2"}, "model.top_p"),
+        ("openai/m", URL, {"mirostat": "2"}, "model.extra_body.NAME"),
+        ("openai/m", URL, {"extra_body": '{"top_k": '}, "not valid JSON"),
+        ("openai/m", URL, {"extra_body": "20"}, "nested objects"),
+        ("openai/m", URL, {"extra_body.a": "1", "extra_body.a.b.c": "2"}, "nested objects"),
+        ("openai/m", URL, {"extra_body.stream": "true"}, "may not hold stream"),
+        ("openai/m", URL, {"extra_body.top_k": "5", "top_k": "9"}, "which model.top_k sets"),
+        ("openai/m", URL, {"extra_body.api_key": "secret"}, "stored with the run"),
+        ("hf/m", None, {"extra_body.top_k": "5"}, "only to openai/"),
     ],
 )
 def test_bad_input_is_named(name, url, options, said):
@@ -87,3 +96,25 @@ def test_an_estimate_counts_words_and_pixels():
 
     assert estimate("Fetch the red mug.") == 5
     assert estimate(Image.new("RGB", (640, 480))) == 20 * 15
+
+
+def test_a_run_without_sampling_options_has_the_settings_of_the_release():
+    unset = dict.fromkeys(["weights", "adapter", "seed", "reasoning_effort"])
+    given = {"name": "openai/m", "dtype": "auto", "temperature": 0, "reasoning_tokens": 0, "constrain": True}
+    assert ModelSpec.parse("openai/m", URL).score_settings() == unset | given
+
+
+def test_any_option_reaches_the_server_is_stored_and_moves_the_score(server):
+    options = {
+        "model.presence_penalty": "1.5",
+        "model.extra_body.chat_template_kwargs.enable_thinking": "false",
+        "model.extra_body": '{"top_k": 20}',
+        "model.extra_body.service_tier": "flex",
+        "model.stop": '["END"]',
+    }
+    extra = {"top_k": 20, "chat_template_kwargs": {"enable_thinking": False}, "service_tier": "flex", "stop": ["END"]}
+    spec = ModelSpec.parse("openai/m", server.url, options)
+    connect(spec).send(Request(Prompt("act", "", ("Go.",))))
+    assert server.requests[0].items() >= (extra | {"presence_penalty": 1.5}).items()
+    assert spec.score_settings().items() >= {"presence_penalty": 1.5, "extra_body": extra}.items()
+    assert {ModelSpec(**json.loads(json.dumps(spec.to_json())))} == {spec}

@@ -9,7 +9,7 @@ _WEB_SEARCH = "Given a web search query, retrieve relevant passages that answer 
 
 
 @dataclass(frozen=True)
-class Prompts:
+class Prefixes:
     """`query` may hold `{instruction}`, which is filled with the query's own or else with `instruction`."""
 
     query: str = ""
@@ -17,7 +17,7 @@ class Prompts:
     instruction: str = ""
 
     @classmethod
-    def of(cls, name: str, query: str | None = None, document: str | None = None) -> "Prompts | None":
+    def of(cls, name: str, query: str | None = None, document: str | None = None) -> "Prefixes | None":
         """The prompts of the model `name`, with the user's in their place. None leaves the choice to the model."""
         model = name.rstrip("/").rpartition("/")[2].lower()
         known = next((prompts for pattern, prompts in _FAMILIES.items() if re.search(pattern, model)), None)
@@ -38,10 +38,10 @@ class Prompts:
 
 # From the model cards. The first pattern found in a model's name wins.
 _FAMILIES = {
-    r"embeddinggemma": Prompts("task: {instruction} | query: ", "title: none | text: ", "search result"),
-    r"qwen3-embedding": Prompts("Instruct: {instruction}\nQuery:", "", _WEB_SEARCH),
-    r"(^|-)e5-.*instruct": Prompts("Instruct: {instruction}\nQuery: ", "", _WEB_SEARCH),
-    r"(^|-)e5-(small|base|large)": Prompts("query: ", "passage: "),
-    r"bge-(small|base|large)-en": Prompts("Represent this sentence for searching relevant passages: "),
-    r"nomic-embed-text": Prompts("search_query: ", "search_document: "),
+    r"embeddinggemma": Prefixes("task: {instruction} | query: ", "title: none | text: ", "search result"),
+    r"qwen3-embedding": Prefixes("Instruct: {instruction}\nQuery:", "", _WEB_SEARCH),
+    r"(^|-)e5-.*instruct": Prefixes("Instruct: {instruction}\nQuery: ", "", _WEB_SEARCH),
+    r"(^|-)e5-(small|base|large)": Prefixes("query: ", "passage: "),
+    r"bge-(small|base|large)-en": Prefixes("Represent this sentence for searching relevant passages: "),
+    r"nomic-embed-text": Prefixes("search_query: ", "search_document: "),
 }

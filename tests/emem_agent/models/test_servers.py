@@ -1,0 +1,179 @@
+"""Where real servers put an answer, what they refuse, and how one bad request is told from an outage."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+
+from emem_agent import FormatError, InfrastructureError, InputError, Prompt, QuotaExhausted, RequestRefused
+from emem_agent.actor import Plan
+from emem_agent.emem.decisions import Write
+from emem_agent.models import MeteredModel, Request, preflight
+from emem_agent.models.remote import MAX_REPLY_CHARACTERS
+from emem_agent.models.transport import MAX_RESPONSE_BYTES
+from model_server import BROKEN, BUSY, FILTERED, HANG_UP, QUOTA, Response, completion, error, images_of, text_of
+
+PROMPT = Prompt("act", "You are a robot.", ("Fetch the mug.",))
+PLAN = {"actions": ["goto kitchen sink", "pick red mug"]}
+ANSWER, DRAFT = json.dumps(PLAN), '{"actions": ["goto bedroom desk"]}'
+NO_SCHEMA = error(400, "Unsupported parameter: response_format")
+
+
+def calls(*arguments):
+    return [{"type": "function", "function": {"name": "reply", "arguments": given}} for given in arguments]
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        completion("", reasoning_content=ANSWER),
+        completion(None, reasoning=f"Perhaps {DRAFT}, but it was moved.\n{ANSWER}"),
+        completion(ANSWER, reasoning=DRAFT),
+        completion(None, tool_calls=calls(ANSWER)),
+        completion("I will fetch it.", tool_calls=calls(PLAN, ANSWER)),
+        completion(ANSWER[:-1] + " \n" * 500, finish="length"),
+    ],
+)
+def test_an_answer_is_read_wherever_the_server_puts_it(server, client_with, response):
+    server.script(response)
+    assert MeteredModel(client_with()).ask(PROMPT, Plan) == Plan(**PLAN)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("response", "said"),
+    [
+        (completion("", finish="length", reasoning_content=f"One option is {DRAFT}, though"), "reasoning_tokens"),
+        (completion("", finish="length", reasoning_content=f"One option is {DRAFT}"), "reasoning_tokens"),
+        (completion("", reasoning_content=f"One option is {DRAFT}, though the sink is better."), "it is empty"),
+        (completion(f"One option is {DRAFT}, though", finish="length"), "cut off"),
+        (completion('{"actions": ["goto kitchen sink", "pick red', finish="length"), "not closed"),
+        (completion(None, tool_calls=calls(ANSWER, DRAFT)), "several"),
+    ],
+)
+def test_a_draft_or_a_half_is_no_answer(server, client_with, response, said):
+    server.answer = response
+    with pytest.raises(FormatError, match=said):
+        MeteredModel(client_with()).ask(PROMPT, Plan)
+
+
+def test_a_schema_is_strict_until_that_is_refused(server, client_with):
+    client = client_with()
+    server.script(None, error(400, "Invalid schema for response_format 'reply': 'maxLength' is not permitted."))
+    replies = [client.send(Request(PROMPT, reply)) for reply in (Write, Write, Write, Plan)]
+    assert [reply.dropped for reply in replies] == [(), ("strict",), ("strict",), ()]
+    formats = [request["response_format"]["json_schema"] for request in server.requests]
+    assert [sent.get("strict") for sent in formats] == [True, True, None, None, True]
+    strict, weak = (formats[n]["schema"]["$defs"]["Note"] for n in (0, 2))
+    assert (strict["required"], weak["required"]) == (list(strict["properties"]), ["step"])
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        NO_SCHEMA,
+        Response(400, [{"error": {"code": 400, "message": "This schema needs too many states to be served."}}]),
+        error(500, "this model lacks the vocabulary required for format", type="api_error"),
+        error(400, "Request contains an invalid argument."),
+        BROKEN,
+    ],
+)
+def test_a_schema_refused_in_any_words_is_dropped_and_recorded(server, client_with, caplog, refusal):
+    server.answer = lambda request: refusal if "response_format" in request else completion(ANSWER, model="m-q4-0611")
+    journal = []
+    model = MeteredModel(client_with(), on_reply=journal.append)
+    assert model.ask(PROMPT, Plan) == Plan(**PLAN)
+    sent = len(server.requests)
+    model.ask(PROMPT, Plan)
+    assert len(server.requests) == sent + 1
+    assert [(entry["served_by"], entry["dropped"]) for entry in journal] == [("m-q4-0611", ("response_format",))] * 2
+    assert caplog.text.count("refuses response_format") == 1
+
+
+def test_a_refused_sampling_option_is_recorded_but_a_wrong_extra_body_stops_the_run(server, client_with):
+    server.answer = lambda request: next(
+        (error(400, f"Unrecognized request argument supplied: {name}") for name in request.keys() & {"top_k", "tpo_k"}),
+        None,
+    )
+    assert client_with(top_k="20", top_p="0.8").send(Request(PROMPT)).dropped == ("top_k",)
+    assert server.requests[-1]["top_p"] == 0.8
+    with pytest.raises(InputError, match="tpo_k"):
+        preflight(client_with(extra_body='{"tpo_k": 20}'), vision=False)
+
+
+@pytest.mark.parametrize("failure", [FILTERED, BROKEN, HANG_UP, completion("half", finish="error")])
+@pytest.mark.parametrize("reply", [None, Plan])
+def test_a_request_that_always_fails_is_told_from_an_outage(server, client_with, failure, reply):
+    client = client_with()
+    server.answer = lambda request: failure if "mug" in text_of(request) else None
+    with pytest.raises(RequestRefused, match="answers other requests"):
+        client.send(Request(PROMPT, reply))
+    assert client.send(Request(replace(PROMPT, parts=("Fetch the cup.",)), reply)).dropped == ()
+
+    server.answer = failure
+    with pytest.raises(InfrastructureError) as caught:
+        client.send(Request(PROMPT, reply))
+    assert caught.type is InfrastructureError
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda request: BUSY if "mug" in text_of(request) else None,
+        lambda request: BROKEN if images_of(request) else None,
+    ],
+    ids=["overloaded", "no image works"],
+)
+def test_a_server_that_half_works_is_an_outage(server, client_with, answer):
+    server.answer = answer
+    with pytest.raises(InfrastructureError) as caught:
+        client_with().send(Request(replace(PROMPT, parts=(Image.new("RGB", (8, 8)), "Fetch the mug."))))
+    assert caught.type is InfrastructureError
+
+
+def test_an_outage_that_ends_with_the_retries_costs_nothing(server, client_with):
+    server.script(BROKEN, BROKEN, None, ANSWER)
+    reply = client_with(retries="1").send(Request(PROMPT, Plan))
+    assert (reply.text, reply.dropped) == (ANSWER, ())
+
+
+def test_a_quota_that_ends_during_the_check_stops_the_run(server, client_with):
+    server.script(FILTERED, QUOTA)
+    with pytest.raises(QuotaExhausted):
+        client_with().send(Request(PROMPT))
+
+
+def test_a_resume_replays_a_refusal_and_pays_for_nothing(server, client_with):
+    def episode(model):
+        with pytest.raises(RequestRefused, match="content policy"):
+            model.complete(PROMPT)
+        return model.complete(PROMPT), model.usage
+
+    journal = []
+    server.script(FILTERED, None, FILTERED, "second")
+    first = episode(MeteredModel(client_with(), on_reply=journal.append))
+    assert episode(MeteredModel(client_with(), json.loads(json.dumps(journal)))) == first
+    assert (first[0], len(server.requests)) == ("second", 4)
+
+
+def test_a_journal_of_the_release_is_replayed(server, client_with):
+    entry = {"key": "cf012fa7c8a3b2c2c68159fa0838b9e1-0", "text": ANSWER, "prompt_tokens": 9, "capped": False}
+    assert MeteredModel(client_with(), [entry]).ask(PROMPT, Plan) == Plan(**PLAN)
+    assert not server.requests
+
+
+@pytest.mark.parametrize("response", [completion(ANSWER), BROKEN])
+def test_the_timeout_is_a_deadline_for_a_server_that_drips(server, client_with, response):
+    server.script(replace(response, drip=600))
+    with pytest.raises(InfrastructureError, match=r"no whole reply in 0\.5 s"):
+        client_with(timeout="0.5", retries="0").send(Request(PROMPT))
+
+
+def test_a_reply_has_a_size_limit(server, client_with):
+    server.script(ANSWER + " " * MAX_REPLY_CHARACTERS, "x" * MAX_RESPONSE_BYTES)
+    reply = client_with().send(Request(PROMPT))
+    assert (len(reply.text), reply.capped) == (MAX_REPLY_CHARACTERS, True)
+    with pytest.raises(RequestRefused, match="too large"):
+        client_with().send(Request(PROMPT))
+    assert len(server.requests) == 2

@@ -24,6 +24,7 @@ Cause = Literal[
     "busy",  # It passes, whatever the request.
     "failed",  # It may pass, or this request may always cause it.
     "other",
+    "schema",
     "this_request",
     "oversize",
 ]
@@ -62,7 +63,10 @@ _CAUSES: tuple[tuple[Cause, range | tuple[int, ...], str], ...] = (
     ("busy", (408, 409, 425, 503, 504, 529), ""),
     ("failed", (200, *range(500, 600)), ""),
 )
-_SCHEMA = r"response_format|schema|grammar|structured output|guided|too many states|(for|invalid) format\b"
+_SCHEMA = (
+    r"response_format|schema|grammar|structured output|guided|json mode"
+    r"|too many states|contains an invalid argument|(for|invalid) format\b"  # Gemini's words, and Ollama's.
+)
 # Fields that a request can do without, and the words by which a server refuses each. The first that was sent goes.
 _OPTIONAL = {
     "max_tokens": r"max_completion_tokens.{0,3} instead|(unsupported|unknown|unrecognized)[^.]*\bmax_tokens",

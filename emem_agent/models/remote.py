@@ -5,7 +5,7 @@ import logging
 import random
 from dataclasses import replace
 from time import monotonic, sleep
-from typing import Any
+from typing import Any, TypeGuard
 
 from PIL import Image
 from pydantic import BaseModel
@@ -28,7 +28,6 @@ _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 1.0, 30.0, 120.0
 _QUOTED_CHARACTERS = 400
 _CONTROL_TOKENS = 16
 _SCHEMA_FIELDS = {"strict", "response_format"}
-_SUSPECT: tuple[Cause, ...] = ("failed", "other")  # The request may be to blame, or the server.
 _USED_UP = (InfrastructureError, "{address} gave no usable answer, and the retries are used up")
 _ERRORS: dict[Cause, tuple[type[Exception], str]] = {
     "quota": (QuotaExhausted, "the quota at {address} is spent. Run the same command again once it is renewed"),
@@ -45,6 +44,10 @@ _ERRORS: dict[Cause, tuple[type[Exception], str]] = {
     "busy": _USED_UP,
     "failed": _USED_UP,
     "other": (InfrastructureError, "{address} refused the request"),
+    "schema": (
+        InfrastructureError,
+        "{address} answers only requests without a schema. If that lasts, set `options` model.constrain=false",
+    ),
     "this_request": (RequestRefused, "{address} answers other requests, but not this one"),
     "oversize": (RequestRefused, "the response from {address} is too large to read"),
 }
@@ -106,7 +109,7 @@ class RemoteClient:
 
     def _diagnose(self, request: Request, refused: set[str], outcome: Reply | Refusal) -> Reply | Refusal:
         """Small control requests show what is to blame for a failure: the server, the schema, or this request."""
-        if isinstance(outcome, Reply) or outcome.cause not in _SUSPECT:
+        if not _is_suspect(outcome):
             return outcome
         blank = [Image.new("RGB", image.size, "grey") for image in prompt_images(request.prompt)[:1]]
         control = replace(request.prompt, system="", parts=(*blank, "This is a check. Give the shortest reply."))
@@ -114,17 +117,15 @@ class RemoteClient:
         if isinstance(plain, Refusal):
             return plain if plain.cause in ("quota", "key") else outcome
         outcome = self._insist(request, refused)  # An outage may have just ended.
-        while isinstance(outcome, Refusal) and outcome.cause in _SUSPECT:
-            check = Request(control, request.reply)
-            weaker = (_droppable(request_body(self.spec, check, refused)) - refused) & _SCHEMA_FIELDS
-            verdict = self._insist(check, set(refused)) if weaker else plain
-            if isinstance(verdict, Reply):
-                return replace(outcome, cause="this_request")
-            if verdict.cause not in _SUSPECT:
-                return verdict
-            refused.add("strict" if "strict" in weaker else "response_format")
-            outcome = self._insist(request, refused)
-        return outcome
+        if not _is_suspect(outcome):
+            return outcome
+        enforced = request.reply and self.spec.constrain and "response_format" not in refused
+        if not enforced or isinstance(self._insist(Request(control, request.reply), set(refused)), Reply):
+            return replace(outcome, cause="this_request")
+        # Dropping the whole schema for a failure that does not name it could turn an outage into a low score.
+        refused.add("strict")
+        outcome = self._insist(request, refused)
+        return replace(outcome, cause="schema") if _is_suspect(outcome) else outcome
 
     def _attempt(self, request: Request, body: dict[str, Any]) -> Reply | Refusal:
         start = monotonic()
@@ -158,6 +159,11 @@ class RemoteClient:
     def _quote(self, said: str, *, is_error: bool = True) -> str:
         struck = self._key.strike_from_error(said) if is_error else self._key.strike_from_reply(said)
         return "".join(filter(str.isprintable, struck[:_QUOTED_CHARACTERS]))
+
+
+def _is_suspect(outcome: Reply | Refusal) -> TypeGuard[Refusal]:
+    """Whether it is a failure for which either the request or the server may be to blame."""
+    return isinstance(outcome, Refusal) and outcome.cause in ("failed", "other")
 
 
 def _droppable(body: dict[str, Any]) -> set[str]:

@@ -76,10 +76,9 @@ def test_a_schema_is_strict_until_that_is_refused(server, client_with):
         Response(400, [{"error": {"code": 400, "message": "This schema needs too many states to be served."}}]),
         error(500, "this model lacks the vocabulary required for format", type="api_error"),
         error(400, "Request contains an invalid argument."),
-        BROKEN,
     ],
 )
-def test_a_schema_refused_in_any_words_is_dropped_and_recorded(server, client_with, caplog, refusal):
+def test_a_schema_that_is_refused_is_dropped_and_recorded(server, client_with, caplog, refusal):
     server.answer = lambda request: refusal if "response_format" in request else completion(ANSWER, model="m-q4-0611")
     journal = []
     model = MeteredModel(client_with(), on_reply=journal.append)
@@ -89,6 +88,16 @@ def test_a_schema_refused_in_any_words_is_dropped_and_recorded(server, client_wi
     assert len(server.requests) == sent + 1
     assert [(entry["served_by"], entry["dropped"]) for entry in journal] == [("m-q4-0611", ("response_format",))] * 2
     assert caplog.text.count("refuses response_format") == 1
+
+
+@pytest.mark.parametrize("failure", [BROKEN, error(400, "No.")])
+def test_a_failure_that_does_not_name_the_schema_costs_only_strictness(server, client_with, failure):
+    server.answer = lambda request: failure if "response_format" in request else None
+    with pytest.raises(InfrastructureError, match=r"model\.constrain=false") as caught:
+        client_with().send(Request(PROMPT, Plan))
+    assert caught.type is InfrastructureError
+    server.answer = lambda request: failure if '"strict"' in json.dumps(request) else None
+    assert client_with().send(Request(PROMPT, Plan)).dropped == ("strict",)
 
 
 def test_a_refused_sampling_option_is_recorded_but_a_wrong_extra_body_stops_the_run(server, client_with):

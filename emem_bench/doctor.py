@@ -20,7 +20,7 @@ from emem_agent.models import ModelSpec, connect, preflight
 from scene_builder.backends import RendererChoice, open_backend
 from scene_builder.backends.conformance import CHECKS, BrokenContract, Trial, draws_a_frame
 from scene_builder.backends.contract import Backend, Disagreement
-from scene_builder.backends.unity.settings import Settings
+from scene_builder.backends.unity.settings import UnitySettings
 from scene_builder.errors import BackendError, SceneInputError, UnusableHomeError
 from scene_builder.render.choice import has_gpu
 
@@ -42,7 +42,7 @@ class Finding:
 def examine(backend: str | None = None, model: ModelSpec | None = None, *, vision: bool = True) -> Iterator[Finding]:
     """With `backend` it runs the contract suite too, and with `model` it sends that model a small request."""
     # A wrong name or variable is bad input, and is raised before anything is reported.
-    unity = Settings.from_environment() if backend == "ai2thor" else None
+    unity = UnitySettings.from_environment() if backend == "ai2thor" else None
     if backend and not unity:
         open_backend(backend)
     yield from _packages()
@@ -113,7 +113,7 @@ def _gpus() -> Finding:
     return Finding("GPUs", "ok", "; ".join(names) + ("" if given is None else f" (CUDA_VISIBLE_DEVICES={given})"))
 
 
-def _vulkan(unity: Settings | None) -> Finding:
+def _vulkan(unity: UnitySettings | None) -> Finding:
     """CloudRendering needs the library. The client also runs vulkaninfo, once it is given a GPU."""
     cloud = unity is not None and unity.build is None and unity.platform == "CloudRendering"
     given = unity is not None and sys.platform == "linux" and unity.gpu_is_chosen()
@@ -131,7 +131,7 @@ def _model(spec: ModelSpec, vision: bool) -> Finding:
     try:
         preflight(connect(spec), vision)
     except (InputError, QuotaExhausted) as error:
-        mend = "Check --model, --base-url and the key. For a text model, give --track captioned."
+        mend = "Check `model`, `base_url` and the key. For a text model, give `track=captioned`."
         return Finding("model", "failed", str(error), mend)
     return Finding("model", "ok", f"{spec.name} answers" + ", and takes images" * vision)
 

@@ -22,11 +22,11 @@ def speak_for(options: Mapping[str, str | None]) -> None:
     """From now on, messages name these flags. Each comes with the name of its parameter."""
     import logging
 
-    class Handler(logging.Handler):
+    class _Warner(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             warn(self.format(record))
 
-    logging.basicConfig(format="%(message)s", handlers=[Handler()])
+    logging.basicConfig(format="%(message)s", handlers=[_Warner()])
     _FLAGS.clear()
     for flag in options:  # A repeatable flag names one value, and its setting all of them.
         _FLAGS[re.sub("y$", "ie", _setting(flag)) + "s"] = flag

@@ -15,8 +15,8 @@ from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.jobs.local import LocalExecutor, usable_cores
 from emem_bench.storage.files import checksum, write_atomically
-from emem_bench.storage.folder import claim, write_manifest
-from emem_bench.storage.journal import Journal
+from emem_bench.storage.folder import claim
+from emem_bench.storage.shards import ShardList
 from emem_bench.suites.standard.recipe import Recipe
 from emem_bench.suites.standard.sampling import sample_pair
 from scene_builder.backends import open_backend
@@ -55,34 +55,26 @@ def generate(recipe: Recipe, out: Path | str, executor: Executor | None = None) 
     settings = recipe.model_dump() | {"homes": sources.identity(), "renderer": backend.renderer}
     settings["generator"] = version("emem-bench")
     with claim(out, "dataset", settings) as manifest:
-        journal = Journal(out / "progress.jsonl")
-        known = map(Listing.model_validate, manifest.get("pairs", []) + journal.read())
-        done = {listing.id: listing for listing in known if _is_whole(out, listing)}
-        if missing := [pair for pair in wanted if pair not in done]:
+        shards = ShardList(out, manifest.get("pairs", []), Listing, lambda listing: listing.id, _is_whole)
+        if missing := [pair for pair in wanted if pair not in shards.done]:
             backend.prepare(frames=recipe.frames)
-
-        def store(pair: str, made: _Made) -> None:
-            done[pair] = _store(out, pair, wanted[pair][0], made)
-            journal.append(done[pair].model_dump())
-
         drain(
             executor or LocalExecutor(usable_cores()),
             missing,
             lambda pair: _PairJob(pair, recipe, sources.offer(*wanted[pair])),
-            store,
+            lambda pair, made: shards.add(_store(out, pair, wanted[pair][0], made)),
             sent=Spool(out / "frames").add,
             label="generate",
             total=len(wanted),
             each=2,
         )
-        listings = [done[pair] for pair in wanted]
+        listings = [shards.done[pair] for pair in wanted]
         pairs = [listing.model_dump() for listing in listings]
-        write_manifest(out, "dataset", settings, digest=digest_of(listings), pairs=pairs)
-        journal.path.unlink(missing_ok=True)
+        shards.finish("dataset", settings, digest=digest_of(listings), pairs=pairs)
     return Dataset(out)
 
 
-def _is_whole(out: Path, listing: Listing) -> bool:
+def _is_whole(listing: Listing, out: Path) -> bool:
     return all((out / name).is_file() and checksum(out / name) == known for name, known in listing.files.items())
 
 

@@ -30,7 +30,7 @@ _CONNECT_SECONDS = 20
 
 
 @dataclass(frozen=True)
-class Session:
+class RaySession:
     """`environment` is what workers need to be given back, having inherited Ray's."""
 
     ours: bool
@@ -53,16 +53,16 @@ def quiet_environment(home: Path) -> dict[str, str]:
 
 
 @cache
-def open_session(address: str) -> Session:
+def open_session(address: str) -> RaySession:
     """Lasts until the process ends. A Ray that the calling program has already opened is used as it is."""
     if (ray := sys.modules.get("ray")) and ray.is_initialized():
-        return Session(False, {})
+        return RaySession(False, {})
     address = address or os.environ.get("RAY_ADDRESS") or "local"
     with _own_signals():
         return _start() if address == "local" else _join(address)
 
 
-def _start() -> Session:
+def _start() -> RaySession:
     home, environment = Path(tempfile.mkdtemp(prefix="emem-ray-")), {"HOME": str(Path.home())}
     atexit.register(shutil.rmtree, home, ignore_errors=True)
     (home / ".ray").mkdir(0o700)
@@ -79,7 +79,7 @@ def _start() -> Session:
             except Exception as error:  # Ray has no common exception for this.
                 cause = gist(error)
             else:
-                return Session(True, environment)
+                return RaySession(True, environment)
     raise IncompleteError(f"`ray`: Ray could not be started: {cause}")
 
 
@@ -95,14 +95,14 @@ def _init(address: str, **settings: Any) -> None:
     ray.init(address, logging_level=logging.ERROR, **settings)
 
 
-def _join(address: str) -> Session:
+def _join(address: str) -> RaySession:
     if address != "auto":
         _knock(address)
     try:
         _init(address)
     except Exception as error:
         raise InputError(f"`ray` {address}: cannot join the cluster: {gist(error)}") from error
-    return Session(False, {})
+    return RaySession(False, {})
 
 
 def _knock(address: str) -> None:

@@ -34,6 +34,9 @@ def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
 
 
 def write_manifest(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int = 1, **more: Any) -> None:
+    """`format` is for a new folder. One that has been claimed keeps its own."""
+    if (folder / f"{kind}.json").exists():
+        format = read_manifest(folder, kind)["format"]
     manifest = {"format": format, "settings": settings, **more}
     write_atomically(folder / f"{kind}.json", json.dumps(manifest, indent=1).encode() + b"\n")
 

@@ -15,7 +15,7 @@ def open_backend(name: str = "embedded", renderer: RendererChoice = "cpu") -> Ba
     if name == "ai2thor":
         return _unity()
     if name != "embedded":
-        raise SceneInputError(f"--backend: there is no back end {name!r}. Use embedded or ai2thor.")
+        raise SceneInputError(f"`backend`: there is no back end {name!r}. Use embedded or ai2thor.")
     from scene_builder.backends.embedded import EmbeddedBackend
     from scene_builder.render.choice import open_renderer
     from scene_builder.render.reference import ReferenceRenderer
@@ -27,6 +27,6 @@ def open_backend(name: str = "embedded", renderer: RendererChoice = "cpu") -> Ba
 @cache
 def _unity() -> Backend:
     from scene_builder.backends.unity.backend import UnityBackend
-    from scene_builder.backends.unity.settings import Settings
+    from scene_builder.backends.unity.settings import UnitySettings
 
-    return UnityBackend(Settings.from_environment())
+    return UnityBackend(UnitySettings.from_environment())

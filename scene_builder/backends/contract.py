@@ -80,6 +80,6 @@ class Backend(Protocol):
         """Does once, in the driver, what every worker would otherwise do at its start."""
 
     def adapt(self, home: Home, origins: Sequence[str] = ()) -> Adapted:
-        """An unfurnished home, less what cannot be shown. `origins` are the values of `--homes` that it came from."""
+        """An unfurnished home, less what cannot be shown. `origins` are the values of `homes` that it came from."""
 
     def load(self, home: Home) -> Simulation: ...

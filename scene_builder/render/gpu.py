@@ -14,7 +14,7 @@ from scene_builder.render.egl import compile_program, open_context
 from scene_builder.render.painter import HAND_LIGHTS
 from scene_builder.render.projection import Group, Rect, View, focal_length, hand_camera, view_of
 from scene_builder.render.raster import NEAR
-from scene_builder.render.reuse import MEGABYTE, Shelf, in_order
+from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, in_order
 from scene_builder.render.scene import FRAME_SIZE, Frame, Instance, Mesh, Scene, Stage
 from scene_builder.render.shadows import Lamp, lamp_of
 from scene_builder.render.uploads import Upload
@@ -34,7 +34,7 @@ class GpuRenderer:
         self._gl = open_context(software=software)
         self._gl.gc_mode = "context_gc"  # Objects are freed in `draw`, where the context is current.
         self.driver: str = self._gl.info["GL_RENDERER"]
-        self._uploads: Shelf[Upload] = Shelf(128 * MEGABYTE)
+        self._uploads: ByteBoundedCache[Upload] = ByteBoundedCache(128 * MEGABYTE)
         self._cast: tuple[Stage, tuple[Instance, ...]] | None = None
         try:
             with self._gl:

@@ -10,7 +10,7 @@ from scene_builder.geometry import Camera, Vector
 from scene_builder.render import finishes, occlusion, shading
 from scene_builder.render.canvas import Canvas, padded, scan_surfaces
 from scene_builder.render.projection import Group, Rect, around, focal_length, hand_camera, hull, rays_of, view_of
-from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
+from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, in_order, patches
 from scene_builder.render.scene import Frame, Instance, Scene
 from scene_builder.render.shadows import NO_SHADOWS, ShadowMap, Shadows
 from scene_builder.render.visibility import fixed_part
@@ -50,9 +50,11 @@ class Painter:
         self._steps = occlusion.offsets(size)
         self._margin = int(abs(self._steps).max()) + 1  # How far away a change in depth can change a pixel.
         self._shadows = Shadows()
-        self._pictures: Shelf[_Picture] = Shelf(64 * MEGABYTE)
-        self._recent: Shelf[_Picture] = Shelf(8 * MEGABYTE)  # Closing a door brings back a picture.
-        self._sprites: Shelf[_Sprite] = Shelf(8 * MEGABYTE)
+        self._pictures: ByteBoundedCache[_Picture] = ByteBoundedCache(64 * MEGABYTE)
+        self._recent: ByteBoundedCache[_Picture] = ByteBoundedCache(
+            8 * MEGABYTE
+        )  # Closing a door brings back a picture.
+        self._sprites: ByteBoundedCache[_Sprite] = ByteBoundedCache(8 * MEGABYTE)
 
     def draw(self, scene: Scene) -> Frame:
         room = self._room(scene)

@@ -19,7 +19,7 @@ class Sized(Protocol):
 Value = TypeVar("Value", bound=Sized)
 
 
-class Shelf(Generic[Value]):
+class ByteBoundedCache(Generic[Value]):
     """Drops what was used longest ago when it is full. Threads share what they `get`, and must not change it."""
 
     def __init__(self, budget: int) -> None:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scene_builder.geometry import Vector
 from scene_builder.render.canvas import scan_casters
 from scene_builder.render.projection import Group, Rect, View, around
-from scene_builder.render.reuse import MEGABYTE, Shelf, changes, patches
+from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, patches
 from scene_builder.render.scene import Instance, Stage
 from scene_builder.render.visibility import fixed_part
 
@@ -93,7 +93,7 @@ class Shadows:
     """Keeps the last map of each stage, and scans again only where movers have changed."""
 
     def __init__(self) -> None:
-        self._maps: Shelf[ShadowMap] = Shelf(40 * MEGABYTE)
+        self._maps: ByteBoundedCache[ShadowMap] = ByteBoundedCache(40 * MEGABYTE)
         self._editions = itertools.count()
 
     @contextmanager

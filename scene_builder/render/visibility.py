@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scene_builder.render import raster
 from scene_builder.render.canvas import scan_ids, scan_surfaces
 from scene_builder.render.projection import Group, Rect, around, hand_camera, hull, view_of
-from scene_builder.render.reuse import MEGABYTE, Shelf, changes, in_order, patches
+from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, in_order, patches
 from scene_builder.render.scene import Instance, Legibility, Scene, Stage
 
 SURROUND = 4  # Pixels around an object that it is seen against.
@@ -50,8 +50,8 @@ class Visibility:
 
     def __init__(self, size: int) -> None:
         self._size, self._frame = size, Rect(0, 0, size, size)
-        self._views: Shelf[_Seen] = Shelf(64 * MEGABYTE)
-        self._hands: Shelf[_Hand] = Shelf(4 * MEGABYTE)
+        self._views: ByteBoundedCache[_Seen] = ByteBoundedCache(64 * MEGABYTE)
+        self._hands: ByteBoundedCache[_Hand] = ByteBoundedCache(4 * MEGABYTE)
 
     def ids(self, scene: Scene) -> NDArray[np.uint16]:
         ids = self._room(scene).copy()

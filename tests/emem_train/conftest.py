@@ -1,36 +1,16 @@
-from contextlib import AbstractContextManager
-
 import pytest
 from filelock import FileLock
 
-from emem_agent import InputError
 from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.generation import generate
-from emem_bench.jobs.contract import Done, Failed, Sent, Sign
+from emem_bench.jobs.in_process import InProcessExecutor
 from emem_bench.suites.standard.recipe import Recipe
 from tiny_qwen import build_tiny_qwen
 
 
-class Inline(AbstractContextManager):
-    """Runs jobs in this process, one after another, which spares each test the start of a worker."""
-
-    def run(self, keys, make, until=bool, **hints):
-        for key in keys:
-            sent = []
-            try:
-                report = Done(key, make(key).run(sent.append))
-            except InputError as error:
-                report = Failed(key, "refused", str(error))
-            yield from (Sent(key, one) for one in sent if one is not None and not isinstance(one, Sign))
-            yield report
-
-    def __exit__(self, *exception):
-        return None
-
-
 @pytest.fixture(scope="session")
 def inline():
-    return Inline()
+    return InProcessExecutor()
 
 
 @pytest.fixture(scope="session")

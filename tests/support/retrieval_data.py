@@ -2,9 +2,6 @@
 
 import json
 
-from emem_agent import InfrastructureError, InputError
-from emem_bench.jobs.contract import Done, Failed, Sent
-
 TURNS = {
     "scene_1_session_1_turn_1": "Ana: My sister adopted a greyhound.",
     "scene_1_session_1_turn_2": "Ben: I painted the fence of the café.",
@@ -66,15 +63,3 @@ def longmemeval(id="q"):
         ],
         "answer_session_ids": ["answer_1"],
     }
-
-
-class Inline:
-    def run(self, keys, make):
-        for key in keys:
-            sent = []
-            try:
-                end = Done(key, make(key).run(sent.append))
-            except (InputError, InfrastructureError) as error:
-                end = Failed(key, "refused" if isinstance(error, InputError) else "raised", str(error))
-            yield from (Sent(key, payload) for payload in sent if payload is not None)
-            yield end

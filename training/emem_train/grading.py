@@ -17,9 +17,10 @@ from emem_agent.actor import Plan
 from emem_agent.emem import Query, Write
 from emem_agent.models import Client, ModelSpec, Request, connect, preflight
 from emem_agent.models.parsing import Unreadable, read_reply
+from emem_bench.cli.output import speak_for, warn
 from emem_bench.jobs.progress import progress
 from emem_train.data.rows import KINDS, REPLIES, Decision, Row
-from emem_train.data.supervision import Stored, Supervision
+from emem_train.data.supervision import RowAddress, Supervision
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def grade(supervision: Supervision, client: Client, *, limit: int | None = None,
     """Rates for each kind of decision and each case. A `limit` takes rows from the pairs in turn."""
     rows = sorted(supervision, key=lambda stored: stored.number)[:limit]
 
-    def ask(stored: Stored) -> Mark:
+    def ask(stored: RowAddress) -> Mark:
         row = stored.read()
         try:
             # The prompt shows the schema. The request names none, so nothing holds the model to it.
@@ -97,12 +98,13 @@ def main(
     threads: Annotated[int, typer.Option(min=1, metavar="N", help="Requests at once.")] = 1,
 ) -> None:
     """Print, as JSON, how often a model's replies are valid, and how often they are the teacher's."""
+    speak_for(dict.fromkeys(("--model", "--base-url")))
     try:
         supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url))
         preflight(client, supervision.vision)
         print(json.dumps(grade(supervision, client, limit=limit, threads=threads), indent=1))
     except (InputError, InfrastructureError, QuotaExhausted) as error:
-        typer.echo(f"Error: {error}", err=True)
+        warn(f"Error: {error}")
         raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
 
 

@@ -54,6 +54,9 @@ def retrieval(
     option: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="memory.KEY, embedder.KEY or model.KEY; repeatable.")
     ] = None,
+    token_cap: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop once N tokens are spent. A higher cap resumes it.")
+    ] = None,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
@@ -68,7 +71,7 @@ def retrieval(
         warn("Without --out, the model's replies are not kept, and an interrupted run starts again.")
     options = key_values(option) | ({} if embedder is None else {"embedder": embedder})
     ranked: Any = level.lower()
-    asked = Retrieval(memory, ranked, options, model, base_url, instructions or instruction, pools)
+    asked = Retrieval(memory, ranked, options, model, base_url, instructions or instruction, pools, token_cap)
     loads_weights = (model or "").startswith("hf/")
     with TemporaryDirectory(prefix="emem-retrieval-") as scratch:
         pool = executor(1 if workers is None and loads_weights else workers, patience=_PATIENCE)

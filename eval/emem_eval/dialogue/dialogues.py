@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from emem_agent import InputError, Record
 from emem_eval.dialogue.files import Id, Text, check
-from emem_eval.dialogue.tasks import Pool, Problems, Query, read_date
+from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, read_date
 
 Items = Sequence[tuple[str, Any]]
 
@@ -75,7 +75,7 @@ def read_locomo(items: Items, problems: Problems) -> list[Pool]:
             id = f"{name}/{place}"
             relevant = {turn: 1 for given in question.evidence for turn in _named(given, records, id, problems)}
             subset = _CATEGORIES.get(question.category, question.category)
-            queries.append(Query(id, question.question, subset, relevant))
+            queries.append(JudgedQuery(id, question.question, subset, relevant))
         pools.append(Pool(name, tuple(records.values()), tuple(queries)))
     return pools
 
@@ -106,7 +106,7 @@ def read_locomo_plus(items: Items, problems: Problems) -> list[Pool]:
     for number, (where, value) in enumerate(items, 1):
         cue = check(_Cue, value, where)
         record = records.setdefault(cue.cue_dialogue, Record(f"cue-{number}", cue.cue_dialogue, session=f"D{number}"))
-        queries.append(Query(f"query-{number}", cue.trigger_query, cue.relation_type, {record.id: 1}))
+        queries.append(JudgedQuery(f"query-{number}", cue.trigger_query, cue.relation_type, {record.id: 1}))
     return [Pool("cues", tuple(records.values()), tuple(queries))]
 
 
@@ -152,5 +152,5 @@ def read_longmemeval(items: Items, problems: Problems) -> list[Pool]:
             if session not in sessions:
                 problems.note("unknown_documents", f"{id}: {session}")
         answers = tuple(sessions.get(session, f"?{session}") for session in item.answer_session_ids)
-        pools.append(Pool(id, tuple(records), (Query(id, item.question, item.question_type, relevant, answers),)))
+        pools.append(Pool(id, tuple(records), (JudgedQuery(id, item.question, item.question_type, relevant, answers),)))
     return pools

@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from emem_agent import InputError, Record
 from emem_eval.dialogue.files import Id, Text, check, read_items
 from emem_eval.dialogue.qrels import read_qrels
-from emem_eval.dialogue.tasks import Pool, Problems, Query, TaskSet, read_date
+from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, TaskSet, read_date
 
 MEMORY_TYPES = ("episodic", "dialogue", "semantic", "procedural", "embodied")
 _QRELS = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv")
@@ -51,7 +51,7 @@ class _Reader:
         self.problems = Problems()
         self._corpora: dict[Path, dict[str, Record]] = {}
         self._candidates: dict[tuple[Path, Path], dict[str, frozenset[str]]] = {}
-        self._queries: dict[tuple[Path, frozenset[str] | None], list[Query]] = {}
+        self._queries: dict[tuple[Path, frozenset[str] | None], list[JudgedQuery]] = {}
 
     def pools(self) -> tuple[Pool, ...]:
         places = {path: {id: place for place, id in enumerate(corpus)} for path, corpus in self._corpora.items()}
@@ -94,7 +94,7 @@ class _Reader:
                 elif pool is not None and document not in pool:
                     self.problems.note("outside_pool", f"{subset}/{id}: {document}")
             self._queries.setdefault((corpus_path, pool), []).append(
-                Query(id, entry.text, subset, relevant, facts=entry.facts)
+                JudgedQuery(id, entry.text, subset, relevant, facts=entry.facts)
             )
         return next(iter(entries.values())).memory_type.lower()
 

@@ -15,7 +15,7 @@ from emem_agent.plugins import Plugin
 from emem_bench.jobs.contract import Send
 from emem_eval.dialogue.metrics import CUTOFFS, score_ranking
 from emem_eval.dialogue.selection import Level, unit_of
-from emem_eval.dialogue.tasks import Pool, Query
+from emem_eval.dialogue.tasks import JudgedQuery, Pool
 
 BUDGETS = (128, 256, 512, 1024, 2048, 4096)
 _DEPTH = 100
@@ -81,6 +81,7 @@ class PoolJob:
         units = {record.id: unit_of(record, self.level) for record in self.pool.records}
         results, unknown = [], set[str]()
         for query in self.pool.queries:
+            send(None)  # A run that is stopping can end the job here.
             started = time.perf_counter()
             found, failure = ([], broken) if broken else self._search(memory, query.text)
             seconds = time.perf_counter() - started
@@ -121,7 +122,7 @@ def _failure(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"[:300]
 
 
-def _curve(found: Sequence[Evidence], query: Query, units: Mapping[str, str]) -> dict[str, float]:
+def _curve(found: Sequence[Evidence], query: JudgedQuery, units: Mapping[str, str]) -> dict[str, float]:
     """The share of the query's facts in the packet that an agent would be handed, at each budget."""
     facts, scores = query.facts or [(id,) for id in query.relevant], {}
     for budget in BUDGETS:

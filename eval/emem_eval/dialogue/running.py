@@ -1,8 +1,8 @@
 """Running a memory on a task set, resumably."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,7 @@ from emem_agent.models import ModelSpec
 from emem_agent.options import MEMORY_PREFIX
 from emem_agent.plugins import suggest
 from emem_bench.errors import IncompleteError
-from emem_bench.jobs.contract import Executor, Failed
-from emem_bench.jobs.draining import drain
-from emem_bench.storage.files import write_atomically
+from emem_bench.jobs.contract import Done, Executor, Failed
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
 from emem_eval.dialogue.job import PoolJob
@@ -24,6 +22,7 @@ from emem_eval.dialogue.reading import read_tasks
 from emem_eval.dialogue.results import KIND, read_pools, summarise
 from emem_eval.dialogue.selection import Level, read_instructions, select
 from emem_eval.dialogue.tasks import TaskSet
+from emem_eval.runner.driver import RUN_FORMAT, Driver
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class Retrieval:
     base_url: str | None = None
     instructions: str | Path | None = None
     pools: str | None = None
+    token_cap: int | None = None
 
 
 def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
     instructions = _instructions(asked.instructions, list(whole.memory_types))
     tasks = select(whole, asked.level, asked.pools, instructions)
     if not tasks.pools:
-        hint = " Try --level session." if any(query.sessions for query in whole.queries()) else ""
+        hint = " Try `level=session`." if any(query.sessions for query in whole.queries()) else ""
         raise InputError(f"{data}: no query has anything marked as relevant to it.{hint}")
     settings = {
         "data": whole.digest(),
@@ -54,25 +54,22 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
         "pools": asked.pools,
         "instructions": instructions,
         "memory": memory.name,
-        "memory_source": memory.digest,
+        "memory_source": memory.source_digest(),
         "embedder": embedder_from(options).identity if "embedder" in options else None,
         "options": options,
         "model": model and model.score_settings(),
         "version": version("emem-bench"),
     }
-
-    def job(key: str) -> PoolJob:
-        return PoolJob(key, tasks.pools[int(key)], asked.level, memory, options, model, _replies(out, key).read())
-
-    with claim(out, KIND, settings):
+    job = partial(PoolJob, level=asked.level, memory=memory, options=options, model=model)
+    with claim(out, KIND, settings, format=RUN_FORMAT):
         write_manifest(out, KIND, settings, data=str(data.resolve()), pools=len(tasks.pools))
-        try:
-            _run_pending(tasks, out, executor, job, memory.name)
-        finally:
-            # A wrong option shows only now, and must not keep the folder from the corrected command.
-            if not any(out.rglob("*.jsonl")):
-                (out / f"{KIND}.json").unlink()
-        results = read_pools(out)
+        driver = _PoolDriver(out, tasks, job, asked.token_cap)
+        driver.run(executor, memory.name, pays=bool(model))
+        if driver.pending():
+            raise IncompleteError(
+                f"{memory.name} stopped: {driver.stopped()}\n"
+                "With `out`, what was finished is kept, and the same command resumes."
+            )
         summary = {
             "memory": memory.name,
             "embedder": options.get("embedder"),
@@ -80,26 +77,27 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
             "format": tasks.format,
             "level": asked.level,
             "instructions": bool(instructions),
-            **summarise(tasks, [results[pool.id] for pool in tasks.pools]),
+            **summarise(tasks, [driver.results[pool.id] for pool in tasks.pools]),
         }
-        write_atomically(out / "summary.json", json.dumps(summary, indent=1).encode() + b"\n")
-    return summary
+        return driver.write_summary(summary)
 
 
 def _split_options(asked: Retrieval) -> tuple[dict[str, str], ModelSpec | None]:
     for_model = {key: value for key, value in asked.options.items() if key.startswith("model.")}
     options = {key: value for key, value in asked.options.items() if key not in for_model}
     if not asked.model and (for_model or asked.base_url):
-        raise InputError(f"{'--base-url' if asked.base_url else f'--option {next(iter(for_model))}'} needs --model")
+        raise InputError(f"{'`base_url`' if asked.base_url else f'`options` {next(iter(for_model))}'} needs `model`")
+    if asked.token_cap and not asked.model:
+        raise InputError("`token_cap` needs `model`")
     for key in options if asked.memory in BUILT_IN else ():
         if key not in OPTIONS and not key.startswith(MEMORY_PREFIX):
             close = (
                 suggest(key, list(OPTIONS))
                 or f" A memory's own begin with {MEMORY_PREFIX!r}, as in {MEMORY_PREFIX}{key}."
             )
-            raise InputError(f"--option {key} is unknown.{close}")
+            raise InputError(f"`options` {key} is unknown.{close}")
     if asked.memory == "bm25" and "embedder" in options:
-        raise InputError("--embedder: bm25 uses none. To test an embedder, give --memory dense.")
+        raise InputError("`embedder`: bm25 uses none. To test an embedder, give `memory=dense`.")
     return options, ModelSpec.parse(asked.model, asked.base_url, for_model) if asked.model else None
 
 
@@ -109,29 +107,23 @@ def _instructions(given: str | Path | None, subsets: list[str]) -> dict[str, str
     return dict.fromkeys(subsets, given) if given else {}
 
 
-def _replies(out: Path, key: str) -> Journal:
-    return Journal(out / "replies" / f"{key}.jsonl")
+class _PoolDriver(Driver):
+    """A pool's key is its place, since its id may be no name for a file."""
 
+    def __init__(self, out: Path, tasks: TaskSet, job: Callable[..., PoolJob], token_cap: int | None) -> None:
+        self._pools, self._make = {str(place): pool for place, pool in enumerate(tasks.pools)}, job
+        super().__init__(out, list(self._pools), token_cap)
+        self.results = read_pools(out)
 
-def _run_pending(tasks: TaskSet, out: Path, executor: Executor, job: Callable[[str], PoolJob], label: str) -> None:
-    finished = read_pools(out)
-    pending = [str(place) for place, pool in enumerate(tasks.pools) if pool.id not in finished]
+    def pending(self) -> list[str]:
+        return [key for key, pool in self._pools.items() if pool.id not in self.results]
 
-    def failed(failure: Failed) -> None:
-        if failure.how == "refused":
-            raise InputError(failure.message)
-        raise IncompleteError(
-            f"{label} stopped on {tasks.pools[int(failure.key)].id}: {failure.cause}\n"
-            "With `out`, what was finished is kept, and the same command resumes."
-        )
+    def job(self, key: str, replies: list[dict[str, Any]]) -> PoolJob:
+        return self._make(key, self._pools[key], replies=replies)
 
-    drain(
-        executor,
-        pending,
-        job,
-        lambda key, result: Journal(out / "pools.jsonl").append(result.model_dump()),
-        sent=lambda key, reply: _replies(out, key).append(reply),
-        failed=failed,
-        label=label,
-        total=len(tasks.pools),
-    )
+    def record(self, report: Done | Failed) -> None:
+        if isinstance(report, Failed):  # A score needs every pool, so the others would be paid for in vain.
+            self.halt(f"on {self._pools[report.key].id}, {report.cause}")
+        else:
+            Journal(self.folder / "pools.jsonl").append(report.result.model_dump())
+            self.results[report.result.pool] = report.result

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from emem_agent import InputError, Record
 from emem_agent.embedders import instructed
 from emem_eval.dialogue.files import read_items
-from emem_eval.dialogue.tasks import Pool, Query, TaskSet
+from emem_eval.dialogue.tasks import JudgedQuery, Pool, TaskSet
 
 Level = Literal["turn", "session"]
 
@@ -36,7 +36,7 @@ def select(tasks: TaskSet, level: Level, pools: str | None, instructions: Mappin
     return replace(tasks, pools=tuple(chosen))
 
 
-def _by_session(query: Query, sessions: Mapping[str, str]) -> Query:
+def _by_session(query: JudgedQuery, sessions: Mapping[str, str]) -> JudgedQuery:
     relevant = dict.fromkeys(query.sessions, 1)
     for id, grade in () if relevant else query.relevant.items():
         relevant[sessions.get(id, id)] = max(grade, relevant.get(sessions.get(id, id), 0))
@@ -49,7 +49,7 @@ def _range(text: str | None, count: int) -> slice:
         return slice(None)
     found = re.fullmatch(r"(\d+)(?:-(\d+))?", text.replace(" ", ""))
     if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= count:
-        raise InputError(f"--pools: give FIRST-LAST, from 1 to {count}, not {text!r}")
+        raise InputError(f"`pools`: give FIRST-LAST, from 1 to {count}, not {text!r}")
     return slice(int(found[1]) - 1, int(found[2] or found[1]))
 
 

@@ -10,7 +10,7 @@ from emem_agent import Record
 
 
 @dataclass(frozen=True)
-class Query:
+class JudgedQuery:
     """`relevant` maps record ids to grades above 0.
 
     `sessions` is for files that name the right sessions themselves. `facts` is for those that group the relevant
@@ -31,7 +31,7 @@ class Pool:
 
     id: str
     records: tuple[Record, ...]
-    queries: tuple[Query, ...]
+    queries: tuple[JudgedQuery, ...]
 
 
 @dataclass
@@ -67,7 +67,7 @@ class TaskSet:
     memory_types: Mapping[str, str]
     problems: Problems
 
-    def queries(self) -> Iterator[Query]:
+    def queries(self) -> Iterator[JudgedQuery]:
         return (query for pool in self.pools for query in pool.queries)
 
     def digest(self) -> str:

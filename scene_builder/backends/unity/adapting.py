@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from scene_builder.backends.contract import Disagreement, Supply
-from scene_builder.backends.unity.replies import Thing
-from scene_builder.backends.unity.scene import Scene
+from scene_builder.backends.unity.replies import UnityObject
+from scene_builder.backends.unity.scene import UnityScene
 from scene_builder.backends.unity.simulation import UnitySimulation
 from scene_builder.backends.unity.stagehand import exemplars
 from scene_builder.backends.unity.studio import Studio
@@ -50,11 +50,11 @@ def adapted(
     return _keeping(home, _proved(studio, replace(home, items=(probe,)))), supplies
 
 
-def _works(thing: Thing | None, must_open: bool) -> bool:
+def _works(thing: UnityObject | None, must_open: bool) -> bool:
     return thing is not None and not (must_open and thing.is_open is None)
 
 
-def _supply(thing: Thing) -> Supply:
+def _supply(thing: UnityObject) -> Supply:
     """No smaller than our drawing of it, which must fit the same spot on the embedded back end."""
     (width, height, depth), (short, long) = item_kinds()[thing.kind].size, sorted(thing.size[::2])
     real = (long, thing.size[1], short) if width > depth else (short, thing.size[1], long)
@@ -62,7 +62,7 @@ def _supply(thing: Thing) -> Supply:
     return Supply((width, height, depth), long * max(short * 0.7, thing.size[1]) >= _PROMINENT)
 
 
-def _real(scene: Scene, room: Room, fixtures: Sequence[Fixture]) -> list[Fixture]:
+def _real(scene: UnityScene, room: Room, fixtures: Sequence[Fixture]) -> list[Fixture]:
     """The fixtures that Unity has, with no door or drawer that it lacks, so that `left` and `top` are true there."""
     kept = []
     for fixture in fixtures:
@@ -74,7 +74,7 @@ def _real(scene: Scene, room: Room, fixtures: Sequence[Fixture]) -> list[Fixture
     return kept
 
 
-def _parts(things: Mapping[str, Thing], room: Room, fixture: Fixture) -> list[Fixture]:
+def _parts(things: Mapping[str, UnityObject], room: Room, fixture: Fixture) -> list[Fixture]:
     """A ProcTHOR asset's drawers and cabinets, which no house file lists."""
     parts = []
     for id, thing in sorted(things.items()) if fixture.kind in FITTED else ():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from scene_builder.backends.unity.replies import Thing
+from scene_builder.backends.unity.replies import UnityObject
 from scene_builder.backends.unity.scene import Stance
 from scene_builder.backends.unity.settings import FIELD_OF_VIEW
 from scene_builder.boxes import shifted
@@ -30,7 +30,7 @@ def facing_receptacle(receptacle: Receptacle, room: Room, floor: Sequence[Vector
     return _stance(receptacle.camera, target, area, clearance, room, floor)
 
 
-def facing_device(camera: Camera, fixture: Fixture, real: Thing, room: Room, floor: Sequence[Vector]) -> Stance:
+def facing_device(camera: Camera, fixture: Fixture, real: UnityObject, room: Room, floor: Sequence[Vector]) -> Stance:
     """A home may have moved a device to where it can be framed. Unity's has stayed."""
     x, y, z = real.centre
     return _stance(camera, (x, y + real.extent[1] / 5, z), fixture.box, real.extent[1] * 0.7, room, floor)

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from scene_builder.backends.contract import Adapted, Capabilities, Supply
 from scene_builder.backends.unity.adapting import adapted
 from scene_builder.backends.unity.process import UnityFault
-from scene_builder.backends.unity.settings import Settings, require_client
+from scene_builder.backends.unity.settings import UnitySettings, require_client
 from scene_builder.backends.unity.simulation import UnitySimulation
 from scene_builder.backends.unity.studio import Studio, scenes_of
 from scene_builder.errors import SceneInputError, UnusableHomeError
@@ -22,7 +22,7 @@ class UnityBackend:
     name = "ai2thor"
     capabilities = Capabilities(carries_between_rooms=False, chooses_colours=False, repeats_frames=False)
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: UnitySettings) -> None:
         require_client()
         self._settings, self._studio = settings, Studio(settings)
         self._adapted = lru_cache(_SCENES_KEPT)(partial(adapted, self._studio))
@@ -58,7 +58,7 @@ class UnityBackend:
         """The very same home again gets the same simulation, so that stored frames are those that were captioned."""
         if any(item.colour for item in home.items) or not all(one.source for one in home.receptacles):
             raise SceneInputError(
-                "--backend ai2thor: this dataset has objects that Unity lacks. Generate one with --backend ai2thor, "
+                "`backend=ai2thor`: this dataset has objects that Unity lacks. Generate one with `backend=ai2thor`, "
                 "which runs on both back ends."
             )
         latest = self._latest

@@ -16,7 +16,7 @@ import time
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from scene_builder.backends.unity.replies import Reply, Shot
+from scene_builder.backends.unity.replies import Shot, UnityReply
 
 
 class _Host:
@@ -44,15 +44,15 @@ class _Host:
         threading.Thread(target=self._watch_unity, daemon=True).start()
         self._controller.__init__(**_resolved(options))
 
-    def reset(self, scene: str | dict[str, Any]) -> Reply:
-        return Reply.of(self._controller.reset(scene).metadata)
+    def reset(self, scene: str | dict[str, Any]) -> UnityReply:
+        return UnityReply.of(self._controller.reset(scene).metadata)
 
-    def step(self, action: dict[str, Any], look: bool) -> Reply:
+    def step(self, action: dict[str, Any], look: bool) -> UnityReply:
         event = self._controller.step(action)
         if look and (event.frame is None or event.instance_segmentation_frame is None):
             raise RuntimeError("Unity sent no frame, or no instance segmentation")
         shot = Shot(event.frame, event.instance_segmentation_frame, event.object_id_to_color) if look else None
-        return Reply.of(event.metadata, shot)
+        return UnityReply.of(event.metadata, shot)
 
     def _send(self, message: object) -> None:
         with self._writing:

@@ -11,8 +11,8 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
-from scene_builder.backends.unity.replies import Reply
-from scene_builder.backends.unity.settings import Settings
+from scene_builder.backends.unity.replies import UnityReply
+from scene_builder.backends.unity.settings import UnitySettings
 from scene_builder.errors import BackendError
 
 _DOWNLOAD_SECONDS = 7200.0
@@ -61,7 +61,7 @@ class _Child:
 class Unity:
     """It starts at the first `reset`. One thread may use it at a time."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: UnitySettings) -> None:
         self._settings = settings
         self._child: _Child | None = None
 
@@ -70,18 +70,18 @@ class Unity:
             self._call("be downloaded", "fetch", (self._settings.controller_options(),), _DOWNLOAD_SECONDS)
             self.stop()
 
-    def reset(self, scene: str | dict[str, Any]) -> Reply:
+    def reset(self, scene: str | dict[str, Any]) -> UnityReply:
         """Loads an iTHOR room by its name, or builds a ProcTHOR house."""
         deadline = self._settings.start_seconds, "EMEM_UNITY_START_SECONDS"
         if self._child is None:
             self.fetch()
             self._call("start", "start", (self._settings.controller_options(),), *deadline)
-        reply: Reply = self._call("load a scene", "reset", (scene,), *deadline)
+        reply: UnityReply = self._call("load a scene", "reset", (scene,), *deadline)
         return reply
 
-    def step(self, action: dict[str, Any], *, look: bool = False) -> Reply:
+    def step(self, action: dict[str, Any], *, look: bool = False) -> UnityReply:
         deadline = self._settings.step_seconds, "EMEM_UNITY_STEP_SECONDS"
-        reply: Reply = self._call(f"carry out {action['action']}", "step", (action, look), *deadline)
+        reply: UnityReply = self._call(f"carry out {action['action']}", "step", (action, look), *deadline)
         return reply
 
     def stop(self) -> None:

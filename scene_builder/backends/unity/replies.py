@@ -20,7 +20,7 @@ def xyz(point: Vector) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Thing:
+class UnityObject:
     """One of Unity's objects. `is_open` and `is_on` are None where it cannot be opened or switched."""
 
     id: str
@@ -71,11 +71,11 @@ class Shot:
 
 
 @dataclass(frozen=True)
-class Reply:
+class UnityReply:
     ok: bool
     message: str  # For people only: its wording varies between builds.
     returned: Any
-    things: Mapping[str, Thing]
+    things: Mapping[str, UnityObject]
     held: str | None
     agent: Vector
     shot: Shot | None = field(default=None, repr=False)
@@ -86,7 +86,7 @@ class Reply:
             metadata["lastActionSuccess"],
             (metadata["errorMessage"] or "").strip().partition("\n")[0][:200],
             metadata["actionReturn"],
-            {row["objectId"]: Thing.of(row) for row in metadata["objects"]},
+            {row["objectId"]: UnityObject.of(row) for row in metadata["objects"]},
             next((row["objectId"] for row in metadata["inventoryObjects"]), None),
             vector(metadata["agent"]["position"]),
             shot,

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from scene_builder.backends.contract import Disagreement
-from scene_builder.backends.unity.replies import Reply, Shot, Thing, vector, xyz
+from scene_builder.backends.unity.replies import Shot, UnityObject, UnityReply, vector, xyz
 from scene_builder.geometry import Vector
 
 _DRIFT = 0.06  # How far an id's position may differ between builds, in metres.
 
 
-class Link(Protocol):
-    def step(self, action: dict[str, Any], *, look: bool = False) -> Reply: ...
+class UnityLink(Protocol):
+    def step(self, action: dict[str, Any], *, look: bool = False) -> UnityReply: ...
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,17 @@ class Stance:
     standing: bool = True
 
 
-class Scene:
+class UnityScene:
     """Interactions are forced, since our rules have already decided what is within reach."""
 
-    def __init__(self, link: Link, first: Reply) -> None:
+    def __init__(self, link: UnityLink, first: UnityReply) -> None:
         self._link, self.last = link, first
 
     @property
-    def things(self) -> Mapping[str, Thing]:
+    def things(self) -> Mapping[str, UnityObject]:
         return self.last.things
 
-    def find(self, source: str) -> Thing | None:
+    def find(self, source: str) -> UnityObject | None:
         """The object that had that id. An iTHOR id holds a position, which varies a little by build and reset."""
         if source in self.things or not (wanted := _parsed(source)):
             return self.things.get(source)

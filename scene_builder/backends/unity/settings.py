@@ -20,7 +20,7 @@ _LONGEST_DEADLINE = 86_400
 
 
 @dataclass(frozen=True)
-class Settings:
+class UnitySettings:
     build: Path | None = None
     platform: str = "OSXIntel64" if sys.platform == "darwin" else "CloudRendering"
     # Two tries at either must fit in the 600 seconds of silence after which evaluation takes an agent to have hung.
@@ -76,11 +76,11 @@ def require_client() -> None:
         found = "it is not installed"
     if found != f"ai2thor {CLIENT} is installed":
         raise SceneInputError(
-            f"--backend ai2thor needs ai2thor {CLIENT}, but {found}. "
+            f"`backend=ai2thor` needs ai2thor {CLIENT}, but {found}. "
             'In a clone of emem-bench, run: pip install ".[ai2thor]"'
         )
     if sys.platform == "win32":
-        raise SceneInputError("--backend ai2thor needs Linux or macOS: AI2-THOR has no build for Windows.")
+        raise SceneInputError("`backend=ai2thor` needs Linux or macOS: AI2-THOR has no build for Windows.")
 
 
 def _build(text: str) -> Path | None:
@@ -93,7 +93,7 @@ def _build(text: str) -> Path | None:
         cause = "not executable: run `chmod +x` on it"
     else:
         return path
-    raise SceneInputError(f"--unity-build (EMEM_UNITY_BUILD): {text}: {cause}")
+    raise SceneInputError(f"`unity_build` (EMEM_UNITY_BUILD): {text}: {cause}")
 
 
 def _platform(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from PIL import Image
 
 from scene_builder.backends.unity.sight import Sight
-from scene_builder.backends.unity.stagehand import Record, Stagehand
+from scene_builder.backends.unity.stagehand import ItemPoses, Stagehand
 from scene_builder.backends.unity.studio import Studio
 from scene_builder.render.scene import Legibility
 from scene_builder.snapshot import Snapshot
@@ -21,7 +21,7 @@ class UnitySimulation:
     """Unity does not repeat a frame exactly, so each snapshot is shot once, and twins share it."""
 
     def __init__(self, studio: Studio, home: Home) -> None:
-        self.home, self._studio, self._record = home, studio, Record()
+        self.home, self._studio, self._record = home, studio, ItemPoses()
         self._sight = lru_cache(_SIGHTS_KEPT)(partial(_shoot, studio, home, self._record))
 
     def pixels(self, state: State) -> Mapping[str, int]:
@@ -55,5 +55,5 @@ def _picture(sight: Callable[[Snapshot], Sight], moment: Snapshot) -> Image.Imag
     return Image.fromarray(sight(moment).rgb).copy()
 
 
-def _shoot(studio: Studio, home: Home, record: Record, moment: Snapshot) -> Sight:
+def _shoot(studio: Studio, home: Home, record: ItemPoses, moment: Snapshot) -> Sight:
     return studio.work(home, record, moment, lambda hand: Sight.of(hand.show(moment), hand.labels(moment)))

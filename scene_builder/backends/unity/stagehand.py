@@ -10,22 +10,22 @@ from dataclasses import dataclass, field
 from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.aiming import facing_device, facing_receptacle, points_for
 from scene_builder.backends.unity.houses import ADDED
-from scene_builder.backends.unity.replies import Shot, Thing
-from scene_builder.backends.unity.scene import Scene, Stance
+from scene_builder.backends.unity.replies import Shot, UnityObject
+from scene_builder.backends.unity.scene import Stance, UnityScene
 from scene_builder.geometry import Camera, Vector
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.world.home import Device, Home, Receptacle, Room
 
 
 @dataclass
-class Record:
+class ItemPoses:
     """Where Unity set each item down for each spot, so that it lies the same when the agent returns."""
 
     points: dict[tuple[str, Spot], Vector] = field(default_factory=dict)
     poses: dict[tuple[str, Spot], tuple[Vector, Vector]] = field(default_factory=dict)
 
 
-def exemplars(things: Iterable[Thing]) -> dict[str, Thing]:
+def exemplars(things: Iterable[UnityObject]) -> dict[str, UnityObject]:
     """The one object of each pickupable kind that is used. Others of its kind are removed, so names are unique."""
     ranked = sorted(things, key=lambda thing: (thing.id.startswith(f"{ADDED}|"), thing.id), reverse=True)
     return {thing.kind: thing for thing in ranked if thing.pickupable}
@@ -35,13 +35,13 @@ class Stagehand:
     """`scene` has just been loaded, and holds `rooms`. After any error, load it again for a new stagehand."""
 
     def __init__(
-        self, scene: Scene, floor: Sequence[Vector], home: Home, rooms: Sequence[Room], record: Record
+        self, scene: UnityScene, floor: Sequence[Vector], home: Home, rooms: Sequence[Room], record: ItemPoses
     ) -> None:
         self._scene, self._floor, self._home, self._record = scene, floor, home, record
         self._rooms = {room.name: room for room in rooms}
         self._receptacles = [r for r in home.receptacles if home.place[r.place].room in self._rooms]
         self._devices = [d for d in home.devices if home.place[d.place].room in self._rooms]
-        self._items: dict[str, Thing] = {}  # As they were when the room was cleared.
+        self._items: dict[str, UnityObject] = {}  # As they were when the room was cleared.
         self._placed: dict[str, Spot] = {}
         self._offered: dict[str, list[Vector]] = {}
 
@@ -113,7 +113,7 @@ class Stagehand:
         found = {thing.id: name for source, name in named if (thing := self._scene.find(source))}
         return found | {thing.id: name for name, thing in self._items.items() if thing.id in self._scene.things}
 
-    def _real(self, ours: Receptacle | Device) -> Thing:
+    def _real(self, ours: Receptacle | Device) -> UnityObject:
         source = ours.source if isinstance(ours, Receptacle) else self._home.fixture[ours.name].source
         if thing := self._scene.find(source):
             return thing

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from scene_builder.backends.unity.houses import house_file, stocked
 from scene_builder.backends.unity.process import Unity, UnityFault
 from scene_builder.backends.unity.replies import vector
-from scene_builder.backends.unity.scene import Scene, Stance
-from scene_builder.backends.unity.settings import Settings
-from scene_builder.backends.unity.stagehand import Record, Stagehand
+from scene_builder.backends.unity.scene import Stance, UnityScene
+from scene_builder.backends.unity.settings import UnitySettings
+from scene_builder.backends.unity.stagehand import ItemPoses, Stagehand
 from scene_builder.errors import BackendError, UnusableHomeError
 from scene_builder.geometry import Vector
 from scene_builder.homes.ithor import ROOM_KINDS
@@ -32,20 +32,20 @@ def scenes_of(home: Home) -> dict[str, tuple[Room, ...]]:
 
 
 class Studio:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: UnitySettings) -> None:
         self.unity, self._origins = Unity(settings), list(settings.houses)
         self._lock = threading.Lock()
         self._floors: dict[str, list[Vector]] = {}
-        self._current: tuple[Record, str, Stagehand] | None = None
+        self._current: tuple[ItemPoses, str, Stagehand] | None = None
 
     def look_in(self, origins: Sequence[str]) -> None:
         self._origins += [origin for origin in origins if origin not in self._origins]
 
-    def untouched(self, name: str) -> Scene:
+    def untouched(self, name: str) -> UnityScene:
         """The scene as Unity loads it, to be read only."""
         return self._supervised(lambda: self._load(name))
 
-    def work(self, home: Home, record: Record, moment: Snapshot, job: Callable[[Stagehand], _Result]) -> _Result:
+    def work(self, home: Home, record: ItemPoses, moment: Snapshot, job: Callable[[Stagehand], _Result]) -> _Result:
         """Runs `job` in the snapshot's scene, which is loaded and restored unless `record`'s owner has it already."""
         name, rooms = next(one for one in scenes_of(home).items() if moment.zone in {room.zone for room in one[1]})
 
@@ -74,18 +74,18 @@ class Studio:
             except UnityFault:
                 return attempt()
 
-    def _load(self, name: str) -> Scene:
+    def _load(self, name: str) -> UnityScene:
         self._current = None
-        scene = Scene(self.unity, self.unity.reset(name)) if name in ROOM_KINDS else self._build(name)
+        scene = UnityScene(self.unity, self.unity.reset(name)) if name in ROOM_KINDS else self._build(name)
         scene.make_unbreakable()
         if name not in self._floors:
             self._floors[name] = scene.reachable()
         return scene
 
-    def _build(self, name: str) -> Scene:
+    def _build(self, name: str) -> UnityScene:
         house = house_file(name, self._origins)
         start = _start_of(house)
-        scene = Scene(self.unity, self.unity.reset(stocked(house)))
+        scene = UnityScene(self.unity, self.unity.reset(stocked(house)))
         if not scene.last.ok:  # The client raises nothing.
             raise UnbuildableHouseError("Unity could not build it")
         scene.stand(start)

@@ -40,7 +40,7 @@ def test_changed_missing_cut_and_escaping_files_are_each_named(dataset, copy, cl
     [
         (lambda manifest: manifest["pairs"].pop(), "digest differs"),
         (lambda manifest: manifest["pairs"][0].update(id="../../secret-1"), "pairs.0.id"),
-        (lambda manifest: manifest.update(format=2), "Upgrade emem-bench"),
+        (lambda manifest: manifest.update(format=3), "Upgrade emem-bench"),
     ],
 )
 def test_a_changed_manifest_is_refused(copy, change, message):

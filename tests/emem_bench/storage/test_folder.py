@@ -43,6 +43,7 @@ def test_a_failure_frees_the_folder_only_if_nothing_was_stored(tmp_path, stores)
 @pytest.mark.parametrize(("stored", "asked"), [(1, 2), (2, 1)])
 def test_a_folder_is_read_in_either_format_and_resumed_only_in_its_own(tmp_path, stored, asked):
     with claim(tmp_path, "run", SETTINGS, format=stored):
+        write_manifest(tmp_path, "run", SETTINGS, format=asked)
         before = (tmp_path / "run.json").read_bytes()
     assert read_manifest(tmp_path, "run")["format"] == stored
     with pytest.raises(InputError, match=f"in format {stored}"), claim(tmp_path, "run", SETTINGS, format=asked):

@@ -2,15 +2,17 @@ import pytest
 
 from emem_agent import InputError
 from emem_bench.datasets.generation import generate
+from emem_bench.jobs.in_process import InProcessExecutor
 from emem_bench.suites.standard.recipe import Recipe
 from emem_eval.dialogue.export import export_lmeb
 from emem_eval.dialogue.reading import read_tasks
 from emem_eval.dialogue.running import Retrieval, run_retrieval
-from retrieval_data import Inline
 
 
 def test_an_export_reads_back_with_each_history_as_a_pool_and_its_deciding_steps_as_relevant(tmp_path):
-    dataset = generate(Recipe(episodes=4, families=("dynamic", "generalization")), tmp_path / "dataset", Inline())
+    dataset = generate(
+        Recipe(episodes=4, families=("dynamic", "generalization")), tmp_path / "dataset", InProcessExecutor()
+    )
     out, episodes = tmp_path / "lmeb", {episode.id: episode for episode in dataset.episodes()}
     assert export_lmeb(dataset.folder, out)["queries"] == 4
     tasks = read_tasks(out)
@@ -27,6 +29,6 @@ def test_an_export_reads_back_with_each_history_as_a_pool_and_its_deciding_steps
         for n in range(1, len(steps)):
             assert (pool.records[n].session == pool.records[n - 1].session) == (steps[n].room == steps[n - 1].room)
     asked = Retrieval("bm25", instructions=out / "task_instructions.json")
-    assert run_retrieval(out, asked, tmp_path / "run", Inline())["memory_types"]["embodied"]["queries"] == 4
+    assert run_retrieval(out, asked, tmp_path / "run", InProcessExecutor())["memory_types"]["embodied"]["queries"] == 4
     with pytest.raises(InputError, match="holds other files"):
         export_lmeb(dataset.folder, dataset.folder)

@@ -60,7 +60,7 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, save):
     "lines",
     [
         ["q\td 1\t2"],
-        ["Query ID\tCorpus ID\tScore", "q\td 1\t2.0\t", "\t\t"],
+        ["JudgedQuery ID\tCorpus ID\tScore", "q\td 1\t2.0\t", "\t\t"],
         ["score;doc_id;qid", '2;"d 1";q'],
         ["frage,dokument,wert", "q, d 1 ,2"],
         ["q\t0\td 1\t2"],

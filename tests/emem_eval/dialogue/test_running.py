@@ -8,10 +8,11 @@ import pytest
 
 from emem_agent import InputError
 from emem_bench.errors import IncompleteError
+from emem_bench.jobs.in_process import InProcessExecutor
 from emem_eval.dialogue.results import pair_runs, read_pools
 from emem_eval.dialogue.running import Retrieval, run_retrieval
 from model_server import QUOTA, ModelServer
-from retrieval_data import Inline, write_lines, write_lmeb
+from retrieval_data import write_lines, write_lmeb
 from toy_memory import HASHED
 
 OWN = """
@@ -30,7 +31,7 @@ class Own:
 def run(tmp_path):
     data = write_lmeb(tmp_path / "data")
     return lambda memory="bm25", out="run", **asked: run_retrieval(
-        data, Retrieval(memory, **asked), tmp_path / out, Inline()
+        data, Retrieval(memory, **asked), tmp_path / out, InProcessExecutor()
     )
 
 
@@ -86,6 +87,24 @@ def test_a_stopped_run_resumes_and_pays_for_no_reply_twice(run, tmp_path):
         assert len(server.requests) - 1 == whole["model_calls"] == 3
 
 
+def test_a_token_cap_stops_a_run_and_a_higher_one_resumes_it(run):
+    with ModelServer() as server:
+        asked = {"options": {"embedder": HASHED}, "model": "openai/test", "base_url": server.url}
+        with pytest.raises(IncompleteError, match="`token_cap` is 1"):
+            run("tmem", token_cap=1, **asked)
+        before = len(server.requests)
+        assert run("tmem", token_cap=10**9, **asked)["model_calls"] == 3 == 1 + len(server.requests) - before
+
+
+def test_a_run_is_not_resumed_by_a_memory_whose_module_has_changed(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    write_lines(tmp_path / "edited_memory.py", [OWN.format("return []")])
+    assert run("edited_memory:Own") == run("edited_memory:Own")
+    write_lines(tmp_path / "edited_memory.py", [OWN.format("return list(self.records)")])
+    with pytest.raises(InputError, match="memory_source was"):
+        run("edited_memory:Own")
+
+
 def test_a_folder_belongs_to_one_command_but_not_to_a_mistyped_one(run):
     with pytest.raises(InputError, match=r"memory\.k2: this memory has no such"):
         run(options={"memory.k2": "1"})
@@ -99,9 +118,9 @@ def test_a_folder_belongs_to_one_command_but_not_to_a_mistyped_one(run):
     [
         ({"options": {"k1": "1"}}, r"as in memory\.k1"),
         ({"options": {"embedder": HASHED}}, "bm25 uses none"),
-        ({"base_url": "http://127.0.0.1:9"}, "--base-url needs --model"),
+        ({"base_url": "http://127.0.0.1:9"}, "`base_url` needs `model`"),
         ({"pools": "2-3"}, "from 1 to 2"),
-        ({"memory": "tmem"}, "tmem needs a model"),
+        ({"memory": "tmem"}, "tmem` needs a model"),
     ],
 )
 def test_a_wrong_option_is_explained(run, asked, message):
@@ -142,6 +161,6 @@ def test_locomo_documents_are_as_long_as_those_of_lmeb_and_bm25_nears_the_publis
     path = Path(os.environ["EMEM_TEST_DATA"], "locomo/locomo10.json")
     lengths = [len(record.text) for pool in read_tasks(path).pools for record in pool.records]
     assert (len(lengths), sum(lengths), min(lengths), max(lengths)) == (5882, 1_169_144, 74, 532)  # MTEB's statistics.
-    summary = run_retrieval(path, Retrieval("bm25"), tmp_path, Inline())
+    summary = run_retrieval(path, Retrieval("bm25"), tmp_path, InProcessExecutor())
     assert summary["mean"]["ndcg@10"] == pytest.approx(0.4216, abs=0.02)
     assert len(read_pools(tmp_path)) == 10

@@ -4,11 +4,12 @@ import io
 import pytest
 
 from emem_agent import InputError
+from emem_bench.jobs.in_process import InProcessExecutor
 from emem_eval.dialogue.running import Retrieval, run_retrieval
 from emem_eval.reports.comparison import compare
 from emem_eval.reports.formats import render
 from made_up_runs import results, write_run
-from retrieval_data import Inline, write_lmeb
+from retrieval_data import write_lmeb
 
 FORGETFUL = """
 class Forgetful:
@@ -49,8 +50,8 @@ def test_runs_that_cannot_be_paired_are_refused(tmp_path):
 def test_retrieval_runs_are_compared_query_by_query(tmp_path):
     data, own = write_lmeb(tmp_path / "data"), tmp_path / "own.py"
     own.write_text(FORGETFUL)
-    summary = run_retrieval(data, Retrieval("bm25"), tmp_path / "a", Inline())
-    run_retrieval(data, Retrieval(f"{own}:Forgetful"), tmp_path / "b", Inline())
+    summary = run_retrieval(data, Retrieval("bm25"), tmp_path / "a", InProcessExecutor())
+    run_retrieval(data, Retrieval(f"{own}:Forgetful"), tmp_path / "b", InProcessExecutor())
     comparison = compare(tmp_path / "a", tmp_path / "b", "recall@3")
     found = comparison["mean"]["ndcg@10"]
     assert found["difference"] == pytest.approx(summary["mean"]["ndcg@10"])

@@ -94,7 +94,7 @@ def test_captioned_rows_are_what_eval_sends_and_its_run_can_teach(lived, tmp_pat
     assert all(in_row(row) in sent and json.loads(row.completion) for row in rows)
     assert {row.kind for row in rows} == {"write", "query", "act"}
 
-    with pytest.raises(InputError, match=r"--track: .* captioned"):
+    with pytest.raises(InputError, match=r"`track`: .* captioned"):
         export_sft(lived, tmp_path / "other", teacher=tmp_path / "run", track="vision")
     shutil.rmtree(tmp_path / "run" / "replies")
     with pytest.raises(InputError, match="has no reply"):
@@ -198,6 +198,13 @@ def test_the_test_split_is_refused_even_under_another_name(dataset, tmp_path, in
     renamed.settings["split"] = "train"
     with pytest.raises(InputError, match=r"FloorPlan\d+ is a room of the test split"):
         export_sft(renamed, tmp_path / "rows", track="captioned", executor=inline)
+
+
+def test_a_life_dataset_is_refused_by_its_suite(dataset, tmp_path):
+    life = open_dataset(dataset)
+    life.settings["suite"] = "life"
+    with pytest.raises(InputError, match="is of the life suite"):
+        export_sft(life, tmp_path / "rows")
 
 
 def test_a_test_wording_is_refused_in_a_train_home(lived):

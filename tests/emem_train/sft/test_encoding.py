@@ -11,7 +11,7 @@ from emem_agent.models import prompt_images
 from emem_train.data.supervision import Supervision
 from emem_train.sft.config import Training
 from emem_train.sft.course import plan_course
-from emem_train.sft.encoding import IGNORED, Encoder
+from emem_train.sft.encoding import IGNORED, RowEncoder
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def rows(vision):
 
 @pytest.fixture(scope="module")
 def encoder(qwen):
-    return Encoder(str(qwen))
+    return RowEncoder(str(qwen))
 
 
 def plan(settings, context=None, **changes):
@@ -61,9 +61,9 @@ def test_counting_without_pixels_gives_the_true_lengths(encoder, rows):
 @pytest.mark.parametrize("model", ["qwen", "text_qwen"])
 def test_a_short_system_keeps_its_first_line_and_travels_with_the_processor(model, request, rows, tmp_path):
     folder, query = request.getfixturevalue(model), rows[1]
-    Encoder(str(folder), short_system=True).processor.save_pretrained(tmp_path)
+    RowEncoder(str(folder), short_system=True).processor.save_pretrained(tmp_path)
     (tmp_path / "config.json").write_bytes((folder / "config.json").read_bytes())
-    loaded = Encoder(str(tmp_path))
+    loaded = RowEncoder(str(tmp_path))
     text = loaded.tokenizer.decode(loaded.encode(query)["input_ids"][0])
     assert text.startswith(f"<|im_start|>system\n{query.prompt.system.splitlines()[0]}<|im_end|>\n<|im_start|>user\n")
     assert query.prompt.parts[0] in text
@@ -73,7 +73,7 @@ def test_a_template_with_no_system_role_gets_the_instructions_in_the_users_turn(
     template = shutil.copytree(text_qwen, tmp_path / "model") / "chat_template.jinja"
     refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('no system role') }}{% endif %}"
     template.write_text(refusal + template.read_text())
-    encoder = Encoder(str(template.parent))
+    encoder = RowEncoder(str(template.parent))
     text = encoder.tokenizer.decode(encoder.encode(rows[1])["input_ids"][0])
     assert text.startswith(f"<|im_start|>user\n{rows[1].prompt.system}")
 

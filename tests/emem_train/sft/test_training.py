@@ -26,7 +26,7 @@ from emem_train.data.supervision import Supervision
 from emem_train.sft import sizing, weights
 from emem_train.sft.checkpoints import ADAPTER, OPTIMISER, checkpoints
 from emem_train.sft.config import Training
-from emem_train.sft.encoding import Encoder
+from emem_train.sft.encoding import RowEncoder
 from emem_train.sft.trainer import Trainer
 from emem_train.sft.training import prepare, train
 
@@ -122,7 +122,7 @@ def test_the_adapter_and_the_merged_model_are_the_model_that_was_validated(train
     course, _ = prepare(Training(**settings, out=trained))
     rows = [stored.read() for stored in course.validation if stored.kind == "act"]
     merged = transformers.AutoModelForImageTextToText.from_pretrained(trained / "merged")
-    encoder = Encoder(str(trained / "merged"))
+    encoder = RowEncoder(str(trained / "merged"))
     with torch.no_grad():
         loss = sum(float(merged(**encoder.encode(row)).loss) for row in rows) / len(rows)
     assert loss == pytest.approx(losses(trained)["validation"]["act"]["12"], rel=1e-3)

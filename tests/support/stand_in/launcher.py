@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from scene_builder.backends.unity.backend import UnityBackend
-from scene_builder.backends.unity.settings import Settings
+from scene_builder.backends.unity.settings import UnitySettings
 
 
 class StandIn:
@@ -41,7 +41,7 @@ class StandIn:
         with pytest.MonkeyPatch.context() as patch:
             for name, value in (self.variables | variables).items():
                 patch.setenv(name, value)
-            backend = UnityBackend(Settings.from_environment())
+            backend = UnityBackend(UnitySettings.from_environment())
             try:
                 yield backend
             finally:

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from emem_agent import Context, Prompt, Track
+from emem_agent import Context, InputError, Prompt, Track
 from emem_agent.emem import EMem
 from emem_agent.emem.agent import EMemOptions
 from emem_agent.prompts import load_templates
@@ -22,11 +22,11 @@ from emem_bench.jobs.choice import open_executor
 from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
-from emem_bench.storage.folder import claim, write_manifest
-from emem_bench.storage.journal import Journal
+from emem_bench.storage.folder import claim
+from emem_bench.storage.shards import ShardList
 from emem_eval.runner.rollout import Notes, roll_out
 from emem_train.data.leakage import refuse_test_content, refuse_test_split
-from emem_train.data.lessons import Lessons, from_rules, from_run
+from emem_train.data.lessons import ExportTerms, from_rules, from_run
 from emem_train.data.rows import KINDS, Decision, to_parquet
 from emem_train.data.selection import Selection
 from emem_train.data.supervision import MANIFEST, Shard
@@ -37,7 +37,7 @@ from scene_builder.backends import open_backend
 @dataclass(frozen=True)
 class _PairJob:
     key: str
-    lessons: Lessons
+    lessons: ExportTerms
     pair: PackedPair
     frames: bytes | None
     replies: Mapping[str, Replies]
@@ -87,6 +87,8 @@ def export_sft(
     executor: Executor | None = None,
 ) -> dict[str, Any]:
     """Writes the rows in `out`, or finishes them there, and gives their counts. `teacher` is a run of EMem."""
+    if (suite := dataset.settings.get("suite", "standard")) != "standard":
+        raise InputError(f"{dataset.folder} is of the {suite} suite, and rows can be made only from the standard one")
     refuse_test_split(dataset)
     out, options = Path(out), dict(options or {})
     lessons, run = (
@@ -97,29 +99,24 @@ def export_sft(
     settings |= lessons.identity()
 
     def job(pair: str) -> _PairJob:
-        # As in `eval`, stored frames serve only if the task's will come from the same renderer.
-        stored = lessons.track == "vision" and dataset.settings.get("renderer") == settings["renderer"]
-        frames = dataset.frames(pair) if stored else None
+        frames = dataset.frames_for(pair, lessons.backend, settings["renderer"]) if lessons.track == "vision" else None
         return _PairJob(pair, lessons, dataset.packed(pair), frames, run.replies(pair) if run else {})
 
     with claim(out, MANIFEST, settings) as manifest:
-        journal = Journal(out / "progress.jsonl")
-        known = map(Shard.model_validate, manifest.get("shards", []) + journal.read())
-        done = {shard.pair: shard for shard in known if shard.is_whole(out)}
-        if missing := [pair for pair in wanted if pair not in done]:
+        shards = ShardList(out, manifest.get("shards", []), Shard, lambda shard: shard.pair, Shard.is_whole)
+        if missing := [pair for pair in wanted if pair not in shards.done]:
             open_backend(lessons.backend, lessons.renderer).prepare(frames=lessons.track == "vision")
 
         def store(pair: str, made: tuple[Shard, bytes]) -> None:
-            done[pair], content = made
-            if done[pair].rows:
-                write_atomically(out / done[pair].file, content)
-            journal.append(done[pair].model_dump())
+            shard, content = made
+            if shard.rows:
+                write_atomically(out / shard.file, content)
+            shards.add(shard)
 
         drain(executor or open_executor(), missing, job, store, label="export", total=len(wanted))
-        shards = [done[pair] for pair in wanted]
-        write_manifest(out, MANIFEST, settings, shards=[shard.model_dump() for shard in shards])
-        journal.path.unlink(missing_ok=True)
-    return {"out": str(out), "track": lessons.track} | _counts(shards)
+        made = [shards.done[pair] for pair in wanted]
+        shards.finish(MANIFEST, settings, shards=[shard.model_dump() for shard in made])
+    return {"out": str(out), "track": lessons.track} | _counts(made)
 
 
 def _counts(shards: list[Shard]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from emem_bench.suites.standard.wording import wordings
 from scene_builder.homes.ithor import FIRST_NUMBERS, SPLITS
 from scene_builder.world.home import Split
 
-_INSTEAD = "Make a dataset with `generate --split train`."
+_INSTEAD = "Make a dataset with `emem-bench generate --split train`."
 _TEST_ROOMS = frozenset(f"FloorPlan{first + index}" for first in FIRST_NUMBERS.values() for index in SPLITS["test"])
 
 

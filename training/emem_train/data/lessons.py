@@ -20,7 +20,7 @@ from scene_builder.backends import RendererChoice, open_backend
 
 
 @dataclass(frozen=True)
-class Lessons:
+class ExportTerms:
     """`options` are EMem's. `teacher` describes a model's run, and is None for the rules."""
 
     track: Track
@@ -54,37 +54,37 @@ class TeacherRun:
         return {episode: Replies(name, self.spec, self.run.replies(episode).read()) for episode in episodes}
 
 
-def from_rules(dataset: Dataset, track: Track | None, options: Mapping[str, str]) -> Lessons:
-    return Lessons(track or "vision", options, dataset.settings["backend"])
+def from_rules(dataset: Dataset, track: Track | None, options: Mapping[str, str]) -> ExportTerms:
+    return ExportTerms(track or "vision", options, dataset.settings["backend"])
 
 
 def from_run(
     dataset: Dataset, folder: Path, track: Track | None, options: Mapping[str, str]
-) -> tuple[Lessons, TeacherRun]:
+) -> tuple[ExportTerms, TeacherRun]:
     """The student gets the very prompts that the teacher got, so the run decides the track and the options."""
     run = Run(folder)
     settings = run.settings
     if settings.get("agent") != "emem" or not run.manifest.get("model"):
-        raise InputError(f"--teacher: {folder} is not a run of --agent emem with a --model")
+        raise InputError(f"`teacher`: {folder} is not a run of the agent emem with a model")
     if settings.get("dataset") != dataset.digest:
-        raise InputError(f"--teacher: {folder} was run on another dataset than {dataset.folder}")
+        raise InputError(f"`teacher`: {folder} was run on another dataset than {dataset.folder}")
     try:
         spec, backend = ModelSpec(**run.manifest["model"]), settings["backend"]
         own_track, own_options, task_steps = settings["track"], settings["options"], settings["task_steps"]
     except (KeyError, TypeError, ValidationError) as error:
-        raise InputError(f"--teacher: {folder / 'run.json'} is damaged") from error
+        raise InputError(f"`teacher`: {folder / 'run.json'} is damaged") from error
     if track not in (None, own_track):
-        raise InputError(f"--track: the rows of a teacher are on its own track, and {folder} is on the {own_track} one")
+        raise InputError(f"`track`: the rows of a teacher are on its own track, and {folder} is on the {own_track} one")
     if options and options != own_options:
-        raise InputError(f"--option: the rows of a teacher have the options of its run, here {own_options or 'none'}")
+        raise InputError(f"`options`: the rows of a teacher have the options of its run, here {own_options or 'none'}")
     won = frozenset(episode for episode, result in run.results().items() if result.success)
     if not won:
-        raise InputError(f"--teacher: no episode of {folder} succeeded")
+        raise InputError(f"`teacher`: no episode of {folder} succeeded")
     renderer: RendererChoice = "cpu"
     if own_track == "vision" and settings.get("renderer") != open_backend(backend, "cpu").renderer:
         renderer = "auto"
     teacher = {"model": spec.name, "successes": _digest(" ".join(sorted(won)).encode())}
-    return Lessons(own_track, own_options, backend, renderer, task_steps, teacher), TeacherRun(run, spec, won)
+    return ExportTerms(own_track, own_options, backend, renderer, task_steps, teacher), TeacherRun(run, spec, won)
 
 
 def _digest(content: bytes) -> str:

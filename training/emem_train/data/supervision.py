@@ -43,7 +43,7 @@ class Shard(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Stored:
+class RowAddress:
     """Where a row lies."""
 
     path: Path
@@ -69,7 +69,7 @@ class Supervision:
         if not (self.folder / f"{MANIFEST}.json").is_file():
             raise InputError(
                 f"{folder}: no rows here. Make them with `emem-bench export sft DATASET --out {folder}`, "
-                "adding --track captioned for a text model."
+                "on the captioned track for a text model."
             )
         manifest = read_manifest(self.folder, MANIFEST)
         if "shards" not in manifest:
@@ -92,10 +92,10 @@ class Supervision:
     def vision(self) -> bool:
         return self.settings.get("track") == "vision"
 
-    def of(self, shard: Shard) -> list[Stored]:
+    def of(self, shard: Shard) -> list[RowAddress]:
         """The kinds take turns, and the rows that matter most come first."""
         path = self.folder / shard.file
-        return [Stored(path, number) for number in range(shard.rows)]
+        return [RowAddress(path, number) for number in range(shard.rows)]
 
-    def __iter__(self) -> Iterator[Stored]:
+    def __iter__(self) -> Iterator[RowAddress]:
         return (stored for shard in self.shards for stored in self.of(shard))

@@ -9,23 +9,23 @@ from typing import Any
 from emem_agent import InputError
 from emem_bench.jobs.progress import progress
 from emem_train.data.rows import KINDS, Kind
-from emem_train.data.supervision import Stored, Supervision
+from emem_train.data.supervision import RowAddress, Supervision
 from emem_train.sft.config import Training
-from emem_train.sft.encoding import Encoder
+from emem_train.sft.encoding import RowEncoder
 
 _MOST_HELD_OUT = 0.25
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSet:
     """`tokens` holds each row's prompt and completion tokens."""
 
     config: Training
     supervision: Supervision
-    encoder: Encoder
-    train: list[Stored]
-    validation: list[Stored]
-    tokens: dict[Stored, tuple[int, int]]
+    encoder: RowEncoder
+    train: list[RowAddress]
+    validation: list[RowAddress]
+    tokens: dict[RowAddress, tuple[int, int]]
 
     @property
     def steps(self) -> int:
@@ -34,11 +34,11 @@ class Course:
         )
 
     @property
-    def longest(self) -> Stored:
+    def longest(self) -> RowAddress:
         return max(self.tokens, key=lambda row: sum(self.tokens[row]))
 
     def figures(self) -> dict[str, Any]:
-        def of(rows: Sequence[Stored]) -> dict[str, int]:
+        def of(rows: Sequence[RowAddress]) -> dict[str, int]:
             counts = [self.tokens[row] for row in rows]
             lengths = [sum(count) for count in counts]
             supervised = sum(completion for _, completion in counts)
@@ -48,19 +48,19 @@ class Course:
         return of(self.train) | {"kinds": kinds, "validation_rows": len(self.validation), "steps": self.steps}
 
 
-def by_kind(rows: Sequence[Stored]) -> dict[Kind, list[Stored]]:
+def by_kind(rows: Sequence[RowAddress]) -> dict[Kind, list[RowAddress]]:
     return {kind: some for kind in KINDS if (some := [row for row in rows if row.kind == kind])}
 
 
-def plan_course(config: Training, context: int | None, *, quiet: bool = False) -> Course:
+def plan_course(config: Training, context: int | None, *, quiet: bool = False) -> TrainingSet:
     """`context` is the most tokens that the model reads."""
     supervision = Supervision(config.data)
     train, validation = _divide(config, supervision)
-    encoder = Encoder(config.model, short_system=config.short_system)
+    encoder = RowEncoder(config.model, short_system=config.short_system)
     if supervision.vision and not encoder.vision:
         raise InputError(
             f"{config.model} takes no images, and would drop those of {config.data}. "
-            "Use a vision model, or export with --track captioned."
+            "Use a vision model, or export the captioned track."
         )
     limit, tokens = min(config.max_tokens, context or config.max_tokens), {}
     with nullcontext(lambda more: None) if quiet else progress("check rows", len(train) + len(validation)) as advance:
@@ -73,15 +73,15 @@ def plan_course(config: Training, context: int | None, *, quiet: bool = False) -
                     f"{stored.path}: the {row.kind} row of {row.episode}, step {row.step}, has {length:,} tokens, and "
                     f"{bound} is {limit:,}. No row is ever cut. "
                     + ("Raise max_tokens, or export" if limit == config.max_tokens else "Export")
-                    + " with a smaller --option batch."
+                    + " with a smaller value of EMem's option `batch`."
                 )
             advance(1)
-    course = Course(config, supervision, encoder, train, validation, tokens)
+    course = TrainingSet(config, supervision, encoder, train, validation, tokens)
     encoder.batch([course.longest.read()])  # Raises if the processor loses one of a real row's images.
     return course
 
 
-def _divide(config: Training, supervision: Supervision) -> tuple[list[Stored], list[Stored]]:
+def _divide(config: Training, supervision: Supervision) -> tuple[list[RowAddress], list[RowAddress]]:
     """Whole pairs are held out, as twins share most of their steps."""
     pairs = [supervision.of(shard) for shard in supervision.shards]
     if config.validation:
@@ -101,7 +101,7 @@ def _divide(config: Training, supervision: Supervision) -> tuple[list[Stored], l
     return train, validation
 
 
-def _kept(pair: list[Stored], config: Training) -> list[Stored]:
+def _kept(pair: list[RowAddress], config: Training) -> list[RowAddress]:
     return [
         row for kind, rows in by_kind(pair).items() for row in rows[: math.ceil(config.keep.get(kind, 1) * len(rows))]
     ]

@@ -26,7 +26,7 @@ _SHORT_SYSTEM = (
 )
 
 
-class Encoder:
+class RowEncoder:
     def __init__(self, model: str, *, short_system: bool = False) -> None:
         self.processor = load_processor(model)
         self.vision = sees_images(self.processor)

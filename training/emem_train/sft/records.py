@@ -15,7 +15,7 @@ from matplotlib.ticker import LogFormatter, MaxNLocator
 
 from emem_bench.storage.files import write_atomically
 from emem_train.data.rows import KINDS
-from emem_train.sft.course import Course
+from emem_train.sft.course import TrainingSet
 
 Series = dict[int, float]
 
@@ -58,7 +58,7 @@ class Losses:
         write_atomically(out / "loss.json", json.dumps(asdict(self)).encode() + b"\n")
 
 
-def write_card(course: Course, losses: Losses) -> None:
+def write_card(course: TrainingSet, losses: Losses) -> None:
     config, export = course.config, course.supervision.settings
     source = files("emem_train.sft").joinpath("card.jinja").read_text("utf-8")
     card = jinja2.Template(

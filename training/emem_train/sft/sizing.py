@@ -14,7 +14,7 @@ import transformers
 
 from emem_bench.jobs.progress import progress
 from emem_train.sft.config import Training
-from emem_train.sft.course import Course
+from emem_train.sft.course import TrainingSet
 from emem_train.sft.trainer import Trainer, arguments, schedule
 from emem_train.sft.training import prepare
 from emem_train.sft.weights import dtype_of, lora_for, random_base
@@ -44,7 +44,7 @@ def dry_run(config: Training) -> dict[str, Any] | None:
     return course.figures() | sizes if args.should_save else None
 
 
-def _activations(course: Course, text: Any) -> float:
+def _activations(course: TrainingSet, text: Any) -> float:
     """Bytes, for a batch of the longest rows, with attention that keeps no matrix of scores."""
     config, width = course.config, dtype_of(course.config).itemsize
     hidden, layers = text.hidden_size, text.num_hidden_layers
@@ -68,7 +68,7 @@ def time_steps(config: Training, steps: int) -> dict[str, Any] | None:
         base = random_base(config, "cpu" if args.world_size > 1 else args.device)
         trainer = Trainer(base, brief, args, [course.longest] * config.rows_per_step + rows)
         with progress("time", steps + 1) as advance:
-            trainer.add_callback(clock := _Clock(advance if args.should_save else lambda more: None))
+            trainer.add_callback(clock := _TimingCallback(advance if args.should_save else lambda more: None))
             trainer.train()
     seconds, on_gpu = clock.ends[-1] - clock.ends[0], args.device.type == "cuda"
     timing = {
@@ -91,7 +91,7 @@ def _peak_resident() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-class _Clock(transformers.TrainerCallback):
+class _TimingCallback(transformers.TrainerCallback):
     def __init__(self, advance: Any) -> None:
         self.ends: list[float] = []
         self._advance = advance

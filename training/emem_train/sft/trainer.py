@@ -14,11 +14,11 @@ import transformers
 import trl
 
 from emem_agent import InputError
-from emem_train.data.supervision import Stored
+from emem_train.data.supervision import RowAddress
 from emem_train.sft import checkpoints
 from emem_train.sft.config import Training
-from emem_train.sft.course import Course, by_kind
-from emem_train.sft.encoding import IGNORED, Encoder
+from emem_train.sft.course import TrainingSet, by_kind
+from emem_train.sft.encoding import IGNORED, RowEncoder
 from emem_train.sft.weights import lora_for
 
 _GPU_MULTIPLE = 128  # cuDNN's attention builds a graph for each length.
@@ -69,9 +69,9 @@ def arguments(config: Training, out: Path, steps: int = 1) -> Any:
     return args
 
 
-def schedule(course: Course) -> list[Stored]:
+def schedule(course: TrainingSet) -> list[RowAddress]:
     """Every row of every step. It is the same for any number of processes, and so are the gradients."""
-    rng, size, rows = Random(course.config.seed), course.config.rows_per_step, list[Stored]()
+    rng, size, rows = Random(course.config.seed), course.config.rows_per_step, list[RowAddress]()
     while len(rows) < course.steps * size:
         rows += rng.sample(course.train, len(course.train))
     steps = (rows[step * size : (step + 1) * size] for step in range(course.steps))
@@ -81,22 +81,22 @@ def schedule(course: Course) -> list[Stored]:
 
 @dataclass(frozen=True)
 class _Collator:
-    encoder: Encoder
+    encoder: RowEncoder
     multiple: int
 
     def __call__(self, places: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
-        rows = [Stored(Path(place["path"]), place["number"]).read() for place in places]
+        rows = [RowAddress(Path(place["path"]), place["number"]).read() for place in places]
         return self.encoder.batch(rows, self.multiple)
 
 
-def _places(rows: Sequence[Stored]) -> Any:
+def _places(rows: Sequence[RowAddress]) -> Any:
     """A dataset of where the rows lie, so that no frame is copied into a cache."""
     return datasets.Dataset.from_dict({"path": [str(row.path) for row in rows], "number": [row.number for row in rows]})
 
 
 class Trainer(trl.SFTTrainer):  # type: ignore[misc]
     def __init__(
-        self, base: Any, course: Course, args: Any, rows: Sequence[Stored], resume: Path | None = None
+        self, base: Any, course: TrainingSet, args: Any, rows: Sequence[RowAddress], resume: Path | None = None
     ) -> None:
         transformers.set_seed(course.config.seed)
         self.adapted: Any = peft.get_peft_model(base, lora_for(base, course.config))

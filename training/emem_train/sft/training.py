@@ -15,14 +15,14 @@ from emem_bench.jobs.progress import progress
 from emem_bench.storage.folder import claim, read_manifest, write_manifest
 from emem_train.sft import checkpoints, weights
 from emem_train.sft.config import Training
-from emem_train.sft.course import Course, plan_course
+from emem_train.sft.course import TrainingSet, plan_course
 from emem_train.sft.records import Losses, write_card
 from emem_train.sft.trainer import Trainer, arguments, schedule
 
 MANIFEST = "training"
 
 
-def prepare(config: Training) -> tuple[Course, Any]:
+def prepare(config: Training) -> tuple[TrainingSet, Any]:
     """All that can be checked without the weights. Gives the rows and the trainer's arguments."""
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     first = arguments(config, config.out)
@@ -63,14 +63,14 @@ def train(config: Training) -> dict[str, Any] | None:
     return summary | {"out": str(out), "merged": str(out / "merged") if config.merge else None}
 
 
-def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
+def _fit(base: Any, course: TrainingSet, args: Any) -> dict[str, Any]:
     out = course.config.out
     resume = next(reversed(checkpoints.checkpoints(out)), None)
     done = checkpoints.step_of(resume) if resume else 0
     trainer = Trainer(base, course, args, schedule(course), resume)
     with ExitStack() as shown:
         advance = shown.enter_context(progress("train", course.steps, done)) if args.should_save else None
-        trainer.add_callback(_Watcher(out, advance))
+        trainer.add_callback(_ProgressCallback(out, advance))
         try:
             if done < course.steps:
                 trainer.train(resume_from_checkpoint=str(resume) if resume else None)
@@ -79,7 +79,7 @@ def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
         except torch.OutOfMemoryError as error:
             raise IncompleteError(
                 "out of memory. Lower batch_size, set activation_checkpointing, or shard the model with FSDP; "
-                "the same command then resumes. --dry-run estimates what is needed."
+                "the same command then resumes. `dry_run` estimates what is needed."
             ) from error
     adapter, losses = checkpoints.adapter_tensors(trainer.adapted), Losses.of(trainer.state.log_history)
     summary = course.figures() | losses.figures() | {"resumed_from": done, "processes": args.world_size}
@@ -90,7 +90,7 @@ def _fit(base: Any, course: Course, args: Any) -> dict[str, Any]:
     return summary
 
 
-class _Watcher(transformers.TrainerCallback):
+class _ProgressCallback(transformers.TrainerCallback):
     """`advance` is None in all processes but the first."""
 
     def __init__(self, out: Path, advance: Callable[[int], None] | None) -> None:

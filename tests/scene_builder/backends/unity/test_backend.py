@@ -64,7 +64,7 @@ def test_an_adapted_home_is_drawn_by_the_embedded_back_end(trial):
 
 
 def test_a_home_made_for_the_embedded_back_end_is_refused(trial):
-    with pytest.raises(SceneInputError, match="Generate one with --backend ai2thor"):
+    with pytest.raises(SceneInputError, match="Generate one with `backend=ai2thor`"):
         trial.backend.load(replace(trial.home, items=(replace(trial.home.items[0], colour="red"),)))
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from scene_builder.backends.unity.process import Unity, UnityFault
-from scene_builder.backends.unity.settings import Settings
+from scene_builder.backends.unity.settings import UnitySettings
 from stand_in.launcher import StandIn
 
 LOOK_AROUND = {"action": "GetReachablePositions"}
@@ -17,7 +17,7 @@ LOOK_AROUND = {"action": "GetReachablePositions"}
 @contextmanager
 def supervised(stand_in, **variables):
     with stand_in.backend(**variables):
-        unity = Unity(Settings.from_environment())
+        unity = Unity(UnitySettings.from_environment())
         try:
             yield unity
         finally:
@@ -62,8 +62,8 @@ def test_unity_runs_on_the_gpu_that_the_worker_was_given(tmp_path):
 WORKER = """
 import os, sys
 from scene_builder.backends.unity.process import Unity
-from scene_builder.backends.unity.settings import Settings
-unity = Unity(Settings.from_environment())
+from scene_builder.backends.unity.settings import UnitySettings
+unity = Unity(UnitySettings.from_environment())
 unity.reset("FloorPlan1")
 print("loaded", flush=True)
 unity.step({"action": "GetReachablePositions"})

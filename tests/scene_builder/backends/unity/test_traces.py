@@ -9,8 +9,8 @@ import pytest
 
 from house_files import outside_data
 from scene_builder.backends.contract import Disagreement
-from scene_builder.backends.unity.replies import Reply
-from scene_builder.backends.unity.scene import Scene
+from scene_builder.backends.unity.replies import UnityReply
+from scene_builder.backends.unity.scene import UnityScene
 from scene_builder.geometry import Box, Camera
 from scene_builder.snapshot import Spot
 from scene_builder.world.actions import Action
@@ -118,7 +118,7 @@ class Recording:
 
     def step(self, action, look=False):
         self.requests.append(action)
-        return Reply.of(self.metadata)
+        return UnityReply.of(self.metadata)
 
 
 def request(scene, action):
@@ -146,11 +146,13 @@ def interactions(traces):
 def test_our_requests_are_the_recorded_ones_and_we_accept_the_recorded_replies(traces):
     for before, after in interactions(traces):
         link = Recording(after["metadata"])
-        assert request(Scene(link, Reply.of(before["metadata"])), after["action"]), after["action"]
+        assert request(UnityScene(link, UnityReply.of(before["metadata"])), after["action"]), after["action"]
         assert link.requests == [{key: value for key, value in after["action"].items() if key != "sequenceId"}]
     assert len(interactions(traces)) == 48
 
 
 def test_a_reply_in_which_nothing_has_changed_is_not_accepted(traces):
     for before, after in interactions(traces):
-        assert not request(Scene(Recording(before["metadata"]), Reply.of(before["metadata"])), after["action"])
+        assert not request(
+            UnityScene(Recording(before["metadata"]), UnityReply.of(before["metadata"])), after["action"]
+        )

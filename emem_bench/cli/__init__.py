@@ -2,8 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from importlib.metadata import distributions
+from configparser import ConfigParser
+from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 import typer
@@ -13,8 +15,9 @@ from emem_agent import InputError
 from emem_bench.cli import output
 from emem_bench.cli.options import with_bare_ray
 
+_GROUP = "emem_bench.commands"
 _RESUME = "What was finished is kept: run the same command again to resume."
-_GROUPS = {"export": "Write a dataset in another form.", "sheet": "Draw a contact sheet."}
+_PARENTS = {"export": "Write a dataset in another form.", "sheet": "Draw a contact sheet."}
 # The order of `--help`, which is that of a first visit. Any other command follows these.
 _FIRST = "demo generate validate stats audit eval report compare view play retrieval train doctor"
 
@@ -27,14 +30,16 @@ class _Command(TyperCommand):
 
 def find_commands() -> dict[str, Callable[..., None]]:
     """Each command's function, by the words that run it, such as `export hf`."""
-    ours = next(iter(distributions(name="emem-bench")), None)  # Reading those of every package would slow each start.
-    tables = ours.entry_points.select(group="emem_bench.commands") if ours else ()
-    if not tables:
+    # importlib.metadata would find the same file, but importing it adds a fifth to every start.
+    files = (file for folder in sys.path for file in Path(folder).glob("emem_bench-*.dist-info/entry_points.txt"))
+    groups = ConfigParser(delimiters="=")
+    groups.read(islice(files, 1), "utf-8")
+    if _GROUP not in groups:
         raise InputError(
             "no commands were found, since emem-bench is not installed or was installed from older code. "
             "In a clone of emem-bench, run: pip install -e ."
         )
-    found = {words: function for table in tables for words, function in table.load().items()}
+    found = {words: function for table in groups[_GROUP].values() for words, function in resolve_name(table).items()}
     return {words: found[words] for words in _FIRST.split() if words in found} | found
 
 
@@ -47,12 +52,12 @@ def program(only: str | None = None) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    groups = {name: typer.Typer(help=purpose, no_args_is_help=True) for name, purpose in _GROUPS.items()}
-    for name, group in groups.items():
-        app.add_typer(group, name=name)
+    parents = {name: typer.Typer(help=purpose, no_args_is_help=True) for name, purpose in _PARENTS.items()}
+    for name, parent in parents.items():
+        app.add_typer(parent, name=name)
     for words, function in find_commands().items():
         first, _, second = words.partition(" ")
-        register = (groups[first] if second else app).command(second or first, cls=_Command, help=function.__doc__)
+        register = (parents[first] if second else app).command(second or first, cls=_Command, help=function.__doc__)
         register(function if only in (None, first) else lambda: None)
     return app
 

@@ -7,9 +7,10 @@ from typing import Protocol
 from PIL.Image import Image
 
 from scene_builder.errors import BackendError
-from scene_builder.geometry import Vector
 from scene_builder.render.scene import Legibility
 from scene_builder.world.home import Home
+from scene_builder.world.kinds import Inventory as Inventory
+from scene_builder.world.kinds import Supply as Supply
 from scene_builder.world.state import State
 
 
@@ -32,17 +33,6 @@ class Capabilities:
     carries_between_rooms: bool  # If not, `adapt` seals a home whose rooms are separate scenes.
     chooses_colours: bool
     repeats_frames: bool
-
-
-@dataclass(frozen=True)
-class Supply:
-    """An object that the simulator has. It is `prominent` if it is large enough to serve as a clue."""
-
-    size: Vector
-    prominent: bool
-
-
-Inventory = Mapping[str, Mapping[str, Supply]]  # By the name of the room where it can be, then by kind.
 
 
 @dataclass(frozen=True)

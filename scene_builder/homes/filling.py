@@ -10,8 +10,8 @@ from scene_builder.errors import UnusableHomeError
 from scene_builder.geometry import Vector
 from scene_builder.homes.resolving import joined, resolved, rug_for
 from scene_builder.homes.settling import settled, sized
-from scene_builder.homes.walls import against, doorways, free_stretches, walls_of
 from scene_builder.world.home import Fixture, Front, Home, Room
+from scene_builder.world.walls import against, doorways, free_stretches, walls_of
 
 # Places with a surface, compartments, and places with a device: what a home must have, and what is aimed for.
 NEEDS = ("surfaces", "compartments", "devices")

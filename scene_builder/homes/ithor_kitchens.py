@@ -8,8 +8,8 @@ from scene_builder.boxes import collides, distance, divided, extent, part, share
 from scene_builder.geometry import Box
 from scene_builder.homes.counters import DEPTH, LONGEST, stretches, without
 from scene_builder.homes.fronts import measured
-from scene_builder.homes.walls import gap_behind, walls_of
 from scene_builder.world.home import Fixture, Room
+from scene_builder.world.walls import gap_behind, walls_of
 
 EVIDENCE = ("Mark", "Drawer", "Cabinet", "Sink", "Toaster", "CoffeeMachine", "Microwave", "StoveBurner", "HousePlant")
 COUNTER_HEIGHTS = (0.75, 1.1)

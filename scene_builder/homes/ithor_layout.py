@@ -11,8 +11,8 @@ from scene_builder.homes.habits import habits, variant_of
 from scene_builder.homes.ithor_kitchens import counters_of, cupboards_of, stove_of
 from scene_builder.homes.ithor_outline import notched, rectangle
 from scene_builder.homes.settling import settled, sized
-from scene_builder.homes.walls import gap_behind, walls_of, with_door
 from scene_builder.world.home import Fixture, Room, RoomKind
+from scene_builder.world.walls import gap_behind, walls_of, with_door
 
 BUILT_HERE = ("Floor", "CounterTop", "Sink", "Cabinet", "Shelf")
 PARTS = ("Drawer", "Cabinet")

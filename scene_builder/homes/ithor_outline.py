@@ -7,8 +7,8 @@ import shapely
 from scene_builder.boxes import collides, extent, facing, part, turned
 from scene_builder.geometry import Box, Point
 from scene_builder.homes.habits import habits
-from scene_builder.homes.walls import gap_behind, outline_of, walls_of
 from scene_builder.world.home import Fixture, Room
+from scene_builder.world.walls import gap_behind, outline_of, walls_of
 
 # The boxes of these reach into walls, or are far larger than the things themselves.
 UNRELIABLE = ("Floor", "Mark", "Toilet", "Bathtub", "BathtubBasin", "Faucet", "ShowerGlass", "ShowerDoor", "HousePlant")

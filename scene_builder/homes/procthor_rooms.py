@@ -14,8 +14,8 @@ from scene_builder.geometry import Box, Point
 from scene_builder.homes.habits import variant_of
 from scene_builder.homes.naming import room_names
 from scene_builder.homes.procthor_schema import HoleRecord, HouseRecord, RoomRecord, WallRecord
-from scene_builder.homes.walls import against, outline_of, walls_of
 from scene_builder.world.home import Room, RoomKind
+from scene_builder.world.walls import against, outline_of, walls_of
 
 # Halls, offices and whatever else later generators have added are furnished as living rooms.
 ROOM_KINDS: dict[str, RoomKind] = {"kitchen": "kitchen", "bedroom": "bedroom", "bathroom": "bathroom"}

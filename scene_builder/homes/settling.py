@@ -11,8 +11,8 @@ from scene_builder.geometry import Box
 from scene_builder.homes.counters import tap_of
 from scene_builder.homes.fronts import fitted
 from scene_builder.homes.habits import habits
-from scene_builder.homes.walls import against, doorways, gap_behind, walls_of
 from scene_builder.world.home import Fixture, Room
+from scene_builder.world.walls import against, doorways, gap_behind, walls_of
 
 FARTHEST_NUDGE = 0.75
 DRESSINGS = ("Blinds", "Curtains")  # These hang over windows.

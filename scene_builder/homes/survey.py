@@ -9,13 +9,13 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from scene_builder.boxes import collides, escapes, extent, gaps, part, rounded, shared, shifted, turned
+from scene_builder.framing import Framer, View, around, solids
 from scene_builder.geometry import Box, Camera
-from scene_builder.homes.framing import Framer, View, around, solids
 from scene_builder.homes.habits import habits
-from scene_builder.homes.walls import walls_of
 from scene_builder.meshes.cabinetry_measures import APPLIANCES, PANEL, TUBS, basin, cavity, opened, panel, tray_floor
 from scene_builder.world.home import Door, Fixture, Front, Motion, Receptacle, Room
 from scene_builder.world.kinds import Support, supports
+from scene_builder.world.walls import walls_of
 
 LARGEST_AREAS = ((1.1, 0.5), (0.8, 0.4), (0.5, 0.3))  # Tried in turn, until one can be framed.
 SMALLEST_AREA = (0.22, 0.15)

@@ -6,11 +6,11 @@ import shapely
 
 from scene_builder.boxes import extent, gaps, part, shared
 from scene_builder.geometry import Box, Vector
-from scene_builder.homes.walls import walls_of
 from scene_builder.meshes.cabinetry_boards import STEEL, WHITE, Finish, bar, board, carved, chosen, grown, shaded
 from scene_builder.meshes.primitives import extrusion, merged, moved
 from scene_builder.render.scene import Material, Mesh
 from scene_builder.world.home import Fixture, Room
+from scene_builder.world.walls import walls_of
 
 # Walls are a skin inside the outline, so that two rooms of one zone each show their own side.
 SKIN = 0.003

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scene_builder.boxes import escapes, part, shifted
+from scene_builder.framing import area_points, hidden
 from scene_builder.geometry import Box, Camera
-from scene_builder.homes.framing import area_points, hidden
 from scene_builder.meshes.cabinetry import body, door_leaf, lining, made_to_measure
 from scene_builder.meshes.cabinetry_measures import opened
 from scene_builder.meshes.shapes import build

@@ -7,11 +7,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from scene_builder.boxes import part
 from scene_builder.geometry import Box, Camera, Point
-from scene_builder.homes.walls import walls_of
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.staging import Staging
 from scene_builder.world.home import Fixture, Home, Room
+from scene_builder.world.walls import walls_of
 
 TILE, CAPTION, COLUMNS = 250, 22, 8
 PAPER, INK, ACCENT = (255, 255, 255), (40, 40, 44), (200, 60, 40)

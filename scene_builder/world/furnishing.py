@@ -9,11 +9,10 @@ from functools import cache
 from importlib.resources import files
 from random import Random
 
-from scene_builder.backends.contract import Inventory, Supply
 from scene_builder.geometry import Vector
 from scene_builder.snapshot import Spot
 from scene_builder.world.home import Home, Item, Receptacle
-from scene_builder.world.kinds import item_kinds, noun
+from scene_builder.world.kinds import Inventory, Supply, item_kinds, noun
 from scene_builder.world.placing import Footprint, footprint, free_spots
 
 _VARIANTS = 4

@@ -1,6 +1,7 @@
 """What is known of each AI2-THOR object type: its noun, and for pickupable ones its size and colours."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -12,6 +13,17 @@ from scene_builder.geometry import Vector
 
 CONTAINER = "Box"  # The one kind of item that holds another.
 CONTAINER_FLOOR = 0.02  # Height of its inner floor, in metres.
+
+
+@dataclass(frozen=True)
+class Supply:
+    """An object that the simulator has. It is `prominent` if it is large enough to serve as a clue."""
+
+    size: Vector
+    prominent: bool
+
+
+Inventory = Mapping[str, Mapping[str, Supply]]  # By the name of the room where it can be, then by kind.
 
 
 @dataclass(frozen=True)

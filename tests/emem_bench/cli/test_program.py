@@ -19,7 +19,7 @@ def test_help_lists_the_commands_of_every_package_in_order(cli):
 
 def test_an_install_from_before_the_entry_points_says_how_to_mend_it(cli, tmp_path):
     (tmp_path / "emem_bench-0.1.0.dist-info").mkdir()
-    (tmp_path / "emem_bench-0.1.0.dist-info/METADATA").write_text("Name: emem-bench\nVersion: 0.1.0\n")
+    (tmp_path / "emem_bench-0.1.0.dist-info/entry_points.txt").write_text("[console_scripts]\n")
     done = cli("stats", "data", env=os.environ | {"PYTHONPATH": f"{tmp_path}:{os.getenv('PYTHONPATH', '')}"})
     assert done.returncode == 2 and "pip install -e ." in done.stderr and "Traceback" not in done.stderr
 

@@ -112,6 +112,15 @@ def test_sampled_replies_depend_on_the_seed_and_not_on_other_threads(qwen):
     assert says(load(qwen, temperature=1, seed=1), prompts[0]) != alone[0]
 
 
+@pytest.mark.parametrize("narrow", [{"top_k": 1}, {"top_p": 0.0001}, {"min_p": 1}])
+def test_sampling_options_narrow_the_choice(qwen, narrow):
+    assert says(load(qwen, temperature=1, **narrow)) == says(load(qwen)) != says(load(qwen, temperature=1))
+
+
+def test_a_repetition_penalty_applies_without_sampling(qwen):
+    assert says(load(qwen, repetition_penalty=0.1)) != says(load(qwen))
+
+
 def test_a_checkpoint_s_own_sampling_is_ignored(qwen, copy):
     path = copy / "generation_config.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"do_sample": True, "repetition_penalty": 0.1}))

@@ -8,7 +8,9 @@ import pickle
 import sys
 import threading
 import types
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import entry_points
@@ -20,7 +22,7 @@ from emem_agent.errors import InputError
 from emem_agent.fingerprints import fingerprint
 
 _LOADING = threading.Lock()
-_RECEIVED: dict[str, "Plugin"] = {}
+_RECEIVED: ContextVar["Plugin | None"] = ContextVar("received", default=None)
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,14 @@ class Plugin:
             raise InputError(f"{self.name}: {origin} has no class {attribute!r}.{suggest(attribute, classes)}")
         return getattr(module, attribute)
 
-    def receive(self) -> None:
-        """In a worker: makes `find_plugin` answer this name with this source, whatever the disk holds."""
-        _RECEIVED[self.name] = self
+    @contextmanager
+    def received(self) -> Iterator[None]:
+        """Inside it, `find_plugin` answers this name with this source, whatever a worker's disk holds."""
+        token = _RECEIVED.set(self)
+        try:
+            yield
+        finally:
+            _RECEIVED.reset(token)
 
     def build(self, context: Context) -> Any:
         make = self.load()
@@ -89,7 +96,7 @@ class Plugin:
     def __reduce__(self) -> tuple[Any, ...]:
         """Plain pickling would send only the name of a class from a prompt or a notebook."""
         if self.maker is None:
-            return Plugin, (self.name, self.target, self.source)
+            return type(self), (self.name, self.target, self.source)
         import cloudpickle
 
         try:
@@ -150,8 +157,8 @@ def find_plugin(
     An entry point takes the place of a built-in name only if that is among the `outranked`.
     """
     origin, colon, _ = name.rpartition(":")
-    if name in _RECEIVED:
-        plugin = _RECEIVED[name]
+    if (received := _RECEIVED.get()) and received.name == name:
+        plugin = received
     elif origin.endswith(".py"):
         try:
             plugin = Plugin(name, name, Path(origin).read_text("utf-8-sig"))

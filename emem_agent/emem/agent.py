@@ -60,6 +60,10 @@ class EMem:
             raise InputError("`agent=emem`: its rules cannot read frames. Give `model`, or use `track=captioned`.")
 
     @staticmethod
+    def variant(has_model: bool) -> str:
+        return "" if has_model else "rule-driven"
+
+    @staticmethod
     def default_track(has_model: bool) -> Track:
         return "vision" if has_model else "captioned"
 

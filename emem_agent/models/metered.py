@@ -79,6 +79,7 @@ class MeteredModel:
             prompt="\n".join(p if isinstance(p, str) else f"[image {p.width}x{p.height}]" for p in prompt.parts),
             reply=reply.text,
             repair=repair,
+            images=len(prompt_images(prompt)),
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
         )

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from emem_eval.api import evaluate, generate, open_dataset
+    from emem_eval.api import evaluate, generate, open_dataset, run_episode
 
-__all__ = ["evaluate", "generate", "open_dataset"]
+__all__ = ["evaluate", "generate", "open_dataset", "run_episode"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,20 +1,27 @@
-"""`generate` and `eval` as Python functions. Their arguments are the commands' options, with the same defaults."""
+"""`generate` and `eval` as Python functions, with the commands' options and defaults, and one episode by itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from emem_agent import InputError, Track
+from emem_agent import Agent, InputError, Track
+from emem_agent.models import MeteredModel
 from emem_bench.datasets import generation
 from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.env.contract import Episode
 from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.storage.config import settle
 from emem_bench.suites.standard.recipe import Recipe
 from emem_eval.runner import evaluation
-from emem_eval.runner.campaign import read_campaign
+from emem_eval.runner.job import play_episode
+from emem_eval.runner.registry import resolve
 from emem_eval.runner.resources import Resources
+from emem_eval.runner.settings import Evaluation
+from emem_eval.runner.survey import RunSetup, client_of
+from emem_eval.runner.tracing import TraceLog
+from emem_eval.scoring.results import Result
 
-__all__ = ["evaluate", "generate", "open_dataset"]
+__all__ = ["evaluate", "generate", "open_dataset", "run_episode"]
 
 
 def generate(
@@ -43,7 +50,7 @@ def generate(
 
 def evaluate(
     dataset: Dataset | Path | str,
-    agent: str,
+    agent: str | Callable[..., Agent],
     out: Path | str,
     *,
     track: Track | None = None,
@@ -63,21 +70,60 @@ def evaluate(
     ray: bool | str = False,
     gpu_share: float | None = None,
     timeout: float | None = None,
+    one_twin: bool = False,
 ) -> dict[str, Any]:
     """Runs `agent` on what `out` still lacks, and gives what `eval --json` prints.
 
-    Check `complete` in it: a run that has stopped short is resumed by the same call. Raises `InputError` for a wrong
-    argument.
+    `agent` is a name, a class, or a function that makes an agent. The last two run in this process, unless `workers` or
+    `ray` is given. Check `complete` in the summary: a run that has stopped short is resumed by the same call. Raises
+    `InputError` for a wrong argument.
     """
-    if not isinstance(agent, str):
-        raise InputError('agent: workers load it by name, so give "module:Class" or "file.py:Class", not the class')
+    if _is_instance(agent):
+        raise InputError(
+            f"`agent`: each episode needs a new agent, so give the class {type(agent).__name__} or a function that "
+            "makes one. `run_episode` takes an instance."
+        )
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
-    given |= {"options": dict(options or {}), "limit": limit, "episodes": episodes, "families": families}
+    given |= {"options": options, "limit": limit, "episodes": episodes, "families": families, "one_twin": one_twin}
     given |= {"token_cap": token_cap, "task_steps": task_steps, "backend": backend, "renderer": renderer}
-    (asked,) = read_campaign(None, given).values()
-    opened = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+    asked, opened = settle(Evaluation, None, given), dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
     executor = Resources(workers, threads, _address(ray), gpu_share, timeout).executor(opened, asked)
     return evaluation.evaluate(opened, asked, out, executor)
+
+
+def run_episode(
+    agent: Agent | str | Callable[..., Agent],
+    episode: Episode,
+    track: Track | None = None,
+    *,
+    reraise: bool = False,
+    model: str | None = None,
+    base_url: str | None = None,
+    memory: str | None = None,
+    options: Mapping[str, str | float | bool] | None = None,
+    task_steps: int | None = None,
+    backend: str | None = None,
+    renderer: str | None = None,
+) -> list[Result]:
+    """Plays one episode in this process, and gives a result for each task. Nothing is stored.
+
+    `agent` is an instance, or anything that `evaluate` takes. What it raises is scored as in a run, or with `reraise`
+    is let out.
+    """
+    if not hasattr(episode, "begin"):
+        raise InputError(f"`episode`: give one of `dataset.episodes()`, not a {type(episode).__name__}")
+    if (made := _is_instance(agent)) and (model or memory or options):
+        raise InputError("`agent`: an instance is already made, so give its class with `model`, `memory` or `options`")
+    given: dict[str, Any] = {"agent": (lambda: agent) if made else agent, "track": track, "options": options}
+    given |= {"model": model, "base_url": base_url, "memory": memory, "task_steps": task_steps}
+    asked, trace = settle(Evaluation, None, given | {"backend": backend, "renderer": renderer}), TraceLog()
+    setup = RunSetup(resolve(asked), asked.backend or "embedded", asked.renderer, asked.task_steps)
+    metered = MeteredModel(client_of(spec), trace=trace) if (spec := setup.entrant.model) else None
+    return [result for result, _ in play_episode(setup, episode, metered, trace, reraise=reraise)]
+
+
+def _is_instance(agent: object) -> bool:
+    return isinstance(agent, Agent) and not isinstance(agent, type)
 
 
 def _address(ray: bool | str) -> str | None:

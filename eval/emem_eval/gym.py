@@ -1,22 +1,21 @@
 """The benchmark as a Gymnasium environment: `gymnasium.make("emem_eval.gym:EMemBench-v0", dataset=FOLDER)`."""
 
 import string
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from emem_agent import InputError, Step, Track
+from emem_agent import InputError, Step, Task, Track
 from emem_agent.extras import require
 from emem_bench.datasets.dataset import Dataset, open_dataset
-from emem_bench.env.contract import Environment, pair_of
+from emem_bench.env.contract import Environment, Episode, pair_of
 from emem_bench.env.opening import open_environment
-from emem_bench.suites.standard.episode import StandardEpisode
-from emem_eval.runner.campaign import read_campaign
-from emem_eval.runner.preparation import backend_of
-from emem_eval.runner.selection import select
+from emem_bench.storage.config import settle
+from emem_eval.runner.selection import has_lives, select
+from emem_eval.runner.settings import Evaluation
 from emem_eval.scoring.results import Result
 from scene_builder.backends import open_backend
 from scene_builder.render.scene import FRAME_SIZE
@@ -34,10 +33,10 @@ _LONGEST_ACTION = 200
 
 
 class EMemBench(gymnasium.Env[Observation, str]):
-    """An episode plays its history one step at a time, whatever the action, and then sets its task.
+    """An episode plays its history one step at a time, whatever the action, and sets each task when it is due.
 
-    `steps_left` is 0 and `instruction` empty until the task starts. The reward is 1 at the end of a success, and else
-    0. `reset` draws an episode by its seed, or takes `options={"episode": ID}` with one of `episodes`.
+    `steps_left` is 0 and `instruction` empty outside a task. The reward is 1 at the end of a task that succeeds, and
+    else 0. `reset` draws an episode by its seed, or takes `options={"episode": ID}` with one of `episodes`.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
@@ -55,25 +54,27 @@ class EMemBench(gymnasium.Env[Observation, str]):
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode: give rgb_array or None, not {render_mode!r}")
         given = {"agent": "gym", "track": track, "task_steps": task_steps, "backend": backend, "renderer": renderer}
-        (self._asked,) = read_campaign(None, given).values()
+        self._asked = settle(Evaluation, None, given)
         self._track = self._asked.track or "vision"
         self._dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
-        self._backend = open_backend(backend_of(self._dataset, self._asked), self._asked.renderer)
-        self.episodes, self.render_mode = select(self._dataset, self._asked), render_mode
-        self._playing: tuple[StandardEpisode, Environment, Iterator[Step]] | None = None
+        self._backend = open_backend(self._asked.backend_for(self._dataset), self._asked.renderer)
+        self.episodes, self.render_mode = list(select(self._dataset, self._asked)), render_mode
+        self._playing: Generator[Observation, str, None] | None = None
+        self._ended: Result | None = None
         self._now: Step | None = None
 
         def text() -> spaces.Text:
             return spaces.Text(_LONGEST_TEXT, min_length=0, charset=_CHARACTERS)
 
         texts = ["room", "action", "feedback", "speech", "instruction", "holding", "actions"]
+        texts += ["place", "time", "speaker", "asker"] if has_lives(self._dataset) else []
         parts: dict[str, spaces.Space[Any]] = {name: text() for name in texts}
         parts |= {"ok": spaces.Discrete(2), "steps_left": spaces.Discrete(self._asked.task_steps + 1)}
         if self._track == "vision":
             parts["image"] = spaces.Box(0, 255, (FRAME_SIZE, FRAME_SIZE, 3), np.uint8)
         else:
             parts["seen"] = text()
-        self.observation_space = spaces.Dict(parts)
+        self._texts, self.observation_space = [*texts, *parts.keys() & {"seen"}], spaces.Dict(parts)
         self.action_space = spaces.Text(_LONGEST_ACTION, min_length=0, charset=_CHARACTERS)
 
     def reset(
@@ -86,41 +87,55 @@ class EMemBench(gymnasium.Env[Observation, str]):
         episode, backend = self._dataset.episode(name), self._backend
         frames = self._dataset.frames_for(pair_of(name), backend.name, backend.renderer)
         environment = open_environment(episode, backend, self._track, task_steps=self._asked.task_steps, frames=frames)
-        self._playing, self._now = (episode, environment, environment.history()), None
-        return self.step("")[0], {}
+        self._playing, self._last = self._play(episode, environment), episode.tasks[-1].id
+        return next(self._playing), {}
 
     def step(self, action: str) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if self._playing is None or self._playing[1].ending:
+        if self._playing is None:
             raise gymnasium.error.ResetNeeded("no episode is in progress: call reset()")
-        episode, environment, history = self._playing
-        if (now := next(history, None)) is None:
-            environment.act(action)
-            now = environment.task().now
-        self._now = now
-        if now.index == len(episode.history.steps) - 1:
-            next(history, None)  # The task is set on the history's last step, as it is for `act`.
-        observation = self._observe(now, environment if now.index >= len(episode.history.steps) - 1 else None)
-        if not environment.ending:
+        self._ended = None
+        observation = self._playing.send(action)
+        if (result := self._ended) is None:
             return observation, 0.0, False, False, {}
-        result = Result.of(episode, environment.ending, moves=environment.moves)
-        scores = {name: getattr(result, name) for name in ("success", "goal_reached", "memory_error", "ending")}
+        if terminated := result.task == self._last:
+            self._playing = None
+        info = {name: getattr(result, name) for name in ("success", "goal_reached", "memory_error", "ending")}
+        info |= {"episode_id": result.episode, "task_id": result.task}
         # The limit on steps is part of the task, and is observed, so it terminates rather than truncates.
-        return observation, float(result.success), True, False, scores | {"episode_id": episode.id}
+        return observation, float(result.success), terminated, False, info
 
     def render(self) -> Any:
         return _pixels(self._now) if self.render_mode and self._now else None
 
-    def _observe(self, step: Step, tasked: Environment | None) -> Observation:
-        task = tasked.task() if tasked else None
-        texts = {"room": step.room, "action": step.action, "feedback": step.feedback, "speech": step.speech}
-        texts["instruction"] = task.instruction if task else ""
-        texts["holding"] = (task and task.holding) or ""
-        texts["actions"] = "\n".join(task.actions if task else ())
-        if self._track == "captioned":
-            texts["seen"] = "\n".join(map(str, step.seen))
-        observation: Observation = {name: _in_space(text) for name, text in texts.items()}
+    def _play(self, episode: Episode, environment: Environment) -> Generator[Observation, str, None]:
+        """A history step is held back until the next is known, since a task may be set on it, as it is for `act`."""
+        for key in episode.tasks:
+            held: tuple[Step, Observation] | None = None
+            for step in environment.history():
+                if held:
+                    self._now = held[0]
+                    yield held[1]
+                held = step, self._observe(step)
+            if held and held[0].index != environment.task().now.index:
+                self._now = held[0]
+                yield held[1]
+            while not environment.ending:
+                self._now = (task := environment.task()).now
+                environment.act((yield self._observe(task.now, task)))
+            self._ended = Result.of(episode, key, environment.ending, moves=environment.moves)
+        self._now = (task := environment.task()).now
+        yield self._observe(task.now, task)
+
+    def _observe(self, step: Step, task: Task | None = None) -> Observation:
+        texts = {name: getattr(step, name) for name in ("room", "place", "action", "feedback", "speech", "speaker")}
+        texts |= {"time": step.time.isoformat() if step.time else "", "seen": "\n".join(map(str, step.seen))}
+        if task:
+            texts |= {"instruction": task.instruction, "holding": task.holding or "", "asker": task.speaker}
+            texts["actions"] = "\n".join(task.actions)
+        observation: Observation = {name: _in_space(texts.get(name, "")) for name in self._texts}
         observation |= {"ok": np.int64(step.ok), "steps_left": np.int64(task.steps_left if task else 0)}
-        return observation | ({"image": _pixels(step)} if self._track == "vision" else {})
+        image = _pixels(step) if self._track == "vision" or self.render_mode else None  # Before a life's frame passes.
+        return observation | ({"image": image} if self._track == "vision" else {})
 
 
 def _pixels(step: Step) -> NDArray[np.uint8]:

@@ -9,6 +9,7 @@ import emem_eval
 from emem_agent import InputError
 from emem_eval.runner.registry import resolve
 from emem_eval.runner.settings import Evaluation
+from odd_agents import Quitter
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
 
@@ -62,12 +63,13 @@ def test_an_entry_point_is_found_and_suggested(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"agent": dict}, "file.py:Class"),
-        ({"workers": 0}, "--workers"),
-        ({"limit": 1}, "--limit"),
-        ({"gpu_share": 0.5}, "needs --ray"),
+        ({"agent": dict}, "has no observe or act method"),
+        ({"agent": Quitter()}, "give the class Quitter"),
+        ({"workers": -1}, "`workers`"),
+        ({"limit": 1}, "`limit`"),
+        ({"gpu_share": 0.5}, "needs `ray`"),
         ({"gpu_share": 1.5, "ray": True}, "whole number"),
-        ({"token_cap": 5}, "needs --model"),
+        ({"token_cap": 5}, "needs `model`"),
     ],
 )
 def test_a_wrong_argument_is_named(dataset, tmp_path, arguments, message):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from emem_agent import Prompt
 from emem_agent.actor import Plan
+from emem_agent.baselines import NoMemory
 
 
 class Quitter:
@@ -15,6 +16,10 @@ class Quitter:
 
     def act(self, task):
         return "done"
+
+
+class Heir(NoMemory):
+    pass
 
 
 class Raiser(Quitter):

@@ -28,7 +28,7 @@ def evaluate(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="emem, full-context, retrieve, no-memory, random, oracle, module:Class or file.py:Class.",
+            help="emem, full-context, retrieve, no-memory, random, oracle, module:Class, file.py:Class, or http://HOST:PORT.",
         ),
     ] = None,
     track: Annotated[
@@ -47,6 +47,9 @@ def evaluate(
         list[str] | None, typer.Option(metavar="ID", help="Only this episode and its twin; repeatable.")
     ] = None,
     family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this family; repeatable.")] = None,
+    one_twin: Annotated[
+        bool, typer.Option("--one-twin", help="Play one twin of each pair, drawn by lot. There is no pair success.")
+    ] = False,
     token_cap: Annotated[
         int | None, typer.Option(metavar="N", help="Stop once the run has spent N tokens. A higher cap resumes it.")
     ] = None,
@@ -79,7 +82,7 @@ def evaluate(
     from emem_eval.runner import evaluation
     from emem_eval.runner.campaign import read_campaign
     from emem_eval.runner.estimate import estimate
-    from emem_eval.runner.preparation import terms_of
+    from emem_eval.runner.preparation import setup_of
     from emem_eval.runner.resources import Resources
     from emem_eval.runner.selection import select
 
@@ -88,13 +91,14 @@ def evaluate(
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
     given |= {"options": key_values(option), "limit": limit, "episodes": episode, "families": family}
     given |= {"token_cap": token_cap, "backend": backend, "task_steps": task_steps, "renderer": renderer}
+    given["one_twin"] = one_twin or None
     campaign, resources = read_campaign(config, given), Resources(workers, threads, ray, gpu_share, timeout)
     opened, runs = open_dataset(dataset), {}
     for name, asked in campaign.items():  # A mistake in the last run must not wait for the others to end.
         with _naming(name):
-            entrant = terms_of(opened, asked).entrant
+            entrant = setup_of(opened, asked).entrant
             select(opened, asked)
-        if not (asked.track or entrant.is_built_in or entrant.model):
+        if entrant.needs_frames and not (asked.track or entrant.model):
             warn("On the vision track, which is the default, `step.seen` is empty. --track captioned fills it.")
     if out and "" not in campaign and (out / "run.json").exists():
         raise InputError(f"--out: {out} holds a run, and {config} lists several. Choose a new folder.")
@@ -166,7 +170,9 @@ def _print_estimate(estimate: dict[str, Any], name: str) -> None:
         )
         for level in ("least", "likely", "most")
     ]
-    title = f"{name and name + ': '}{estimate['agent']}: {estimate['episodes']} episodes, {estimate['at_once']} at once"
+    size = f"{estimate['histories']} episodes"
+    size += f" with {estimate['episodes']} tasks" if estimate["episodes"] != estimate["histories"] else ""
+    title = f"{name and name + ': '}{estimate['agent']}: {size}, {estimate['at_once']} at once"
     print_table(title, ["estimate", "calls", "tokens in", "tokens out", "time", "cost"], rows)
     if estimate["finished"]:
         say(f"\n`likely` is scaled from the {estimate['finished']} episodes that are finished.")
@@ -179,21 +185,28 @@ def _print_estimate(estimate: dict[str, Any], name: str) -> None:
 
 def _print_scores(summary: dict[str, Any], run: str) -> None:
     metrics = list(summary["mean"])
-    groups = {**summary["families"], "mean": summary["mean"] | {"episodes": summary["episodes"]}}
-    rows = [(name, row["episodes"], *(percent(row[metric]) for metric in metrics)) for name, row in groups.items()]
+    senses = {sense: summary[sense] for sense in ("seen", "told") if sense in summary}
+    groups = {**summary["families"], **senses, "mean": summary["mean"] | {"episodes": summary["episodes"]}}
+    rows = [(name, row.get("episodes", ""), *(percent(row[one]) for one in metrics)) for name, row in groups.items()]
     title = f"{summary['agent']}, in %: {summary['track']} track, {summary['backend']} back end, {summary['renderer']}"
     print_table(
         f"{run}: {title}" if run else title,
-        ["family", "episodes", *(metric.replace("_", " ") for metric in metrics)],
+        ["family", "tasks" if senses else "episodes", *(metric.replace("_", " ") for metric in metrics)],
         rows,
     )
     say("\nEndings: " + ", ".join(f"{name} {count}" for name, count in summary["endings"].items() if count))
     if (evidence := summary["evidence"])["recall"] is not None:
         say(f"Evidence: recall {percent(evidence['recall'])}%, precision {percent(evidence['precision'])}%")
+    if summary["respelled_actions"]:
+        say(f"Respelled actions: {summary['respelled_actions']:,}")
+    if summary["lost_writes"]:
+        say(f"Lost writes: {summary['lost_writes']:,}")
+    if (kept := summary["kept_bytes"])["most"] is not None:
+        say(f"Kept: {kept['mean']:,.0f} bytes at a task on average, {kept['most']:,} at most")
     if (usage := summary["usage"])["calls"]:
         say(
             f"Model: {usage['calls']:,} calls, {usage['prompt_tokens']:,} tokens in, "
-            f"{usage['completion_tokens']:,} out, "
+            f"{usage['completion_tokens']:,} out, {summary['frames_sent']:,} frames, "
             f"{usage['seconds'] / usage['calls']:.2f} s a call, {usage['unreadable']} unreadable replies"
         )
     if (spent := summary["spent"])["calls"] != usage["calls"]:
@@ -208,9 +221,14 @@ def _report_trouble(summary: dict[str, Any], out: Path) -> None:
 
     troubled = [result for result in Run(out).results().values() if result.message and result.ending != "gave_up"]
     for (ending, message), count in Counter((r.ending, r.message) for r in troubled).most_common(_MESSAGES_SHOWN):
-        warn(f"{count} of {summary['episodes']} episodes ended in {ending}: {message}")
+        unit = "tasks" if "seen" in summary else "episodes"
+        warn(f"{count} of {summary['episodes']} {unit} ended in {ending}: {message}")
     if troubled:
         warn(f"They count as failures. Their traces are in {out / 'traces'}.")
+    if summary["lost_writes"]:
+        warn(f"{summary['lost_writes']:,} writes to memory were lost. The `lost_write` events in the traces say why.")
+    if summary["dropped"]:
+        warn(f"The server refused these fields, so they were dropped: {', '.join(summary['dropped'])}.")
     if not summary["complete"]:
         reason = f": {summary['stopped']}" if summary["stopped"] else ""
         warn(f"The run is incomplete{reason}. What was finished is kept: run the same command again to resume.")

@@ -10,7 +10,7 @@ import typer
 
 from emem_agent import InputError
 from emem_bench.cli.options import DatasetArgument, Json, Ray, Workers, executor
-from emem_bench.cli.output import print_json, print_table, say, warn
+from emem_bench.cli.output import as_flags, print_json, print_table, say, warn
 
 Format = Annotated[
     str, typer.Option("--format", metavar="text|markdown|latex|csv|json", help="What goes to standard output.")
@@ -41,6 +41,7 @@ def report(
 
     form = _format(form, as_json)
     figures = report(runs, dataset=dataset, shared=shared)
+    figures["notes"] = list(map(as_flags, figures["notes"]))
     if out:
         _write(figures, out, plots=not no_plots)
     _show(figures, form)
@@ -88,12 +89,12 @@ def view(
     import webbrowser
 
     from emem_bench.storage.config import settle
-    from emem_eval.viewer.site import Viewing, write_site
+    from emem_eval.viewer.site import ViewSettings, write_site
 
     if every and limit is not None:
         raise InputError("--all and --limit contradict each other")
     given = {"limit": limit, "every": every, "episodes": episode, "families": family, "failed": failed}
-    asked = settle(Viewing, None, given | {"dataset": dataset, "backend": backend, "renderer": renderer})
+    asked = settle(ViewSettings, None, given | {"dataset": dataset, "backend": backend, "renderer": renderer})
     made = write_site(source, asked, out or Path("views", Path(source).resolve().name), executor(workers, ray=ray))
     address = Path(made["page"]).resolve().as_uri()
     if as_json:
@@ -135,7 +136,7 @@ def play(
     from emem_bench.datasets.dataset import open_dataset
     from emem_bench.storage.config import settle
     from emem_eval.reports.report import report
-    from emem_eval.viewer.play import Playing, sit_down
+    from emem_eval.viewer.play import PlaySettings, open_session
     from emem_eval.viewer.play_server import serve
 
     def announce(address: str) -> None:
@@ -145,11 +146,11 @@ def play(
 
     given = {"player": player, "limit": limit, "episodes": episode, "families": family, "track": track}
     given |= {"from_memory": from_memory, "task_steps": task_steps, "backend": backend, "renderer": renderer}
-    asked = settle(Playing, None, given)
+    asked = settle(PlaySettings, None, given)
     out = out or Path("runs", f"play-{asked.player}")
-    with sit_down(open_dataset(dataset), asked, out) as sitting:
-        if not sitting.finished:
-            serve(sitting, port, announce)
+    with open_session(open_dataset(dataset), asked, out) as session:
+        if not session.finished:
+            serve(session, port, announce)
     warn(f"The run is in {out}. To play more, raise --limit.")
     _show(report([out]), "json" if as_json else "text")
 

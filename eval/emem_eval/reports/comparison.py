@@ -8,10 +8,11 @@ from typing import Any
 from emem_agent import InputError
 from emem_bench.storage.folder import read_manifest
 from emem_eval.dialogue.results import KIND, PairedQuery, is_retrieval_run, pair_runs
-from emem_eval.reports.report import by_family, caveats, scores_of
+from emem_eval.reports.report import caveats, clustered_by
 from emem_eval.reports.runs import on_shared_episodes, open_runs
 from emem_eval.scoring.intervals import Score, difference, mcnemar, mean_of
-from emem_eval.scoring.results import METRICS, Result
+from emem_eval.scoring.results import Result
+from emem_eval.scoring.scores import METRICS, by_family, scores_of
 
 _RETRIEVAL_METRICS = ("ndcg@10", "recall@3", "recall@10", "all_recall@10")
 _TIE = 1e-12
@@ -45,7 +46,7 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
         return _contrast(scores, scores_of(other, name)) if (scores := scores_of(one, name)) else None
 
     if contrast(ours, theirs, metric) is None:
-        raise InputError(f"--metric {metric}: the runs share no whole pair")
+        raise InputError(f"`metric={metric}`: the runs share no whole pair")
     families = by_family(theirs)
     return {
         "first": runs[0].title,
@@ -54,7 +55,7 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
         "complete": not any(run.unsettled for run in runs),
         "notes": notes,
         "episodes": len(ours),
-        "clustered_by": "home",
+        "clustered_by": clustered_by(ours),
         "metric": metric,
         "mean": {name: contrast(ours, theirs, name) for name in METRICS},
         "families": {name: contrast(group, families[name], metric) for name, group in by_family(ours).items()},
@@ -105,7 +106,7 @@ def _retrieval_label(settings: dict[str, Any]) -> str:
 
 def _check(metric: str, known: Sequence[str]) -> None:
     if metric not in known:
-        raise InputError(f"--metric: these runs have no {metric!r}. They have {', '.join(known)}.")
+        raise InputError(f"`metric`: these runs have no {metric!r}. They have {', '.join(known)}.")
 
 
 def _contrast(ours: Sequence[Score], theirs: Sequence[Score]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from emem_eval.reports.tables import Document, Figures, Table, comparison_document, report_document
-from emem_eval.scoring.results import METRICS
+from emem_eval.scoring.scores import METRICS
 
 SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "json": "json"}
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -11,13 +12,14 @@ from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatte
 
 from emem_bench.storage.files import replacing
 from emem_eval.reports.formats import one_line
-from emem_eval.reports.runs import Terms
+from emem_eval.reports.runs import Conditions
 from emem_eval.reports.tables import Figures
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555")
 _MARKERS, _HATCHES = "osD^vPX", ("", "//", "..", "xx")
 _INK, _FAINT = "#1d2330", "#5d6675"
+_LEVEL_NAMES = 6  # More would overlap.
 _SUFFIXES = ("png", "pdf")
 
 
@@ -49,7 +51,7 @@ def _figure(report: Figures, draw: Callable[[Axes, Figures], None]) -> Figure:
     axes.grid(axis="y", color="#e4e6ea")
     axes.spines[["top", "right"]].set_visible(False)
     caveat = "" if report["same_episodes"] else "\nThe runs cover DIFFERENT EPISODES"
-    axes.set_title(one_line(str(Terms(**report["terms"]))) + caveat, loc="left", color=_FAINT, size=8.5)
+    axes.set_title(one_line(str(Conditions(**report["terms"]))) + caveat, loc="left", color=_FAINT, size=8.5)
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
@@ -70,7 +72,8 @@ def _families(axes: Axes, report: Figures) -> None:
     starts = [place - 0.45 for place in range(len(chances))]
     ends = [start + 0.9 for start in starts]
     axes.hlines(list(chances.values()), starts, ends, color=_INK, ls="--", lw=1, label="guessing")
-    axes.set_xticks(range(len(chances)), [one_line(name) for name in chances])
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(chances) > _LEVEL_NAMES else {}
+    axes.set_xticks(range(len(chances)), [one_line(name) for name in chances], **slant)
 
 
 def _clue_age(axes: Axes, report: Figures) -> None:
@@ -84,7 +87,7 @@ def _clue_age(axes: Axes, report: Figures) -> None:
         _points(axes, n, _label(run), ages, rates, [point["interval"] for point in points])
     ages, chances = ([point[name] for point in widest] for name in ("median_age", "guessing"))
     axes.plot(ages, chances, "--" if len(ages) > 1 else "_", color=_INK, lw=1, markersize=24, label="guessing")
-    axes.set_xlabel("Steps since the deciding clue (medians of groups of episodes)")
+    axes.set_xlabel("Steps since the deciding clue (medians of groups of tasks)")
 
 
 def _tokens(axes: Axes, report: Figures) -> None:
@@ -96,7 +99,7 @@ def _tokens(axes: Axes, report: Figures) -> None:
             axes.axhline(rate, color=_colour(n), lw=1.2, ls=":", label=f"{_label(run)}: no tokens")
     spent = [tokens for run in report["runs"] if (tokens := _tokens_of(run))]
     axes.axhline(report["guessing"]["mean"], color=_INK, lw=1, ls="--", label="guessing")
-    axes.set(xscale="log", xlim=(min(spent) / 3.2, max(spent) * 3.2), xlabel="Tokens for each episode, in and out")
+    axes.set(xscale="log", xlim=(min(spent) / 3.2, max(spent) * 3.2), xlabel="Tokens for each task, in and out")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     if max(spent) < 100 * min(spent):

@@ -1,8 +1,7 @@
 """The figures of a report, as one JSON object. Tables and plots are drawn from nothing else."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -11,10 +10,11 @@ from emem_agent import InputError
 from emem_agent.models import Usage
 from emem_eval.reports.failures import CAUSES, causes_in
 from emem_eval.reports.runs import OpenRun, dataset_of, on_shared_episodes, open_runs
-from emem_eval.scoring.intervals import Score, mean_of, rate
-from emem_eval.scoring.results import METRICS, Result, summarise
+from emem_eval.scoring.intervals import Score, rate
+from emem_eval.scoring.results import Result
+from emem_eval.scoring.scores import METRICS, average, by_twins, rates, scores_of, summarise
 
-_FEW_HOMES = 10
+_FEW_CLUSTERS = 10
 _AGE_GROUPS = 5
 _LEAST_IN_AGE_GROUP = 16
 
@@ -28,7 +28,7 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
             runs = on_shared_episodes(runs)
             notes.append(f"Only the {len(runs[0].results)} episodes that all runs have are scored.")
         else:
-            notes.append("The runs cover DIFFERENT EPISODES. To score all on those that they share, give --shared.")
+            notes.append("The runs cover DIFFERENT EPISODES. To score all on those that they share, give `shared`.")
     causes: Sequence[Mapping[str, str] | None]
     try:
         causes = causes_in(runs, dataset_of(runs[0], dataset))
@@ -44,7 +44,8 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
         "complete": not any(run.unsettled for run in runs),
         "same_episodes": all(len(run.results) == len(everything) for run in runs),
         "notes": [*caveats(runs), *notes],
-        "guessing": _guessing(everything),
+        "clustered_by": clustered_by(everything),
+        "guessing": _guessing(summarise(everything)),
         "runs": [_figures(run, found, ages) for run, found in zip(runs, causes, strict=True)],
     }
 
@@ -52,66 +53,50 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
 def caveats(runs: Sequence[OpenRun]) -> list[str]:
     notes = [run.shortfall for run in runs if run.shortfall]
     for run in runs:
-        if lone := sum(count == 1 for count in Counter(result.pair for result in run.results.values()).values()):
+        if lone := sum(len(twins) == 1 for twins in by_twins(run.results.values())):
             notes.append(f"Pair success leaves out the episodes of {run.label} that are scored without a twin: {lone}.")
-    if (homes := min(len({result.home for result in run.results.values()}) for run in runs)) < _FEW_HOMES:
-        notes.append(f"The intervals are rough, since the homes number only {homes}.")
-    if len(versions := sorted({run.version for run in runs})) > 1:
+        if run.manifest.served_by:
+            notes.append(f"The server of {run.label} gave its model's name as {' and '.join(run.manifest.served_by)}.")
+        if run.manifest.dropped:
+            dropped = ", ".join(run.manifest.dropped)
+            notes.append(f"The server of {run.label} refused these fields, so they were dropped: {dropped}.")
+    if (count := min(len({result.cluster for result in run.results.values()}) for run in runs)) < _FEW_CLUSTERS:
+        clusters = "homes" if clustered_by(list(runs[0].results.values())) == "home" else "pairs of twin lives"
+        notes.append(f"The intervals are rough, since the {clusters} number only {count}.")
+    if len(versions := sorted({run.manifest.settings.version for run in runs})) > 1:
         notes.append(f"The runs were made by different versions of emem-bench: {', '.join(versions)}.")
+    if len({run.manifest.settings.scoring_rules for run in runs}) > 1:
+        notes.append(
+            "The runs were scored by DIFFERENT RULES, so the same replies may have earned different scores. Each is "
+            "marked with its rules. To compare like with like, run the older again into a new folder."
+        )
     return notes
 
 
-def scores_of(results: Sequence[Result], metric: str) -> list[Score]:
-    """One for each episode, or for `pair_success` one for each pair of which both twins are there."""
-    if metric != "pair_success":
-        return [Score(getattr(result, metric), result.home, result.family) for result in results]
-    pairs = grouped(results, lambda result: [result.pair]).values()
-    return [Score(all(r.success for r in twins), twins[0].home, twins[0].family) for twins in pairs if len(twins) == 2]
+def clustered_by(results: Sequence[Result]) -> str:
+    return "twin lives" if results[0].sense else "home"
 
 
-def grouped(results: Iterable[Result], names: Callable[[Result], Iterable[str]]) -> dict[str, list[Result]]:
-    groups = defaultdict(list)
-    for result in results:
-        for name in names(result):
-            groups[name].append(result)
-    return dict(groups)
+def _guessing(summary: Mapping[str, Any]) -> dict[str, Any]:
+    def chances(groups: Mapping[str, Any]) -> dict[str, float]:
+        return {name: group["chance"] for name, group in groups.items()}
 
-
-def by_family(results: Iterable[Result]) -> dict[str, list[Result]]:
-    return grouped(results, lambda result: [result.family])
-
-
-def _by_variant(results: Iterable[Result]) -> dict[str, list[Result]]:
-    return dict(sorted(grouped(results, lambda result: result.variants).items()))
-
-
-def _chance(results: Iterable[Result]) -> float:
-    return mean_of(Score(1 / result.candidates, result.home, result.family) for result in results)
-
-
-def _guessing(results: Sequence[Result]) -> dict[str, Any]:
-    families = by_family(results)
     return {
-        "mean": _chance(results),
-        "families": {family: _chance(group) for family, group in families.items()},
-        "variants": {
-            family: {name: _chance(part) for name, part in _by_variant(group).items()}
-            for family, group in families.items()
-        },
+        **{name: summary[name]["chance"] for name in ("mean", "seen", "told") if name in summary},
+        "families": chances(summary["families"]),
+        "variants": {family: chances(groups) for family, groups in summary["variants"].items()},
     }
 
 
 def _group(results: Sequence[Result]) -> dict[str, Any]:
-    """Rates lie where `eval --json` has them, and their intervals beside them."""
-    rates = {metric: rate(scores) if (scores := scores_of(results, metric)) else None for metric in METRICS}
-    recalls = [result.evidence_recall for result in results if result.evidence_recall is not None]
-    return {
-        **{metric: found and found.value for metric, found in rates.items()},
-        "intervals": {metric: found and [found.low, found.high] for metric, found in rates.items()},
+    """The rates of `eval`, with their intervals beside them."""
+    found, intervals = rates(results), {name: rate(s) if (s := scores_of(results, name)) else None for name in METRICS}
+    return found | {
+        "intervals": {metric: one and [one.low, one.high] for metric, one in intervals.items()},
         "episodes": len(results),
         "homes": len({result.home for result in results}),
-        "guessing": _chance(results),
-        "evidence_recall": fmean(recalls) if recalls else None,
+        "guessing": found["chance"],
+        "evidence_recall": average(result.evidence_recall for result in results),
     }
 
 
@@ -128,7 +113,7 @@ def _by_age(results: Sequence[Result], ages: Sequence[range]) -> list[dict[str, 
     points = []
     for age in ages:
         if group := [result for result in results if result.gap in age]:
-            found = rate([Score(result.success, result.home) for result in group])
+            found = rate([Score(result.success, result.cluster) for result in group])
             points.append(
                 {
                     "ages": [age.start, age.stop - 1],
@@ -136,7 +121,7 @@ def _by_age(results: Sequence[Result], ages: Sequence[range]) -> list[dict[str, 
                     "episodes": len(group),
                     "success": found.value,
                     "interval": [found.low, found.high],
-                    "guessing": fmean(1 / result.candidates for result in group),
+                    "guessing": fmean(result.chance for result in group),
                 }
             )
     return points
@@ -144,26 +129,19 @@ def _by_age(results: Sequence[Result], ages: Sequence[range]) -> list[dict[str, 
 
 def _figures(run: OpenRun, causes: Mapping[str, str] | None, ages: Sequence[range]) -> dict[str, Any]:
     results = list(run.results.values())
-    families, summary = by_family(results), summarise(results)
-    usage = sum((result.usage for result in results), Usage())
-    counts = Counter((causes or {}).values())
+    summary, counts, manifest = summarise(results, _group), Counter((causes or {}).values()), run.manifest
     return {
         "label": run.label,
         "title": run.title,
         "folder": str(run.files.folder),
         "complete": not run.unsettled,
-        "episodes": len(results),
         "wanted": run.wanted,
-        "mean": _group(results),
-        "families": {family: _group(group) for family, group in families.items()},
-        "variants": {
-            family: {name: _group(part) for name, part in _by_variant(group).items()}
-            for family, group in families.items()
-        },
+        "scoring_rules": manifest.settings.scoring_rules,
+        **summary,
         "by_age": _by_age(results, ages),
         "failures": None if causes is None else {cause: counts[cause] for cause in CAUSES},
         "failed_episodes": causes,
-        **{name: summary[name] for name in ("endings", "redundant_steps", "steps_over_shortest", "evidence")},
-        "usage": asdict(usage),
-        "cost": run.model and run.model.cost(usage),
+        "cost": manifest.model and manifest.model.cost(Usage(**summary["usage"])),
+        "served_by": manifest.served_by,
+        "dropped": manifest.dropped,
     }

@@ -16,7 +16,7 @@ from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run
 
 
-class Terms(BaseModel, frozen=True):
+class Conditions(BaseModel, frozen=True):
     """What runs must share for their scores to mean the same."""
 
     dataset: str
@@ -35,30 +35,32 @@ class Terms(BaseModel, frozen=True):
 _TERM_NAMES = {"backend": "back end", "task_steps": "task steps"}
 
 
-class _Settings(Terms, frozen=True):
+class _RunSettings(Conditions, frozen=True):
     options: dict[str, str] = {}
     version: str = ""
+    scoring_rules: int = 1
 
 
-class _Manifest(BaseModel):
-    settings: _Settings
+class RunManifest(BaseModel):
+    settings: _RunSettings
     label: str
     dataset: str
     episodes: list[str]
+    tasks: list[str] | None = None  # In format 1 an episode is its one task.
     model: ModelSpec | None = None
+    served_by: list[str] = []
+    dropped: list[str] = []
 
 
 @dataclass(frozen=True)
 class OpenRun:
     files: Run
     label: str
-    terms: Terms
-    version: str
-    dataset: str
-    model: ModelSpec | None
+    terms: Conditions
+    manifest: RunManifest
     results: dict[str, Result]
     wanted: int
-    unsettled: int  # Episodes with no result, or with an infrastructure error that resuming would try again.
+    unsettled: int  # Tasks with no result, or with an infrastructure error that resuming would try again.
 
     @property
     def title(self) -> str:
@@ -66,11 +68,16 @@ class OpenRun:
         return f"{self.label} [INCOMPLETE]" if self.unsettled else self.label
 
     @property
+    def evidence_track(self) -> Track:
+        """Traces under rules 1 do not say which frames were shown, so there a cited step counts whole."""
+        return self.terms.track if self.manifest.settings.scoring_rules > 1 else "captioned"
+
+    @property
     def shortfall(self) -> str | None:
         if not self.unsettled:
             return None
         return (
-            f"{self.label} is INCOMPLETE: {self.unsettled} of its {self.wanted} episodes are missing or ended in an "
+            f"{self.label} is INCOMPLETE: {self.unsettled} of its {self.wanted} tasks are missing or ended in an "
             "infrastructure error, which counts as a failure. Run the same command again to resume it."
         )
 
@@ -82,28 +89,26 @@ def open_run(folder: Path) -> OpenRun:
     if files.manifest.keys() == {"format", "settings"}:
         raise InputError(f"{folder}: this run has not started. Run the same command again to resume it.")
     try:
-        manifest = _Manifest.model_validate(files.manifest)
+        manifest = RunManifest.model_validate(files.manifest)
     except ValidationError as error:
         raise InputError(f"{folder / 'run.json'}: {explain(error)}") from error
-    stored, settings = files.results(), manifest.settings
-    results = {episode: stored[episode] for episode in manifest.episodes if episode in stored}
+    stored, settings, tasks = files.results(), manifest.settings, manifest.tasks or manifest.episodes
+    results = {task: stored[task] for task in tasks if task in stored}
     if not results:
         raise InputError(f"{folder}: no episode of this run is finished. Run the same command again to resume it.")
     if odd := [name for name, result in results.items() if min(result.candidates, result.shortest) < 1]:
         raise InputError(f"{folder / 'results.jsonl'}: {odd[0]} has no candidate or no plan")
     # An ablation must not pass for the whole agent. The memory is in the label already.
     options = ", ".join(f"{key}={value}" for key, value in sorted(settings.options.items()) if key != "memory")
-    wanted = len(set(manifest.episodes))
+    wanted = len(set(tasks))
     return OpenRun(
         files,
         f"{manifest.label} [{options}]" if options else manifest.label,
-        Terms.model_validate(settings.model_dump()),
-        settings.version,
-        manifest.dataset,
-        manifest.model,
+        Conditions.model_validate(settings.model_dump()),
+        manifest,
         results,
         wanted,
-        wanted - sum(result.ending != "infrastructure_error" for result in results.values()),
+        wanted - sum(result.settled for result in results.values()),
     )
 
 
@@ -117,6 +122,8 @@ def open_runs(folders: Sequence[Path]) -> list[OpenRun]:
         named = [f"{run.label} in {name(run.files.folder)}" if uses[run.label] > 1 else run.label for run in runs]
         if len(set(named)) == len(named):
             break
+    if len({run.manifest.settings.scoring_rules for run in runs}) > 1:  # A table may be copied without its notes.
+        named = [f"{name} [rules {run.manifest.settings.scoring_rules}]" for run, name in zip(runs, named, strict=True)]
     return [replace(run, label=label) for run, label in zip(runs, named, strict=True)]
 
 
@@ -129,26 +136,27 @@ def on_shared_episodes(runs: Sequence[OpenRun]) -> list[OpenRun]:
 
 def dataset_of(run: OpenRun, given: str | None) -> Dataset:
     """The dataset that was named, or else the one where the run last saw it."""
-    if given is None and not Path(run.dataset).exists():
-        raise InputError(f"the dataset of {run.files.folder} is no longer at {run.dataset}. Give --dataset")
-    dataset = open_dataset(given or run.dataset)
+    name = given or run.manifest.dataset
+    if given is None and not Path(name).exists():
+        raise InputError(f"the dataset of {run.files.folder} is no longer at {name}. Give `dataset`")
+    dataset = open_dataset(name)
     if dataset.digest != run.terms.dataset:
         raise InputError(
-            f"{given or run.dataset} is not the dataset of {run.files.folder}, whose digest is "
-            f"{run.terms.dataset[:12]}. Give the right one as --dataset"
+            f"{name} is not the dataset of {run.files.folder}, whose digest is "
+            f"{run.terms.dataset[:12]}. Give the right one as `dataset`"
         )
     if unknown := [name for name, result in run.results.items() if result.pair not in dataset.listings]:
         raise InputError(f"{run.files.folder / 'results.jsonl'}: the dataset has no episode {unknown[0]!r}")
     return dataset
 
 
-def events_of(run: Run, episode: str) -> list[dict[str, Any]]:
+def events_of(run: Run, task: str) -> list[dict[str, Any]]:
     try:
-        events = run.trace(episode)
+        events = run.trace(task)
     except InputError:
         raise
     except (ValueError, TypeError, RecursionError) as error:
-        raise InputError(f"{run.folder}: the trace of {episode} is not a JSON list ({error})") from error
+        raise InputError(f"{run.folder}: the trace of {task} is not a JSON list ({error})") from error
     return [event for event in events if isinstance(event, dict) and isinstance(event.get("event"), str)]
 
 
@@ -165,7 +173,7 @@ def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
         if ours[name] != theirs[name]
     ]
     if unlike:
-        again = "Evaluate both with the same --track, or report" if ours["track"] != theirs["track"] else "Report"
+        again = "Evaluate both with the same `track`, or report" if ours["track"] != theirs["track"] else "Report"
         raise InputError(
             f"{first.files.folder} and {second.files.folder} cannot be compared: they differ in "
             f"{' and in '.join(unlike)}. {again} each on its own."

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from emem_eval.reports.runs import Terms
-from emem_eval.scoring.results import METRICS
+from emem_eval.reports.runs import Conditions
+from emem_eval.scoring.scores import METRICS
 
 Figures = Mapping[str, Any]
 _NONE = "-"
@@ -31,7 +31,8 @@ class Document:
 
 def report_document(report: Figures) -> Document:
     runs, guessing = report["runs"], report["guessing"]
-    families = list(guessing["families"])
+    families, lives = list(guessing["families"]), "seen" in guessing
+    unit = "task" if lives else "episode"
 
     def table(title: str, columns: Sequence[str], cells: Callable[[Figures], list[str]], *last: list[str]) -> Table:
         rows = [[run["title"], *cells(run)] for run in runs]
@@ -41,35 +42,44 @@ def report_document(report: Figures) -> Document:
         names = [name for name in runs[0][key] if any(run[key][name] for run in runs)]
         return table(title, names, lambda run: [str(run[key][name]) for name in names])
 
+    def by_family(metric: str, *last: list[str]) -> Table:
+        title = f"{_words(metric).capitalize()} by family, in % [95% interval]"
+        return table(title, families, lambda run: [_rate(run["families"].get(one), metric) for one in families], *last)
+
     tables = [
         table(
             "Mean over families, in % [95% interval]",
-            ["episodes", *METRICS],
+            [f"{unit}s", *METRICS],
             lambda run: [_episodes(run), *(_rate(run["mean"], metric) for metric in METRICS)],
             [_GUESSING, "", _percent(guessing["mean"]), "", "", ""],
-        ),
-        table(
-            "Success by family, in % [95% interval]",
-            families,
-            lambda run: [_rate(run["families"].get(family), "success") for family in families],
-            [_GUESSING, *map(_percent, guessing["families"].values())],
-        ),
-        table(
-            "Goal reached by family, in % [95% interval]",
-            families,
-            lambda run: [_rate(run["families"].get(family), "goal_reached") for family in families],
-        ),
-        *(_variants(guessing, runs[n : n + _RUNS_ACROSS]) for n in range(0, len(runs), _RUNS_ACROSS)),
-        counts("Endings, in episodes", "endings"),
+        )
     ]
+    if not lives:
+        tables += [
+            by_family("success", [_GUESSING, *map(_percent, guessing["families"].values())]),
+            by_family("goal_reached"),
+        ]
+    for batch in (runs[n : n + _RUNS_ACROSS] for n in range(0, len(runs), _RUNS_ACROSS)):
+        tables += [
+            _across(what, unit, batch, groups) for what, groups in _BREAKDOWNS.items() if lives or what == "variant"
+        ]
+    tables = [one for one in tables if one.rows] + [counts(f"Endings, in {unit}s", "endings")]
     if any(any((run["failures"] or {}).values()) for run in runs):
-        tables.append(counts("Causes of failure, in episodes", "failures"))
+        tables.append(counts(f"Causes of failure, in {unit}s", "failures"))
     columns = ["recall, %", "precision, %", "evidence tokens", "redundant steps", "steps / shortest"]
-    tables.append(table("Evidence and steps, for each episode", columns, _evidence))
+    tables.append(table(f"Evidence and steps, for each {unit}", columns, _evidence))
+    if any(run["respelled_actions"] or run["lost_writes"] for run in runs):
+        mishaps = ["respelled_actions", "lost_writes"]
+        tables.append(
+            table("Actions respelled and writes lost, in all", mishaps, lambda run: [f"{run[n]:,}" for n in mishaps])
+        )
+    if lives:
+        columns = ["mean bytes kept", "most bytes kept", "tokens", "frames sent"]
+        tables.append(table("Memory at each task, and spending for each life", columns, _upkeep))
     if any(run["usage"]["calls"] for run in runs):
         columns = ["calls", "tokens in", "tokens out", "model seconds", "unreadable", "cost", "cost of all"]
-        tables.append(table("Model use, for each episode", columns, _cost))
-    return Document(str(Terms(**report["terms"])), report["notes"], tables)
+        tables.append(table(f"Model use, for each {unit}", columns, _cost))
+    return Document(str(Conditions(**report["terms"])), report["notes"], tables)
 
 
 def comparison_document(comparison: Figures) -> Document:
@@ -81,7 +91,7 @@ def comparison_document(comparison: Figures) -> Document:
         return [[name(key), *_contrast(found)] for key, found in group.items() if found]
 
     sides = f"A is {comparison['first']}, and B is {comparison['second']}"
-    terms = Terms(**comparison["terms"]) if unit == "episodes" else f"{comparison['terms']['level']} level"
+    terms = Conditions(**comparison["terms"]) if unit == "episodes" else f"{comparison['terms']['level']} level"
     return Document(
         f"{comparison[unit]:,} {unit}: {terms}",
         comparison["notes"],
@@ -92,18 +102,37 @@ def comparison_document(comparison: Figures) -> Document:
     )
 
 
-def _variants(guessing: Figures, runs: Sequence[Figures]) -> Table:
-    """Variants are many, so here the runs go across."""
-    rows = []
-    for family, variants in guessing["variants"].items():
-        for variant, chance in variants.items():
-            groups = [run["variants"].get(family, {}).get(variant) for run in runs]
-            if not (sizes := sorted({group["episodes"] for group in groups if group})):
-                continue
-            size = str(sizes[0]) if len(sizes) == 1 else f"{sizes[0]}-{sizes[-1]}"
-            rows.append([f"{family}: {variant}", size, _percent(chance), *(_rate(g, "success") for g in groups)])
-    columns = ["variant", "episodes", _GUESSING, *(run["title"] for run in runs)]
-    return Table("Success by variant, in % [95% interval]", columns, rows)
+def _gaps(run: Figures) -> dict[str, Figures]:
+    points = ((point, {"intervals": {"success": point["interval"]}}) for point in run["by_age"])
+    return {"{:,} to {:,} steps".format(*point["ages"]): point | more for point, more in points}
+
+
+_BREAKDOWNS: dict[str, Callable[[Figures], Mapping[str, Figures]]] = {
+    "family": lambda run: run["families"],
+    "sense": lambda run: {sense: run[sense] for sense in ("seen", "told") if run[sense]["episodes"]},
+    "gap": _gaps,
+    "variant": lambda run: {
+        f"{family}: {name}": group for family, groups in run["variants"].items() for name, group in groups.items()
+    },
+}
+
+
+def _across(
+    what: str, unit: str, runs: Sequence[Figures], groups_of: Callable[[Figures], Mapping[str, Figures]]
+) -> Table:
+    """The groups are many, so here the runs go across. Guessing is that of the run with most tasks in the group."""
+    each, rows = [groups_of(run) for run in runs], []
+    for name in dict.fromkeys(name for groups in sorted(each, key=len, reverse=True) for name in groups):
+        found = sorted((groups[name] for groups in each if name in groups), key=lambda group: group["episodes"])
+        size = "-".join(dict.fromkeys(str(found[end]["episodes"]) for end in (0, -1)))
+        rows.append([name, size, _percent(found[-1][_GUESSING]), *(_rate(one.get(name), "success") for one in each)])
+    columns = [what, f"{unit}s", _GUESSING, *(run["title"] for run in runs)]
+    return Table(f"Success by {what}, in % [95% interval]", columns, rows)
+
+
+def _upkeep(run: Figures) -> list[str]:
+    spent = run["usage"]["prompt_tokens"] + run["usage"]["completion_tokens"], run["frames_sent"]
+    return [_number(value, 0) for value in (*run["kept_bytes"].values(), *(sum_ / run["histories"] for sum_ in spent))]
 
 
 def _episodes(run: Figures) -> str:

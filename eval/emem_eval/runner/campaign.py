@@ -6,10 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from emem_agent import InputError
-from emem_agent.plugins import suggest
+from emem_agent.settings import flat, read_settings
 from emem_bench.storage.config import read_config
 from emem_eval.runner.registry import MODEL_FREE
 from emem_eval.runner.settings import Evaluation
@@ -18,10 +16,10 @@ _Layer = tuple[str | None, dict[str, Any]]  # Where settings come from (None for
 
 
 def read_campaign(config: Path | None, options: Mapping[str, Any]) -> dict[str, Evaluation]:
-    """By the name of the folder that each gets in `--out`. The name is empty if the config lists nothing.
+    """By the name of the folder that each gets in `out`. The name is empty if the config lists nothing.
 
     Later settings win: the config's top, the model's entry, the agent's entry, the command line. Options merge by key.
-    `--agent` and `--model` pick the entries of that name, or else take the list's place.
+    An `agent` or `model` among the options picks the entries of that name, or else takes the list's place.
     """
     given = {name: value for name, value in options.items() if value not in (None, [], (), {})}
     top = read_config(config) if config else {}
@@ -84,43 +82,9 @@ def _without_model(settings: dict[str, Any], free: bool) -> dict[str, Any]:
     dropped = ("model", "base_url", "token_cap") if free else ("model", "base_url")
     kept = {name: value for name, value in settings.items() if name not in dropped}
     if isinstance(options := kept.get("options"), dict):
-        kept["options"] = {key: value for key, value in _flat(options).items() if not key.startswith("model.")}
+        kept["options"] = {key: value for key, value in flat(options).items() if not key.startswith("model.")}
     return kept
 
 
-def _flat(options: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
-    """
-    >>> _flat({"budget": 512, "model": {"temperature": 0.7}})
-    {'budget': 512, 'model.temperature': 0.7}
-    """
-    flat: dict[str, Any] = {}
-    for key, value in options.items():
-        flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
-    return flat
-
-
 def _settle(layers: list[_Layer]) -> Evaluation:
-    merged: dict[str, Any] = {}
-    origins: dict[str, str | None] = {}
-    for origin, settings in layers:
-        for name, value in settings.items():
-            if name == "options":
-                if not isinstance(value, dict | None):
-                    raise InputError(
-                        f"{origin or ''} options: give a mapping, with lines such as `budget: 512`".strip()
-                    )
-                origins |= {f"options.{key}": origin for key in _flat(value or {})}
-                value = merged.get(name, {}) | _flat(value or {})
-            merged[name], origins[name] = value, origin
-    try:
-        return Evaluation.model_validate({name: value for name, value in merged.items() if value is not None})
-    except ValidationError as error:
-        first = max(error.errors(), key=lambda problem: problem["type"] == "extra_forbidden")
-    name = ".".join(map(str, first["loc"][: 2 if first["loc"][0] == "options" else 1]))
-    problem, fields = first["msg"].removeprefix("Value error, "), Evaluation.model_fields
-    if first["type"] == "extra_forbidden":
-        problem = f"no such setting.{suggest(name, [*fields, 'agents', 'models'])}"
-    elif first["type"] == "missing":
-        problem = "name one, such as emem, or give a --config that does"
-    flag = (name in fields and fields[name].title) or f"--{name.replace('_', '-')}"
-    raise InputError(f"{origins[name]} {name}: {problem}" if origins.get(name) else f"{flag}: {problem}")
+    return read_settings(Evaluation, layers, also_known=("agents", "models"), none_unsets=True)

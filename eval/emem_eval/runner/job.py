@@ -3,8 +3,9 @@
 import json
 import tempfile
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Collection, Generator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,87 +15,113 @@ from PIL.Image import Image
 from emem_agent import Agent, Context, InputError, QuotaExhausted
 from emem_agent.models import Client, MeteredModel, ModelSpec, Reply, Request, Usage
 from emem_bench.datasets.packing import PackedPair
-from emem_bench.env.contract import episode_ids
+from emem_bench.env.contract import Episode, twin_of
 from emem_bench.env.opening import open_environment
-from emem_bench.env.oracle import Oracle
 from emem_bench.jobs.contract import Send, Sign
 from emem_bench.storage.files import compress
 from emem_bench.storage.folder import differences
-from emem_eval.runner.registry import Prompts, read_prompts
-from emem_eval.runner.rollout import Notes, roll_out
-from emem_eval.runner.survey import Equipment, Terms, client_of
+from emem_eval.runner.registry import PromptFiles, read_prompts
+from emem_eval.runner.remote import RemoteAgent
+from emem_eval.runner.rollout import Rollout
+from emem_eval.runner.survey import RunSetup, client_of
+from emem_eval.runner.tracing import TraceLog
 from emem_eval.scoring.results import Result
 from scene_builder.backends.contract import Simulation
 from scene_builder.render.scene import Legibility
 from scene_builder.world.state import State
 
 _Answer = TypeVar("_Answer")
+_Rows = Generator[tuple[Result, list[dict[str, Any]]], None, None]
 _SECONDS_BETWEEN_SIGNS = 0.2
 
 
 @dataclass(frozen=True)
-class Finished:
+class EndedTask:
     result: Result
-    trace: bytes
-
-
-@dataclass(frozen=True)
-class Halted:
-    """No episode can go on until the user acts."""
-
-    reason: str
+    trace: bytes | None
 
 
 @dataclass(frozen=True)
 class EpisodeJob:
-    """It sends each model reply as it arrives, and is given back as `replies` those that earlier attempts paid for."""
+    """It sends each model reply as it arrives, and an `EndedTask` for each of `tasks` that is not yet `finished`.
+
+    Finished tasks are played again from `replies`, which earlier attempts paid for, so that the agent comes to the
+    others in the same state and with the same prompts.
+    """
 
     key: str
-    terms: Terms
-    equipment: Equipment
+    setup: RunSetup
+    equipment: Mapping[str, Any]
     pair: PackedPair
     frames: bytes | None
+    tasks: list[str]
+    finished: frozenset[str]
     replies: list[dict[str, Any]]
 
-    def run(self, send: Send) -> Finished | Halted:
-        notes, spec = Notes(), self.terms.entrant.model
-        model = MeteredModel(_Announced(client_of(spec), send), self.replies, send, notes) if spec else None
+    def run(self, send: Send) -> str | None:
+        """Gives the reason, if no episode can go on until the user acts."""
+        trace, spec = TraceLog(), self.setup.entrant.model
+        model = MeteredModel(_Announced(client_of(spec), send), self.replies, send, trace) if spec else None
+        unfinished = set(self.tasks) - self.finished
         try:
-            result = self.play(model, notes, send)
+            with closing(self.play(model, trace, send)) as rows:
+                while unfinished:
+                    result, events = next(rows)
+                    send(None)  # An agent may have swallowed a recall, and its row would then be that of a broken task.
+                    if result.task in unfinished:
+                        unfinished.remove(result.task)
+                        send(EndedTask(result, compress(json.dumps(events).encode()) if events else None))
         except QuotaExhausted as error:
-            return Halted(str(error))
-        send(None)  # An agent may have swallowed a recall, and its result would then be that of a broken episode.
-        return Finished(result, compress(json.dumps(notes.events).encode()))
+            return str(error)
+        return None
 
-    def play(self, model: MeteredModel | None, notes: Notes, send: Send) -> Result:
-        entrant, twin = self.terms.entrant, episode_ids(self.pair.id).index(self.key)
-        backend, equipment = self.terms.equip()
-        if unlike := differences(asdict(self.equipment), asdict(equipment)):
+    def play(self, model: MeteredModel | None, trace: TraceLog, send: Send) -> _Rows:
+        if unlike := differences(self.equipment, self.setup.equipment()):
             raise InputError(f"the workers differ, and their scores could not be mixed: {'; '.join(unlike)}")
-        episode, options = self.pair.unpack().twins[twin], dict(entrant.options)
+        episode = self.pair.unpack().twins[twin_of(self.key)]
+        return play_episode(self.setup, episode, model, trace, send, frames=self.frames, tasks=self.tasks)
+
+
+def play_episode(
+    setup: RunSetup,
+    episode: Episode,
+    model: MeteredModel | None,
+    trace: TraceLog,
+    send: Send = lambda payload: None,
+    *,
+    frames: bytes | None = None,
+    tasks: Collection[str] | None = None,
+    reraise: bool = False,
+) -> _Rows:
+    """Opens the environment, makes the agent with its context, and runs the loop."""
+    entrant, backend, options = setup.entrant, setup.open_backend(), dict(setup.entrant.options)
+    if entrant.prompts:
+        options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
+    simulation = backend.load(episode.home)
+    environment = open_environment(
+        episode,
+        backend,
+        entrant.track,
+        task_steps=setup.task_steps,
+        frames=frames,
+        simulation=simulation if backend.capabilities.repeats_frames else _Awaited(simulation, send),
+    )
+    entrant.agent.load()  # Importing may be slow, but is no hang.
+    send(None)
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="emem-episode-", ignore_cleanup_errors=True))
         if entrant.memory:
-            entrant.memory.receive()
-        if entrant.prompts:
-            options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
-        simulation = backend.load(episode.home)
-        environment = open_environment(
-            episode,
-            backend,
-            entrant.track,
-            task_steps=self.terms.task_steps,
-            frames=self.frames,
-            simulation=simulation if backend.capabilities.repeats_frames else _Awaited(simulation, send),
-        )
-        entrant.agent.load()  # Importing may be slow, but is no hang.
-        send(None)
+            stack.enter_context(entrant.memory.received())
 
         def make_agent() -> Agent:
-            context = Context(model, options, entrant.track, episode.seed, notes)
-            return Oracle(episode) if entrant.is_oracle else entrant.agent.build(context)
+            agent = entrant.build(episode, Context(model, options, entrant.track, episode.seed, trace, Path(folder)))
+            if isinstance(agent, RemoteAgent):
+                stack.callback(agent.leave)
+            return agent
 
-        return roll_out(
-            episode, environment, make_agent, notes, lambda: model.usage if model else Usage(), _ticker(send)
-        )
+        usage = (lambda: model.usage) if model else Usage
+        rollout = Rollout(episode, environment, entrant.track, trace, usage, _ticker(send), reraise)
+        yield from rollout.play(make_agent, tasks)
 
 
 @dataclass(frozen=True)
@@ -157,7 +184,7 @@ def _ticker(send: Send) -> Callable[[], None]:
 
 
 @cache
-def _prompt_folder(folder: str, prompts: Prompts) -> str:
+def _prompt_folder(folder: str, prompts: PromptFiles) -> str:
     """The user's folder if it holds the run's templates, so that errors name the user's files. Else a copy."""
     if read_prompts(folder) != prompts:
         folder = tempfile.mkdtemp(prefix="emem-prompts-")

@@ -6,6 +6,7 @@ from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.jobs.contract import Executor
+from emem_eval.runner.registry import resolve
 from emem_eval.runner.settings import Evaluation
 
 TIMEOUT = 600.0
@@ -25,27 +26,32 @@ class Resources:
     def __post_init__(self) -> None:
         if (share := self.gpu_share) is not None:
             if self.ray is None:
-                raise InputError("--gpu-share needs --ray")
+                raise InputError("`gpu_share` needs `ray`")
             if not (0 <= share <= 1 or (share > 1 and float(share).is_integer())):
-                raise InputError(f"--gpu-share: give a fraction up to 1, or a whole number, not {share:g}")
+                raise InputError(f"`gpu_share`: give a fraction up to 1, or a whole number, not {share:g}")
         if self.timeout is not None and not self.timeout >= 1:
-            raise InputError(f"--timeout: give 1 second or more, not {self.timeout:g}")
+            raise InputError(f"`timeout`: give 1 second or more, not {self.timeout:g}")
 
     def workers_for(self, evaluation: Evaluation) -> int | None:
-        """Each worker loads its own copy of an hf/ model. Only Ray knows how many GPUs there are to hold them."""
-        return 1 if self.workers is None and self.ray is None and _provider(evaluation) == "hf" else self.workers
+        """An agent that is given as an object stays in this process, with all that it has loaded.
+
+        Each worker loads its own copy of an hf/ model. Only Ray knows how many GPUs there are to hold them.
+        """
+        if self.workers is not None or self.ray is not None:
+            return self.workers
+        return 0 if callable(evaluation.agent) else 1 if _provider(evaluation) == "hf" else None
 
     def threads_for(self, evaluation: Evaluation) -> int:
-        default = _THREADS_FOR_A_SERVER if _provider(evaluation) == "openai" else 1
-        return default if self.threads is None else self.threads
+        """In this process the default is the calling thread, where a debugger works."""
+        waits = _provider(evaluation) == "openai" and self.workers_for(evaluation) != 0
+        return (_THREADS_FOR_A_SERVER if waits else 1) if self.threads is None else self.threads
 
     def gpus_for(self, evaluation: Evaluation, backend: str) -> float:
         if self.gpu_share is not None:
             return self.gpu_share
         if _provider(evaluation) == "hf" and evaluation.options.get("model.device") != "cpu":
             return 1
-        by_rules = evaluation.agent == "emem" and not evaluation.model
-        draws = evaluation.track != "captioned" and evaluation.renderer != "cpu" and not by_rules
+        draws = evaluation.renderer != "cpu" and resolve(evaluation).needs_frames
         return RENDERING_SHARE if draws or backend != "embedded" else 0
 
     def executor(self, dataset: Dataset, evaluation: Evaluation) -> Executor:
@@ -54,7 +60,7 @@ class Resources:
             ray=self.ray,
             threads=self.threads_for(evaluation),
             patience=self.timeout or TIMEOUT,
-            gpus=self.gpus_for(evaluation, evaluation.backend or dataset.settings["backend"]),
+            gpus=0 if self.ray is None else self.gpus_for(evaluation, evaluation.backend_for(dataset)),
         )
 
 

@@ -1,40 +1,50 @@
 """What a user asks of an evaluation."""
 
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from emem_agent import Track
+from emem_agent import InputError, Track
+from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS
+from scene_builder.backends import RendererChoice
+
+TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
 
 
-class Evaluation(BaseModel):
-    """`options` whose keys start with `model.` go to the model, and the rest to the agent.
-
-    With no `track`, an agent that can only read captions gets them, and any other gets vision. `limit`, `episodes`,
-    `families` and `token_cap` say how far a run goes, and may be raised when it is resumed.
-    """
+class Scope(BaseModel):
+    """Which episodes are taken, and what draws them. `eval`, `view`, `play` and Gymnasium all choose in this way."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
-    agent: str
-    track: Track | None = None
-    model: str | None = None
-    base_url: str | None = None
-    memory: str | None = None
-    options: dict[str, str] = Field(default={}, title="--option")
-    limit: int | None = Field(default=None, ge=2)
-    episodes: tuple[str, ...] = Field(default=(), title="--episode")
-    families: tuple[str, ...] = Field(default=(), title="--family")
-    token_cap: int | None = Field(default=None, ge=1)
+    one_twin: bool = False
+    limit: int | None = None
+    episodes: tuple[str, ...] = ()
+    families: tuple[str, ...] = ()
     backend: Literal["embedded", "ai2thor"] | None = None
-    task_steps: int = Field(default=TASK_STEPS, ge=LONGEST_PLAN, le=100)
-    renderer: Literal["auto", "cpu", "gpu"] = "auto"
+    renderer: RendererChoice = "auto"
 
-    @field_validator("track", "backend", "renderer", mode="before")
+    def backend_for(self, dataset: Dataset) -> str:
+        made: str = dataset.settings["backend"]
+        if (backend := self.backend or made) not in (made, "embedded"):
+            raise InputError(
+                f"`backend={backend}`: this dataset was made on {made}, with colours and moves between rooms that "
+                f"{backend} cannot show. Generate one with `backend={backend}`, which runs on both."
+            )
+        return backend
+
+    @field_validator("track", "backend", "renderer", mode="before", check_fields=False)
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("limit")
+    @classmethod
+    def _holds_a_pair(cls, limit: int | None, info: ValidationInfo) -> int | None:
+        if limit is not None and limit < (least := 1 if info.data.get("one_twin") else 2):
+            raise ValueError(f"Input should be greater than or equal to {least}")
+        return limit
 
     @field_validator("episodes", "families", mode="before")
     @classmethod
@@ -46,6 +56,23 @@ class Evaluation(BaseModel):
         if not isinstance(given, list | tuple) or not all(isinstance(names, str) for names in given):
             return value
         return [name.strip().lower() for names in given for name in names.split(",")]
+
+
+class Evaluation(Scope):
+    """`options` whose keys start with `model.` go to the model, and the rest to the agent.
+
+    With no `track`, the agent's `default_track` decides, or else it is vision. `limit`, `episodes`, `one_twin` and
+    `token_cap` say how far a run goes, and may be widened when it is resumed. So may `families`, except on lives.
+    """
+
+    agent: str | Callable[..., Any] = Field(description="name one, such as emem, or give a `config` that does")
+    track: Track | None = None
+    model: str | None = None
+    base_url: str | None = None
+    memory: str | None = None
+    options: dict[str, str] = {}
+    token_cap: int | None = Field(default=None, ge=1)
+    task_steps: TaskSteps = TASK_STEPS
 
     @field_validator("options", mode="before")
     @classmethod

@@ -11,7 +11,7 @@ _SCALARS = {"boolean": False, "null": None}
 
 
 @dataclass(frozen=True)
-class Call:
+class RehearsedCall:
     purpose: str
     prompt_tokens: int
     shortest_reply: int
@@ -23,7 +23,7 @@ class StandIn:
     """Implements `Client`."""
 
     spec: ModelSpec
-    calls: list[Call] = field(default_factory=list)
+    calls: list[RehearsedCall] = field(default_factory=list)
 
     def send(self, request: Request) -> Reply:
         # Not an action, and never the same twice, so that an agent has to take in every step and plan again.
@@ -32,7 +32,9 @@ class StandIn:
             schema = request.reply.model_json_schema()
             text = json.dumps(_least(schema, schema.get("$defs", {}), text))
         longest = prompt.max_tokens + self.spec.reasoning_tokens
-        call = Call(prompt.purpose, estimate_tokens(prompt, request.reply), min(text_tokens(text), longest), longest)
+        call = RehearsedCall(
+            prompt.purpose, estimate_tokens(prompt, request.reply), min(text_tokens(text), longest), longest
+        )
         self.calls.append(call)
         return Reply(text, call.prompt_tokens, call.shortest_reply)
 

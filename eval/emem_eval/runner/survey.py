@@ -22,28 +22,24 @@ _MODEL_FILES = ("*config.json", "tokenizer*", "chat_template*")
 
 
 @dataclass(frozen=True)
-class Equipment:
-    """What moves a score and depends on the machine. Every worker of a run must have the same."""
-
-    renderer: str
-    embedder: str | None
-    model_files: str | None
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What is the same for every episode of a run."""
+class RunSetup:
+    """What is the same for every episode of a run. Its methods are for workers, and only a first call takes time."""
 
     entrant: Entrant
     backend: str
     renderer: RendererChoice
     task_steps: int
 
-    def equip(self) -> tuple[Backend, Equipment]:
-        """In a worker. Only the first call takes time."""
-        entrant = self.entrant
+    def open_backend(self) -> Backend:
         with _STARTING:
-            return _equip(self.backend, self.renderer, entrant.reads_frames, entrant.is_emem, entrant.model)
+            return _backend(self.backend, self.renderer, self.entrant.needs_frames)
+
+    def equipment(self) -> dict[str, Any]:
+        """What moves a score and depends on the machine. Every worker of a run must have the same."""
+        renderer, model = self.open_backend().renderer, self.entrant.model
+        with _STARTING:
+            files = {"model_files": digest} if model and (digest := _model_files(model)) else {}
+            return self.entrant.equipment() | files | {"renderer": renderer}
 
 
 def client_of(spec: ModelSpec) -> Client:
@@ -56,18 +52,13 @@ def client_of(spec: ModelSpec) -> Client:
 
 
 @cache
-def _equip(
-    name: str, renderer: RendererChoice, frames: bool, embeds: bool, model: ModelSpec | None
-) -> tuple[Backend, Equipment]:
-    backend, embedder = open_backend(name, renderer), None
+def _backend(name: str, renderer: RendererChoice, frames: bool) -> Backend:
+    backend = open_backend(name, renderer)
     backend.prepare(frames=frames)
-    if embeds:
-        from emem_agent.embedders.onnx import default_embedder
-
-        embedder = loaded.name if (loaded := default_embedder()) else "none (words alone)"
-    return backend, Equipment(backend.renderer, embedder, _model_files(model) if model else None)
+    return backend
 
 
+@cache
 def _model_files(model: ModelSpec) -> str | None:
     """A digest of local folders: their weights, configuration, tokenizer and chat template, and an adapter's base."""
     sources = [locate(source) for source in (model.model, model.adapter) if source and model.provider == "hf"]
@@ -84,10 +75,10 @@ def _model_files(model: ModelSpec) -> str | None:
 @dataclass(frozen=True)
 class _SurveyJob:
     key: str
-    terms: Terms
+    setup: RunSetup
 
-    def run(self, send: Send) -> Equipment:
-        return self.terms.equip()[1]
+    def run(self, send: Send) -> dict[str, Any]:
+        return self.setup.equipment()
 
 
 @dataclass(frozen=True)
@@ -100,15 +91,14 @@ class _PreflightJob:
         preflight(client_of(self.model), self.vision)
 
 
-def survey(terms: Terms, executor: Executor) -> Equipment:
-    """Also has one worker compile and download what all would otherwise do at once. Calls no model."""
-    equipment: Equipment = _ask(executor, _SurveyJob("survey", terms), f"--backend {terms.backend}")
-    return equipment
+def survey(setup: RunSetup, executor: Executor) -> dict[str, Any]:
+    """Gives the equipment, and has one worker compile and download what all would otherwise do at once."""
+    return dict(_ask(executor, _SurveyJob("survey", setup), f"`backend={setup.backend}`"))
 
 
 def check_model(entrant: Entrant, executor: Executor) -> None:
     if model := entrant.model:
-        _ask(executor, _PreflightJob("preflight", model, entrant.track == "vision"), f"--model {model.name}")
+        _ask(executor, _PreflightJob("preflight", model, entrant.track == "vision"), f"`model={model.name}`")
 
 
 def _ask(executor: Executor, job: Job, subject: str) -> Any:
@@ -116,6 +106,6 @@ def _ask(executor: Executor, job: Job, subject: str) -> Any:
     if isinstance(report, Failed):
         if report.how == "refused":
             raise InputError(report.message)
-        raise IncompleteError(f"{subject} could not be started: {report.message.splitlines()[-1]}")
+        raise IncompleteError(f"{subject} could not be started: {report.cause}")
     assert isinstance(report, Done)
     return report.result

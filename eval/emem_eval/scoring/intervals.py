@@ -1,4 +1,4 @@
-"""Means with 95% intervals that allow for episodes sharing a home, and the exact test of a paired difference."""
+"""Means with 95% intervals that allow for clusters of tasks, and the exact test of a paired difference."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean
 from typing import NamedTuple
-
-from scipy.special import bdtr, stdtrit
 
 _UPPER = 0.975
 _Z = NormalDist().inv_cdf(_UPPER)
@@ -66,6 +64,8 @@ def difference(scores: Sequence[Score]) -> Estimate:
 
     One win and one loss are added to the variance, so that runs that never disagree do not get an interval of no width.
     """
+    from scipy.special import stdtrit  # It is slow to load, and `eval` has no need of it.
+
     spread = _spread(scores)
     mean, freedom = spread.mean, len(spread.cluster_weights) - 1
     added = ((1 - mean) ** 2 + (1 + mean) ** 2) * _squares(spread.weights) / len(scores)
@@ -79,6 +79,8 @@ def mcnemar(first_only: int, second_only: int) -> float:
     >>> f"{mcnemar(33, 7):.5f}", mcnemar(0, 0)
     ('0.00004', 1.0)
     """
+    from scipy.special import bdtr
+
     if first_only == second_only:
         return 1.0
     return min(2 * float(bdtr(min(first_only, second_only), first_only + second_only, 0.5)), 1.0)

@@ -12,6 +12,8 @@ from emem_bench.storage.folder import read_manifest
 from emem_bench.storage.journal import Journal
 from emem_eval.scoring.results import Result
 
+FORMAT = 2
+
 
 class Run:
     def __init__(self, folder: Path | str) -> None:
@@ -21,24 +23,27 @@ class Run:
         self._results = Journal(self.folder / "results.jsonl")
 
     def results(self) -> dict[str, Result]:
-        """By episode. A later line replaces an earlier one, as when an infrastructure error is tried again."""
+        """By task. A later line replaces an earlier one, as when an infrastructure error is tried again."""
         try:
-            return {result.episode: result for result in map(Result.model_validate, self._results.read())}
+            return {result.task: result for result in map(Result.model_validate, self._results.read())}
         except ValidationError as error:
             raise InputError(f"{self._results.path}: {explain(error)}") from error
 
-    def trace(self, episode: str) -> list[dict[str, Any]]:
-        name = _trace_file(episode)
+    def trace(self, task: str) -> list[dict[str, Any]]:
+        name = _trace_file(task)
         return list(json.loads(expand(read_inside(self.folder, name), name))) if (self.folder / name).exists() else []
 
     def replies(self, episode: str) -> Journal:
         return Journal(self.folder / "replies" / f"{episode}.jsonl")
 
     def record(self, result: Result, trace: bytes | None) -> None:
-        if trace is not None:
-            write_atomically(self.folder / _trace_file(result.episode), trace)
+        path = self.folder / _trace_file(result.task)
+        if trace is None:
+            path.unlink(missing_ok=True)  # It would be that of an earlier attempt.
+        else:
+            write_atomically(path, trace)
         self._results.append(result.model_dump(mode="json"))
 
 
-def _trace_file(episode: str) -> str:
-    return f"traces/{episode}.json.gz"
+def _trace_file(task: str) -> str:
+    return f"traces/{task}.json.gz"

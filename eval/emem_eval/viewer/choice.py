@@ -1,33 +1,17 @@
-"""Which pairs a page shows, and what draws them."""
+"""Which pairs a page shows."""
 
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, Field
-
+from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import pair_of
-from emem_eval.runner.preparation import backend_of
-from emem_eval.runner.selection import select
-from emem_eval.runner.settings import Evaluation
-from scene_builder.backends import RendererChoice
+from emem_eval.runner.selection import has_lives, select
+from emem_eval.runner.settings import Scope
 
 
-class Choice(BaseModel):
-    """As for an evaluation."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    episodes: tuple[str, ...] = Field((), title="--episode")
-    families: tuple[str, ...] = Field((), title="--family")
-    backend: Literal["embedded", "ai2thor"] | None = None
-    renderer: RendererChoice = "auto"
-
-    def pairs(self, dataset: Dataset) -> list[str]:
-        """Families take turns."""
-        return list(dict.fromkeys(map(pair_of, select(dataset, self._evaluation()))))
-
-    def backend_for(self, dataset: Dataset) -> str:
-        return backend_of(dataset, self._evaluation())
-
-    def _evaluation(self) -> Evaluation:
-        return Evaluation.model_validate({"agent": ""} | self.model_dump(include={"episodes", "families", "backend"}))
+def pairs_to_show(dataset: Dataset, scope: Scope) -> list[str]:
+    """Families take turns. The limit is left to the caller."""
+    if has_lives(dataset):
+        raise InputError(
+            f"{dataset.folder} holds lives, and the viewer and `play` take only standard episodes. "
+            "Score a life with `eval`, and read its run with `report`."
+        )
+    return list(dict.fromkeys(map(pair_of, select(dataset, scope.model_copy(update={"limit": None})))))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from emem_agent import InputError, Step
+from emem_agent import InputError, Step, Track
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.env.opening import open_environment, reenact
 from emem_bench.jobs.contract import Send
@@ -49,6 +49,7 @@ class PairJob:
     renderer: RendererChoice
     stored: bytes | None
     task_steps: int
+    track: Track
     results: Mapping[str, Result]
     traces: Mapping[str, Events]
 
@@ -93,15 +94,15 @@ class PairJob:
             "right": key.answer.right,
             "candidates": [[name, key.answer.place_of(home, name)] for name in key.answer.candidates],
             "shortest": key.shortest,
-            "outcome": result and _outcome(episode, result, trace),
+            "outcome": result and _outcome(episode, result, trace, self.track),
             "trace": trace,
         }
 
 
-def _outcome(episode: StandardEpisode, result: Result, trace: Events) -> dict[str, Any]:
+def _outcome(episode: StandardEpisode, result: Result, trace: Events, track: Track) -> dict[str, Any]:
     return {
         "success": result.success,
-        "cause": None if result.success else cause_of(episode, result, trace),
+        "cause": None if result.success else cause_of(episode, result, trace, track),
         "ending": result.ending,
         "message": result.message,
         "recall": result.evidence_recall,

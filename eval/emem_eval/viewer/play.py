@@ -1,24 +1,24 @@
 """A person as the agent. They are given what an agent is given, and their run is stored and scored like any other."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from emem_agent import InputError, Step, Track
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS, Environment, episode_ids, pair_of
+from emem_bench.env.contract import SCORING_RULES, TASK_STEPS, Environment, Episode, episode_ids, pair_of
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_bench.suites.standard.episode import StandardEpisode
+from emem_eval.runner.selection import lot
+from emem_eval.runner.settings import Scope, TaskSteps
 from emem_eval.scoring.results import Result
-from emem_eval.scoring.run import Run
-from emem_eval.viewer.choice import Choice
+from emem_eval.scoring.run import FORMAT, Run
+from emem_eval.viewer.choice import pairs_to_show
 from emem_eval.viewer.scenes import step_data
 from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Backend
@@ -26,14 +26,14 @@ from scene_builder.backends.contract import Backend
 _LIMIT = 4
 
 
-class Playing(Choice):
+class PlaySettings(Scope):
     """An agent may keep all that it is shown, so a person may look back at the history, unless `from_memory`."""
 
     player: str = "person"
-    limit: int | None = Field(None, ge=1)
+    one_twin: bool = True
     track: Track = "vision"
     from_memory: bool = False
-    task_steps: int = Field(TASK_STEPS, ge=LONGEST_PLAN, le=100)
+    task_steps: TaskSteps = TASK_STEPS
 
     @field_validator("player")
     @classmethod
@@ -52,10 +52,10 @@ class OutOfTurn(Exception):
     """The page asked for what may not be done or seen now. A second tab or a double click can cause it."""
 
 
-class Sitting:
+class PlaySession:
     """Each choice is on disk before its outcome is shown, so that stopping and resuming undoes nothing."""
 
-    def __init__(self, dataset: Dataset, asked: Playing, backend: Backend, run: Run, episodes: list[str]) -> None:
+    def __init__(self, dataset: Dataset, asked: PlaySettings, backend: Backend, run: Run, episodes: list[str]) -> None:
         self._dataset, self._asked, self._backend, self._run, self._episodes = dataset, asked, backend, run, episodes
         self._journal, self._results = Journal(run.folder / "moves.jsonl"), run.results()
         self._now: _Attempt | None = None
@@ -130,35 +130,35 @@ class Sitting:
             environment.act(action)
             now.steps.append(environment.task().now)
         if environment.ending:
-            result = Result.of(now.episode, environment.ending, moves=environment.moves)
+            result = Result.of(now.episode, now.episode.tasks[0], environment.ending, moves=environment.moves)
             self._run.record(result, None)
             self._results[result.episode] = result
 
 
 class _Attempt:
-    def __init__(self, episode: StandardEpisode, environment: Environment) -> None:
+    def __init__(self, episode: Episode, environment: Environment) -> None:
         self.episode, self.environment = episode, environment
         self.steps = list(environment.history())
         self.history, self.started = len(self.steps), False
 
 
 @contextmanager
-def sit_down(dataset: Dataset, asked: Playing, out: Path) -> Iterator[Sitting]:
-    """Holds the run's folder. What an earlier sitting chose stays in the run, so that no episode can be dodged."""
-    pairs = asked.pairs(dataset)[: asked.limit or (None if asked.episodes else _LIMIT)]
+def open_session(dataset: Dataset, asked: PlaySettings, out: Path) -> Iterator[PlaySession]:
+    """Holds the run's folder. What an earlier session chose stays in the run, so that no episode can be dodged."""
+    pairs = pairs_to_show(dataset, asked)[: asked.limit or (None if asked.episodes else _LIMIT)]
     backend = open_backend(asked.backend_for(dataset), asked.renderer)
     settings = {name: getattr(asked, name) for name in ("player", "from_memory", "track", "task_steps")}
     settings |= {"agent": "person", "dataset": dataset.digest, "backend": backend.name, "renderer": backend.renderer}
-    settings["version"] = version("emem-bench")
-    with claim(out, "run", settings) as earlier:
+    settings |= {"version": version("emem-bench"), "scoring_rules": SCORING_RULES}
+    with claim(out, "run", settings, format=FORMAT) as earlier:
         pairs = list(dict.fromkeys([*map(pair_of, earlier.get("episodes", [])), *pairs]))
         if unknown := [pair for pair in pairs if pair not in dataset.listings]:
             raise InputError(f"{out / 'run.json'}: the dataset has no pair {unknown[0]!r}")
         episodes = _deal_twins(dataset.digest, asked.player, pairs)
-        folder = str(dataset.folder.resolve())
-        write_manifest(out, "run", settings, label=asked.label, dataset=folder, model=None, episodes=episodes)
+        details = {"label": asked.label, "dataset": str(dataset.folder.resolve()), "episodes": episodes}
+        write_manifest(out, "run", settings, format=FORMAT, **details, tasks=episodes, model=None)
         backend.prepare(frames=True)
-        yield Sitting(dataset, asked, backend, Run(out), episodes)
+        yield PlaySession(dataset, asked, backend, Run(out), episodes)
 
 
 def _deal_twins(dataset: str, player: str, pairs: list[str]) -> list[str]:
@@ -167,5 +167,5 @@ def _deal_twins(dataset: str, player: str, pairs: list[str]) -> list[str]:
     One twin gives away much of the other. The lot depends on the player and not on the run, so that a player gets the
     same twin in every run folder, on either track.
     """
-    lots = {pair: hashlib.sha256(f"{dataset} {player.casefold()} {pair}".encode()).digest() for pair in pairs}
+    lots = {pair: lot(dataset, player.casefold(), pair) for pair in pairs}
     return [episode_ids(pair)[lots[pair][-1] % 2] for pair in sorted(pairs, key=lots.__getitem__)]

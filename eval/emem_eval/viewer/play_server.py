@@ -15,7 +15,7 @@ from queue import Empty, SimpleQueue
 from pydantic import BaseModel, ValidationError
 
 from emem_agent import InputError
-from emem_eval.viewer.play import OutOfTurn, Sitting
+from emem_eval.viewer.play import OutOfTurn, PlaySession
 from emem_eval.viewer.scenes import jpeg
 
 _PAGES = {
@@ -42,7 +42,7 @@ class _Request:
     answered: threading.Event = field(default_factory=threading.Event)
 
 
-def serve(sitting: Sitting, port: int, announce: Callable[[str], None]) -> None:
+def serve(session: PlaySession, port: int, announce: Callable[[str], None]) -> None:
     """Returns after the last episode. The address holds a secret, so that no other page or user can make a move.
 
     Threads only accept requests. This one answers them, since a GPU's context belongs to the thread that made it.
@@ -51,7 +51,7 @@ def serve(sitting: Sitting, port: int, announce: Callable[[str], None]) -> None:
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), _handler(requests))
     except OSError as error:
-        raise InputError(f"--port {port}: {error.strerror}") from error
+        raise InputError(f"`port={port}`: {error.strerror}") from error
     with server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
@@ -60,11 +60,11 @@ def serve(sitting: Sitting, port: int, announce: Callable[[str], None]) -> None:
                 try:
                     request = requests.get(timeout=1)
                 except Empty:
-                    if sitting.finished:  # And the page has had a moment to fetch the last frame.
+                    if session.finished:  # And the page has had a moment to fetch the last frame.
                         return
                     continue
                 try:
-                    _send(request.handler, _answer(sitting, root, request))
+                    _send(request.handler, _answer(session, root, request))
                 finally:
                     request.answered.set()
         finally:
@@ -90,17 +90,17 @@ def _handler(requests: SimpleQueue[_Request]) -> type[BaseHTTPRequestHandler]:
     return Handler
 
 
-def _answer(sitting: Sitting, root: str, request: _Request) -> _Response:
+def _answer(session: PlaySession, root: str, request: _Request) -> _Response:
     path = request.handler.path.partition("?")[0]
     name = path[len(root) :] if secrets.compare_digest(path[: len(root)].encode(), root.encode()) else "?"
     try:
         if name == "state":
             if request.body is not None:
                 chosen = _Chosen.model_validate_json(request.body)
-                sitting.choose(chosen.turn, chosen.action)
-            return HTTPStatus.OK, "application/json", json.dumps(sitting.state()).encode()
+                session.choose(chosen.turn, chosen.action)
+            return HTTPStatus.OK, "application/json", json.dumps(session.state()).encode()
         # The step is copied, so that a long history does not keep every frame that has been looked at.
-        if (frame := _FRAME.fullmatch(name)) and (image := replace(sitting.step(int(frame[1]))).image):
+        if (frame := _FRAME.fullmatch(name)) and (image := replace(session.step(int(frame[1]))).image):
             return HTTPStatus.OK, "image/jpeg", jpeg(image)
     except OutOfTurn:
         return HTTPStatus.CONFLICT, "text/plain", b"Not now."

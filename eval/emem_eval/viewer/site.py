@@ -3,38 +3,36 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset, open_dataset
 from emem_bench.env.contract import TASK_STEPS, episode_ids
-from emem_bench.jobs.contract import Done, Executor, Sent
-from emem_bench.jobs.draining import stop_for
-from emem_bench.jobs.progress import progress
+from emem_bench.jobs.contract import Executor
+from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.storage.journal import Journal
 from emem_eval.reports.failures import CAUSES
 from emem_eval.reports.runs import OpenRun, dataset_of, events_of, open_run
+from emem_eval.runner.settings import Scope
 from emem_eval.scoring.results import Result
-from emem_eval.viewer.choice import Choice
+from emem_eval.viewer.choice import pairs_to_show
 from emem_eval.viewer.drawing import PairJob
+from scene_builder.backends import open_backend
 
 _LIMIT = 16
 _PAGE = ("index.html", "theme.css", "viewer.css", "dom.js", "twins.js", "trace.js", "maps.js", "review.js", "viewer.js")
 
 
-class Viewing(Choice):
+class ViewSettings(Scope):
     """With neither `limit` nor `every`, all the `episodes` that are named are drawn, or else a few."""
 
-    limit: int | None = Field(None, ge=2)
     every: bool = False
     failed: bool = False
     dataset: str | None = None
@@ -56,37 +54,37 @@ class _Source:
         """Changes when what was drawn of the pair is out of date, as after an episode is tried again."""
         return hashlib.sha256(f"{version('emem-bench')} {self.results(pair)}".encode()).hexdigest()[:16]
 
-    def job(self, pair: str, backend: str, asked: Viewing) -> PairJob:
+    def job(self, pair: str, backend: str, asked: ViewSettings) -> PairJob:
         dataset, run, results = self.dataset, self.run, self.results(pair)
-        stored = dataset.frames(pair) if backend == dataset.settings["backend"] else None
+        # Only the worker knows what `auto` comes to, so a run's own renderer, or else the dataset's, is taken for it.
+        drawn_by = run.terms.renderer if run else dataset.settings.get("renderer", "")
+        renderer = drawn_by if asked.renderer == "auto" else open_backend(backend, asked.renderer).renderer
+        stored = dataset.frames_for(pair, backend, renderer)
         traces = {episode: events_of(run.files, episode) for episode in results} if run else {}
-        steps = run.terms.task_steps if run else TASK_STEPS
-        return PairJob(pair, dataset.packed(pair), backend, asked.renderer, stored, steps, results, traces)
+        steps, track = (run.terms.task_steps, run.evidence_track) if run else (TASK_STEPS, "captioned")
+        return PairJob(pair, dataset.packed(pair), backend, asked.renderer, stored, steps, track, results, traces)
 
 
-def write_site(name: str, asked: Viewing, out: Path, executor: Executor) -> dict[str, Any]:
+def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) -> dict[str, Any]:
     """Draws the chosen pairs that `out` lacks. The page lists those that earlier commands drew as well."""
     source = _open(name, asked)
     run, chosen = source.run, _choose(source, asked)
     backend = asked.backend_for(source.dataset) if asked.backend or not run else run.terms.backend
     settings = {"dataset": source.dataset.digest, "backend": backend, "run": run and run.files.settings}
     journal = Journal(out / "drawn.jsonl")
+
+    def keep_picture(pair: str, picture: tuple[str, bytes]) -> None:
+        (folder := out / "pairs" / pair).mkdir(parents=True, exist_ok=True)
+        (folder / picture[0]).write_bytes(picture[1])
+
+    def keep_pair(pair: str, content: dict[str, Any]) -> None:
+        _write_script(out / "pairs" / pair / "data.js", "receivePair", content)
+        journal.append({"stamp": source.stamp(pair), "pair": _listing(content)})
+
     with claim(out, "view", settings):
-        drawn = _drawn(source, journal)
+        drawn, job = _drawn(source, journal), partial(source.job, backend=backend, asked=asked)
         pending = [pair for pair in chosen if pair not in drawn]
-        reports = executor.run(pending, lambda pair: source.job(pair, backend, asked))
-        with closing(reports), progress("pairs drawn", len(chosen), len(chosen) - len(pending)) as advance:
-            for report in reports:
-                folder = out / "pairs" / report.key
-                if isinstance(report, Sent):
-                    folder.mkdir(parents=True, exist_ok=True)
-                    (folder / report.payload[0]).write_bytes(report.payload[1])
-                elif isinstance(report, Done):
-                    _write_script(folder / "data.js", "receivePair", report.result)
-                    journal.append({"stamp": source.stamp(report.key), "pair": _listing(report.result)})
-                    advance(1)
-                else:
-                    stop_for(report)
+        drain(executor, pending, job, keep_pair, sent=keep_picture, label="pairs drawn", total=len(chosen))
         pairs = list(_drawn(source, journal).values())
         notes = _notes(source, pairs)
         _write_script(out / "listing.js", "receiveListing", _index(source, pairs, notes))
@@ -96,7 +94,7 @@ def write_site(name: str, asked: Viewing, out: Path, executor: Executor) -> dict
     return {"page": str(out / "index.html"), "episodes": 2 * len(pairs), "left_out": left_out, "notes": notes}
 
 
-def _open(name: str, asked: Viewing) -> _Source:
+def _open(name: str, asked: ViewSettings) -> _Source:
     folder = Path(name)
     if (folder / "run.json").exists() or (folder / "retrieval.json").exists():
         run = open_run(folder)
@@ -105,22 +103,22 @@ def _open(name: str, asked: Viewing) -> _Source:
         raise InputError(f"{name}: neither a dataset nor a run (it has no dataset.json or run.json)")
     dataset = open_dataset(name)
     if asked.failed or asked.dataset:
-        raise InputError(f"{'--failed' if asked.failed else '--dataset'} is for a run, and {name} is a dataset")
+        raise InputError(f"{'`failed`' if asked.failed else '`dataset`'} is for a run, and {name} is a dataset")
     return _Source(dataset, None)
 
 
-def _choose(source: _Source, asked: Viewing) -> list[str]:
-    pairs = asked.pairs(source.dataset)
+def _choose(source: _Source, asked: ViewSettings) -> list[str]:
+    pairs = pairs_to_show(source.dataset, asked)
     if source.run:
         folder = source.run.files.folder
         if asked.episodes and (lacking := [pair for pair in pairs if not source.results(pair)]):
-            raise InputError(f"--episode: {folder} has no result for {lacking[0]}")
+            raise InputError(f"`episodes`: {folder} has no result for {lacking[0]}")
         if not (pairs := [pair for pair in pairs if source.results(pair)]):
-            raise InputError(f"--family: {folder} has no result in {', '.join(asked.families)}")
+            raise InputError(f"`families`: {folder} has no result in {', '.join(asked.families)}")
         if asked.failed:
             pairs = [pair for pair in pairs if not all(result.success for result in source.results(pair).values())]
             if not pairs:
-                raise InputError(f"--failed: {folder} failed none of these episodes")
+                raise InputError(f"`failed`: {folder} failed none of these episodes")
     limit = asked.limit or (None if asked.every or asked.episodes else _LIMIT)
     return pairs[: limit and limit // 2]
 
@@ -145,10 +143,9 @@ def _listing(pair: Mapping[str, Any]) -> dict[str, Any]:
 def _notes(source: _Source, pairs: Sequence[Mapping[str, Any]]) -> list[str]:
     notes, total = [], len(source.pairs())
     if len(pairs) < total:
-        options = "--limit N, --episode ID, --family NAME" + (", --failed" if source.run else "")
         notes.append(
             f"{2 * (total - len(pairs)):,} of {2 * total:,} episodes are left out. "
-            f"To add some, run `view` again with {options} or --all."
+            "To add some, run `view` again with a higher limit, or name the episodes or families."
         )
     if run := source.run:
         notes += [run.shortfall] if run.shortfall else []

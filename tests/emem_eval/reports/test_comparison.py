@@ -43,7 +43,7 @@ def test_runs_that_cannot_be_paired_are_refused(tmp_path):
         compare(first, write_run(tmp_path / "b", results([1, 1], "dynamic")))
     with pytest.raises(InputError, match="differ in track"):
         compare(first, write_run(tmp_path / "c", results([1, 1]), track="captioned"))
-    with pytest.raises(InputError, match="--metric"):
+    with pytest.raises(InputError, match="`metric`"):
         compare(first, first, "ndcg@10")
 
 

@@ -9,7 +9,7 @@ def cause(episode, actions, events=(), ending="gave_up", after=()):
     environment = at_the_task(episode, "vision")
     for action in actions:
         environment.act(action)
-    result = Result.of(episode, ending, moves=environment.moves)
+    result = Result.of(episode, episode.tasks[0], ending, moves=environment.moves)
     assert not result.success
     return cause_of(episode, result, [*events, *({"event": "move"} for _ in actions), *after])
 

@@ -7,7 +7,7 @@ from emem_agent import InputError
 from emem_agent.models import Usage
 from emem_eval.reports.formats import document_of
 from emem_eval.reports.report import report
-from emem_eval.scoring.results import METRICS, summarise
+from emem_eval.scoring.scores import METRICS, summarise
 from made_up_runs import result, results, write_run
 
 
@@ -15,7 +15,7 @@ def test_rates_are_those_of_eval_and_guessing_is_one_over_the_candidates(tmp_pat
     found = results([1, 1, 1, 0, 0, 0]) + results([1, 1], "dynamic", candidates=2, variants=("told", "2 changes"))
     figures = report([write_run(tmp_path, found)])
     (run,), summary = figures["runs"], summarise(found)
-    assert {metric: run["mean"][metric] for metric in METRICS} == pytest.approx(summary["mean"])
+    assert {metric: run["mean"][metric] for metric in (*METRICS, "chance")} == pytest.approx(summary["mean"])
     assert (run["mean"]["success"], run["families"]["passive"]["goal_reached"]) == (0.75, 1)
     assert list(run["variants"]["dynamic"]) == ["2 changes", "told"]
     assert figures["guessing"]["families"] == {"passive": 0.25, "dynamic": 0.5}
@@ -87,7 +87,7 @@ def test_a_dataset_that_has_gone_costs_only_the_causes_and_a_wrong_one_is_refuse
     run = write_run(tmp_path, results([1, 0]))
     figures = report([run])
     assert figures["runs"][0]["failures"] is None
-    assert "--dataset" in figures["notes"][-1]
+    assert "`dataset`" in figures["notes"][-1]
     with pytest.raises(InputError, match="is not the dataset of"):
         report([run], dataset=str(dataset))
 

@@ -63,7 +63,7 @@ def test_the_command_line_picks_from_a_list_or_replaces_it(read):
         ("agent: emem\noptions: [a]", "options: give a mapping"),
         ("agent: emem\noptions: {a: [1]}", r"eval\.yaml: options\.a: "),
         ("agent: emem\nepisodes: 40", "use limit"),
-        ("limit: 4", "--agent: name one"),
+        ("limit: 4", "`agent`: name one"),
     ],
 )
 def test_a_wrong_config_is_explained(read, text, message):

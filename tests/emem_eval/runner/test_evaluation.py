@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-import odd_agents
 from emem_agent import InputError, prompts
 from emem_agent.models.usage import text_tokens
 from emem_agent.packing import BUDGET
@@ -76,7 +75,7 @@ def test_a_token_cap_stops_within_episodes_and_a_higher_one_pays_for_nothing_twi
     server.requests.clear()
     server.latency, cap = 0.1, whole["spent"]["prompt_tokens"] // 4
     part = run(agent=agent, token_cap=cap, options=PRICES)
-    assert not part["complete"] and "--token-cap" in part["stopped"]
+    assert not part["complete"] and "`token_cap`" in part["stopped"]
     assert part["spent"]["calls"] == len(calls(server)) < 32 and 0 < part["cost"] < whole["cost"]
     requests = len(server.requests)
     assert run(agent=agent, token_cap=cap, options=PRICES) == part and len(server.requests) == requests
@@ -153,9 +152,22 @@ def test_workers_need_none_of_the_users_files(run, server, tmp_path):
     assert all("My own words." in text_of(request) for request in calls(server))
 
 
-def test_an_edited_module_is_a_different_run(run, tmp_path):
-    run(agent="odd_agents:Quitter", limit=2)
-    assert Run(tmp_path / "run").settings["agent_source"] == sha256(Path(odd_agents.__file__).read_bytes()).hexdigest()
+def test_a_run_is_not_resumed_after_an_edit_to_a_built_in_agent(run, monkeypatch):
+    run(limit=2)
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"\n" * (path.name == "actor.py"))
+    with pytest.raises(InputError, match="agent_source was"):
+        run(limit=4)
+
+
+def test_a_run_is_not_resumed_after_an_edit_to_a_subclasss_prompts(run, tmp_path):
+    (folder := tmp_path / "prompts").mkdir()
+    template, asked = folder / "act.jinja", {"agent": "odd_agents:Heir", "options": {"prompts": str(folder)}}
+    template.write_text((prompts.BUILT_IN / "act.jinja").read_text())
+    assert run(limit=2, **asked)["complete"]
+    template.write_text("My own words. " + template.read_text())
+    with pytest.raises(InputError, match=r"prompts\.act\.jinja was"):
+        run(limit=4, **asked)
 
 
 def test_a_damaged_dataset_file_is_named_and_the_rest_is_kept(run, dataset, tmp_path):
@@ -194,7 +206,7 @@ def test_stored_frames_serve_only_their_own_renderer(run, dataset, tmp_path, mad
 
 
 def test_an_embedded_dataset_does_not_run_on_unity(run):
-    with pytest.raises(InputError, match="--backend ai2thor: this dataset was made on embedded"):
+    with pytest.raises(InputError, match="`backend=ai2thor`: this dataset was made on embedded"):
         run(backend="ai2thor")
 
 

@@ -11,7 +11,7 @@ from emem_eval.runner.settings import Evaluation
 
 @pytest.fixture
 def choose(dataset):
-    return lambda **settings: select(open_dataset(dataset), Evaluation(agent="random", **settings))
+    return lambda **settings: list(select(open_dataset(dataset), Evaluation(agent="random", **settings)))
 
 
 @pytest.mark.parametrize("limit", [2, 5, 8, 14, 99])
@@ -35,7 +35,7 @@ def test_a_family_is_chosen_before_the_limit(choose):
     ("settings", "message"),
     [
         ({"episodes": "dynamic-0001"}, "Did you mean 'dynamic-00001'"),
-        ({"episodes": "dynamic-00001-c"}, "--episode"),
+        ({"episodes": "dynamic-00001-c"}, "`episodes`"),
         ({"families": "pasive"}, "Did you mean 'passive'"),
         ({"families": "passive", "episodes": "dynamic-00001"}, "leave no episode"),
     ],

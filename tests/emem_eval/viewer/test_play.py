@@ -11,14 +11,16 @@ from emem_bench.datasets.dataset import open_dataset
 from emem_bench.env.contract import pair_of
 from emem_eval.reports.report import report
 from emem_eval.scoring.run import Run
-from emem_eval.viewer.play import OutOfTurn, Playing, sit_down
+from emem_eval.viewer.play import OutOfTurn, PlaySettings, open_session
 
 PAIR = "passive-00000"
 
 
 @pytest.fixture
 def sit(dataset, tmp_path):
-    return lambda out="run", **asked: sit_down(open_dataset(dataset), Playing(renderer="cpu", **asked), tmp_path / out)
+    return lambda out="run", **asked: open_session(
+        open_dataset(dataset), PlaySettings(renderer="cpu", **asked), tmp_path / out
+    )
 
 
 def dealt(dataset, run):
@@ -30,32 +32,32 @@ def solution(episode):
     return episode.solution()
 
 
-def choose(sitting, *actions):
+def choose(session, *actions):
     for action in actions:
-        sitting.choose(sitting.state()["turn"], action)
-    return sitting.state()
+        session.choose(session.state()["turn"], action)
+    return session.state()
 
 
 def test_a_person_is_told_only_what_an_agent_is(sit, dataset, tmp_path):
-    with sit(episodes=[PAIR]) as sitting:
-        episode, before = dealt(dataset, tmp_path / "run"), json.dumps(sitting.state())
+    with sit(episodes=[PAIR]) as session:
+        episode, before = dealt(dataset, tmp_path / "run"), json.dumps(session.state())
         assert episode.key.answer.target not in before  # No text names it, and the task is still hidden.
         with pytest.raises(OutOfTurn):
-            choose(sitting, "done")
-        astray = next(a for a in choose(sitting, None)["task"]["actions"] if "goto" in a and a not in solution(episode))
-        during = json.dumps(choose(sitting, astray))
+            choose(session, "done")
+        astray = next(a for a in choose(session, None)["task"]["actions"] if "goto" in a and a not in solution(episode))
+        during = json.dumps(choose(session, astray))
         assert episode.history.instruction in during
         assert not [word for word in ("passive", "clue", "decoy", "error", "candidate") if word in before + during]
 
 
 def test_stopping_and_resuming_undoes_no_memory_error(sit, dataset, tmp_path):
-    with sit(episodes=[PAIR]) as sitting:
+    with sit(episodes=[PAIR]) as session:
         plan = solution(dealt(dataset, tmp_path / "run"))
-        choose(sitting, next(a for a in choose(sitting, None)["task"]["actions"] if "goto" in a and a not in plan))
-    with sit(episodes=[PAIR]) as sitting:
-        assert sitting.state()["task"]["steps_left"] == 7
-        assert choose(sitting, *plan)["outcome"] == {"success": False, "ending": "goal", "memory_error": True}
-        assert sitting.finished
+        choose(session, next(a for a in choose(session, None)["task"]["actions"] if "goto" in a and a not in plan))
+    with sit(episodes=[PAIR]) as session:
+        assert session.state()["task"]["steps_left"] == 7
+        assert choose(session, *plan)["outcome"] == {"success": False, "ending": "goal", "memory_error": True}
+        assert session.finished
 
 
 def test_a_player_is_never_dealt_both_twins_in_any_run(sit, tmp_path):
@@ -73,33 +75,33 @@ def test_a_player_is_never_dealt_both_twins_in_any_run(sit, tmp_path):
 
 
 def test_an_episode_that_was_dealt_cannot_be_dodged(sit, tmp_path):
-    with sit(limit=2) as sitting:
-        choose(sitting, None, "done", None, None)
-    with sit(limit=1) as sitting:
-        assert not sitting.finished
+    with sit(limit=2) as session:
+        choose(session, None, "done", None, None)
+    with sit(limit=1) as session:
+        assert not session.finished
     assert not report([tmp_path / "run"])["complete"]
     with pytest.raises(InputError, match="player was"), sit(player="someone else"):
         pass
 
 
 def test_from_memory_closes_the_history_for_good_and_labels_the_run(sit, tmp_path):
-    with sit(limit=1, from_memory=True) as sitting:
-        assert sitting.step(0).index == 0
-        choose(sitting, None)
-    with sit(limit=1, from_memory=True) as sitting:
-        assert len(sitting.state()["steps"]) == 1
+    with sit(limit=1, from_memory=True) as session:
+        assert session.step(0).index == 0
+        choose(session, None)
+    with sit(limit=1, from_memory=True) as session:
+        assert len(session.state()["steps"]) == 1
         with pytest.raises(OutOfTurn):
-            sitting.step(0)
-        choose(sitting, "done")
+            session.step(0)
+        choose(session, "done")
     assert report([tmp_path / "run"])["runs"][0]["label"] == "person (from memory)"
 
 
 def test_a_double_click_spends_one_step(sit):
-    with sit(limit=1) as sitting:
-        state = choose(sitting, None)
-        sitting.choose(state["turn"], state["task"]["actions"][0])
+    with sit(limit=1) as session:
+        state = choose(session, None)
+        session.choose(state["turn"], state["task"]["actions"][0])
         with pytest.raises(OutOfTurn):
-            sitting.choose(state["turn"], state["task"]["actions"][0])
+            session.choose(state["turn"], state["task"]["actions"][0])
 
 
 def test_a_person_wins_an_episode_by_keyboard_and_is_scored(dataset, tmp_path, page, expect):

@@ -10,7 +10,7 @@ from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.review import read_review
 from emem_bench.env.opening import open_environment
 from emem_eval.reports.report import report
-from emem_eval.viewer.site import Viewing, write_site
+from emem_eval.viewer.site import ViewSettings, write_site
 from model_server import ModelServer, schema_of
 from scene_builder.backends import open_backend
 
@@ -91,13 +91,13 @@ def test_twins_share_frames_except_where_they_see_different_things(made, twins):
 
 def test_a_second_command_draws_nothing_twice_and_a_foreign_folder_is_left_alone(made, dataset, tmp_path):
     copy = shutil.copytree(made / "view", tmp_path / "copy")
-    assert write_site(str(made / "run"), Viewing(limit=2), copy, NoWork())["episodes"] == 2
+    assert write_site(str(made / "run"), ViewSettings(limit=2), copy, NoWork())["episodes"] == 2
     with pytest.raises(InputError, match="holds a different view"):
-        write_site(str(dataset), Viewing(), copy, NoWork())
+        write_site(str(dataset), ViewSettings(), copy, NoWork())
     with pytest.raises(InputError, match="holds other files"):
-        write_site(str(dataset), Viewing(), tmp_path, NoWork())
+        write_site(str(dataset), ViewSettings(), tmp_path, NoWork())
     with pytest.raises(InputError, match="has no result for dynamic-00001"):
-        write_site(str(made / "run"), Viewing(episodes=["dynamic-00001"]), copy, NoWork())
+        write_site(str(made / "run"), ViewSettings(episodes=["dynamic-00001"]), copy, NoWork())
 
 
 def test_the_page_and_the_report_give_the_same_cause(made):

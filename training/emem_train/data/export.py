@@ -24,7 +24,7 @@ from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.storage.shards import ShardList
-from emem_eval.runner.rollout import Notes, roll_out
+from emem_eval.runner.rollout import Rollout
 from emem_train.data.leakage import refuse_test_content, refuse_test_split
 from emem_train.data.lessons import ExportTerms, from_rules, from_run
 from emem_train.data.rows import KINDS, Decision, to_parquet
@@ -65,7 +65,7 @@ class _PairJob:
             shown: Track = lessons.track if lessons.teacher else "captioned"
             environment = open_environment(episode, backend, shown, task_steps=lessons.task_steps, frames=self.frames)
             context = Context(None, lessons.options, lessons.track, episode.seed)
-            result = roll_out(episode, environment, partial(EMem, context, teacher), Notes())
+            ((result, _),) = Rollout(episode, environment, lessons.track).play(partial(EMem, context, teacher))
             if result.message:
                 raise RuntimeError(f"{episode.id} ended in {result.ending}: {result.message}")
             selection.settle(result)

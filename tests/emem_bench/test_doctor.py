@@ -105,5 +105,5 @@ def test_the_contract_suite_names_what_a_unity_gets_wrong(tools, tmp_path, monke
     "arguments", [("--backend", "habitat"), ("--track", "audio"), ("--base-url", "http://localhost")]
 )
 def test_a_wrong_option_is_named(arguments):
-    with pytest.raises((InputError, SceneInputError), match=arguments[0]):
+    with pytest.raises((InputError, SceneInputError), match=arguments[0].removeprefix("--")):
         invoke(*arguments)

@@ -14,15 +14,16 @@ from emem_agent.models import ModelSpec
 from emem_agent.options import MEMORY_PREFIX
 from emem_agent.plugins import suggest
 from emem_bench.errors import IncompleteError
-from emem_bench.jobs.contract import Done, Executor, Failed
+from emem_bench.jobs.contract import Executor, Failed
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_eval.dialogue.job import PoolJob
+from emem_eval.dialogue.job import PoolJob, PoolResult
 from emem_eval.dialogue.reading import read_tasks
 from emem_eval.dialogue.results import KIND, read_pools, summarise
 from emem_eval.dialogue.selection import Level, read_instructions, select
 from emem_eval.dialogue.tasks import TaskSet
-from emem_eval.runner.driver import RUN_FORMAT, Driver
+from emem_eval.runner.driver import Driver
+from emem_eval.scoring.run import FORMAT
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
         "version": version("emem-bench"),
     }
     job = partial(PoolJob, level=asked.level, memory=memory, options=options, model=model)
-    with claim(out, KIND, settings, format=RUN_FORMAT):
+    with claim(out, KIND, settings, format=FORMAT):
         write_manifest(out, KIND, settings, data=str(data.resolve()), pools=len(tasks.pools))
         driver = _PoolDriver(out, tasks, job, asked.token_cap)
         driver.run(executor, memory.name, pays=bool(model))
@@ -121,9 +122,12 @@ class _PoolDriver(Driver):
     def job(self, key: str, replies: list[dict[str, Any]]) -> PoolJob:
         return self._make(key, self._pools[key], replies=replies)
 
-    def record(self, report: Done | Failed) -> None:
-        if isinstance(report, Failed):  # A score needs every pool, so the others would be paid for in vain.
-            self.halt(f"on {self._pools[report.key].id}, {report.cause}")
-        else:
-            Journal(self.folder / "pools.jsonl").append(report.result.model_dump())
-            self.results[report.result.pool] = report.result
+    def done(self, key: str, result: PoolResult) -> bool:
+        Journal(self.folder / "pools.jsonl").append(result.model_dump())
+        self.results[result.pool] = result
+        return True
+
+    def failed(self, failure: Failed) -> bool:
+        """A score needs every pool, so the others would be paid for in vain."""
+        self.halt(f"on {self._pools[failure.key].id}, {failure.cause}")
+        return False

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,20 +12,19 @@ from pydantic import TypeAdapter, ValidationError
 
 from emem_agent import InputError
 from emem_agent.models import Reply, Usage
-from emem_bench.jobs.contract import Done, Executor, Failed, Job, Send
+from emem_bench.jobs.contract import Executor, Failed, Job, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.jobs.interrupts import deferred_interrupts
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.journal import Journal
 
-RUN_FORMAT = 2
 _PASSES = 2
 _OUTAGE = 8  # So many infrastructure errors in a row mean that something is down.
-_REPLIES = TypeAdapter(list[Reply])
+_REPLY = TypeAdapter(Reply)
 
 
 @dataclass(frozen=True)
-class _Unreadable:
+class _DamagedJob:
     """Stands for a job whose files are damaged, so that the others can stop in good order."""
 
     key: str
@@ -40,10 +39,18 @@ class Driver(ABC):
 
     def __init__(self, folder: Path, keys: Sequence[str], token_cap: int | None) -> None:
         self.folder, self.keys, self._cap = folder, keys, token_cap
-        self.spent = sum(map(self.paid, keys), Usage())
+        self.spent, self.paid = Usage(), dict.fromkeys(keys, Usage())
+        self.served: dict[str, list[str]] = {"served_by": [], "dropped": []}
         self._halt: str | None = None
         self._refusal: str | None = None
         self._errors = 0
+        for key in keys:
+            for line, entry in enumerate((journal := self._replies(key)).read(), 1):
+                try:
+                    self._count(key, entry)
+                except ValidationError as error:
+                    message = f"{journal.path}: entry {line} is not a reply. Delete it to redo that one call."
+                    raise InputError(message) from error
 
     @abstractmethod
     def pending(self) -> list[str]:
@@ -54,8 +61,27 @@ class Driver(ABC):
         """`replies` are those that earlier attempts paid for."""
 
     @abstractmethod
-    def record(self, report: Done | Failed) -> str | None:
-        """Keeps a job's ending, or calls `halt`. Gives the message of an infrastructure error, if it ended in one."""
+    def done(self, key: str, result: Any) -> bool:
+        """Takes what a job gave. True if the job has come to its end."""
+
+    @abstractmethod
+    def failed(self, failure: Failed) -> bool:
+        """Takes a job that raised, hung or crashed. True if that is its end. Bad input stops the run instead."""
+
+    def keep(self, key: str, payload: Any) -> None:
+        """Takes what a job sends."""
+        self._replies(key).append(payload)
+        self._count(key, payload)
+
+    def note(self) -> list[str]:
+        """What is shown beside the progress."""
+        return [f"{self.spent.calls:,} calls, {self.spent.tokens:,} tokens"] if self.spent.calls else []
+
+    def watch(self, error: str | None) -> None:
+        """Takes each outcome's infrastructure error, or None, and halts the run if they amount to an outage."""
+        self._errors = 0 if error is None else self._errors + 1
+        if self._errors == _OUTAGE:
+            self.halt(f"{_OUTAGE} infrastructure errors in a row, the last being: {error}")
 
     def halt(self, reason: str) -> None:
         """No more jobs start. Replies that are on their way are still kept."""
@@ -69,16 +95,6 @@ class Driver(ABC):
         if self.capped() and self.pending() and not self._halt:
             return f"{self.spent.tokens:,} tokens are spent, and `token_cap` is {self._cap:,}. Raise it to go on"
         return self._halt
-
-    def paid(self, key: str) -> Usage:
-        journal = self._replies(key)
-        try:
-            return _usage(journal.read())
-        except ValidationError as error:
-            line = int(error.errors()[0]["loc"][0]) + 1
-            raise InputError(
-                f"{journal.path}: entry {line} is not a reply. Delete it to redo that one call."
-            ) from error
 
     def run(self, executor: Executor, label: str, *, pays: bool, kin: Callable[[str], str] = str) -> None:
         """Tries what is pending, and then what is still pending. If it `pays`, Ctrl-C waits for calls in flight."""
@@ -95,12 +111,12 @@ class Driver(ABC):
                         executor,
                         pending,
                         self._job,
-                        lambda key, result: self._end(Done(key, result)),
-                        sent=self._keep,
-                        failed=self._end,
+                        self.done,
+                        sent=self.keep,
+                        failed=self._failed,
                         label=label,
                         total=len(self.keys),
-                        note=self._spending,
+                        note=lambda: f"({', '.join(self.note())})" if self.note() else "",
                         until=until,
                         kin=kin,
                     )
@@ -118,27 +134,17 @@ class Driver(ABC):
         try:
             return self.job(key, self._replies(key).read())
         except InputError as error:
-            return _Unreadable(key, str(error))
+            return _DamagedJob(key, str(error))
 
-    def _keep(self, key: str, reply: dict[str, Any]) -> None:
-        self._replies(key).append(reply)
-        self.spent += _usage([reply])
+    def _failed(self, failure: Failed) -> bool:
+        if failure.how != "refused":
+            return self.failed(failure)
+        self._refusal = self._refusal or failure.message
+        return False
 
-    def _end(self, report: Done | Failed) -> bool:
-        """Whether the job counts as done."""
-        if isinstance(report, Failed) and report.how == "refused":
-            self._refusal = self._refusal or report.message
-            return False
-        error = self.record(report)
-        self._errors = 0 if error is None else self._errors + 1
-        if self._errors == _OUTAGE:
-            self.halt(f"{_OUTAGE} infrastructure errors in a row, the last being: {error}")
-        return not self._halt
-
-    def _spending(self) -> str:
-        return f"({self.spent.calls:,} calls, {self.spent.tokens:,} tokens)" if self.spent.calls else ""
-
-
-def _usage(entries: Iterable[Mapping[str, Any]]) -> Usage:
-    replies = _REPLIES.validate_python(entries)
-    return sum((Usage(1, reply.prompt_tokens, reply.completion_tokens, reply.seconds) for reply in replies), Usage())
+    def _count(self, key: str, entry: dict[str, Any]) -> None:
+        reply = _REPLY.validate_python(entry)
+        usage = Usage(0 if entry.get("refused") else 1, reply.prompt_tokens, reply.completion_tokens, reply.seconds)
+        self.spent, self.paid[key] = self.spent + usage, self.paid[key] + usage
+        told = {"served_by": [reply.served_by], "dropped": list(reply.dropped)}
+        self.served = {name: sorted({*known, *told[name]} - {""}) for name, known in self.served.items()}

@@ -122,7 +122,7 @@ def test_what_a_hung_episode_paid_for_counts(run, server):
 
 
 def test_what_a_crashed_episode_paid_for_counts_and_is_not_paid_again(run, server, tmp_path, monkeypatch):
-    monkeypatch.setattr("emem_eval.runner.evaluation._PASSES", 1)
+    monkeypatch.setattr("emem_eval.runner.driver._PASSES", 1)
     (fault := tmp_path / "fault").touch()
     crashing = {"agent": "odd_agents:Payer", "options": {"then": str(fault)}, "limit": 2}
     summary = run(executor=LocalExecutor(), **crashing)

@@ -15,7 +15,7 @@ from random import Random
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.captions import is_fair
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.staging import Staging

@@ -61,7 +61,7 @@ def generate(
 def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None, as_json: Json = False) -> None:
     """Check every file, then replay and solve every episode. Exits with 1 on any problem."""
     from emem_bench.datasets import validation
-    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.opening import open_dataset
 
     opened = open_dataset(dataset, strict=False)
     problems, count = validation.validate(opened, executor(workers, ray=ray)), 2 * len(opened.listings)
@@ -74,7 +74,7 @@ def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None,
 
 def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     """Count what a dataset holds."""
-    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.opening import open_dataset
     from emem_bench.datasets.statistics import statistics
 
     figures = statistics(open_dataset(dataset))
@@ -106,8 +106,8 @@ def export_hf(
 ) -> None:
     """Write Parquet tables with embedded frames, and a dataset card, for the Hugging Face Hub."""
     require("parquet", "export hf", "pyarrow")
-    from emem_bench.datasets.dataset import open_dataset
     from emem_bench.datasets.hub import export
+    from emem_bench.datasets.opening import open_dataset
     from emem_bench.datasets.review import read_review
 
     opened = open_dataset(dataset)

@@ -1,7 +1,6 @@
 """A stored dataset, opened for reading. docs/formats.md describes its files."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,15 +9,12 @@ from typing import Any
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from emem_agent import InputError
-from emem_agent.extras import require
 from emem_bench.datasets import frames
 from emem_bench.datasets.packing import PARTS, PackedPair, file_of
 from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
 from emem_bench.suites.standard.episode import StandardEpisode
-
-_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)@(\w[\w./-]*)")
 
 
 class Listing(BaseModel):
@@ -93,19 +89,3 @@ class Dataset:
         if hashlib.sha256(content).hexdigest() != self.listings[pair].files.get(name):
             raise InputError(f"{self.folder / name}: changed or cut since it was written (its checksum differs)")
         return content
-
-
-def open_dataset(name: Path | str, *, strict: bool = True) -> Dataset:
-    """A generated or exported folder, or `ORG/NAME@REVISION` on the Hub.
-
-    Unless `strict`, a manifest that has been changed is left for validation to report.
-    """
-    on_hub = None if Path(name).exists() else _HUB_ID.fullmatch(str(name))
-    if on_hub or "tables" in (dataset := Dataset(name)).manifest:
-        require("parquet", "An exported dataset", "pyarrow")
-        from emem_bench.datasets.hub.reader import ExportedDataset, from_hub
-
-        dataset = from_hub(*on_hub.groups()) if on_hub else ExportedDataset(Path(name))
-    if strict and not dataset.intact:
-        raise InputError(f"{dataset.folder / 'dataset.json'}: its list of pairs has been changed (the digest differs)")
-    return dataset

@@ -7,7 +7,8 @@ from typing import Any
 from emem_agent import Agent, InputError, Track
 from emem_agent.models import MeteredModel
 from emem_bench.datasets import generation
-from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Episode
 from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.storage.config import settle
@@ -72,7 +73,7 @@ def evaluate(
     timeout: float | None = None,
     one_twin: bool = False,
 ) -> dict[str, Any]:
-    """Runs `agent` on what `out` still lacks, and gives what `eval --json` prints.
+    """Runs `agent` on what `out` still lacks, and gives what `emem-bench eval --json` prints.
 
     `agent` is a name, a class, or a function that makes an agent. The last two run in this process, unless `workers` or
     `ray` is given. Check `complete` in the summary: a run that has stopped short is resumed by the same call. Raises

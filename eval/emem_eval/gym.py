@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from emem_agent import InputError, Step, Task, Track
 from emem_agent.extras import require
-from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Environment, Episode, pair_of
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.config import settle

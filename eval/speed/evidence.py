@@ -10,7 +10,7 @@ from statistics import fmean
 from emem_agent import Step
 from emem_agent.packing import Packet
 from emem_agent.records import describe
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.scoring.run import Run
 

@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 
 gymnasium = pytest.importorskip("gymnasium")
 

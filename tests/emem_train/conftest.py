@@ -1,8 +1,8 @@
 import pytest
 from filelock import FileLock
 
-from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.generation import generate
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.jobs.in_process import InProcessExecutor
 from emem_bench.suites.standard.recipe import Recipe
 from tiny_qwen import build_tiny_qwen

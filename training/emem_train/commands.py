@@ -33,7 +33,7 @@ def export_sft(
 ) -> None:
     """Write EMem's prompts and a teacher's replies as Parquet rows, for `train`."""
     require("train", "export sft", "pyarrow")
-    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.opening import open_dataset
     from emem_train.data import export
 
     shown: Any = track and track.strip().lower()

@@ -10,8 +10,9 @@ from pathlib import Path
 import jinja2
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import Dataset, digest_of, open_dataset
+from emem_bench.datasets.dataset import Dataset, digest_of
 from emem_bench.datasets.frames import draw_frames
+from emem_bench.datasets.hub.reader import ExportedDataset
 from emem_bench.datasets.hub.tables import EPISODES, FRAMES, Shards, episode_rows
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.datasets.review import Review
@@ -59,7 +60,7 @@ def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | 
             pairs = [listing.model_copy(update={"files": {}}).model_dump() for listing in kept]
             write_manifest(out, "dataset", settings, digest=digest_of(kept), pairs=pairs, tables=tables)
         shutil.rmtree(drawn, ignore_errors=True)
-        exported = open_dataset(out)
+        exported = ExportedDataset(out)
         write_atomically(out / "README.md", _card(exported, review, 2 * len(dataset.listings)).encode())
     return exported
 

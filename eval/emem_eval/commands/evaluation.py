@@ -78,7 +78,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Run an agent on a dataset, and score it. Exits with 1 if the run has to be resumed."""
-    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.opening import open_dataset
     from emem_eval.runner import evaluation
     from emem_eval.runner.campaign import read_campaign
     from emem_eval.runner.estimate import estimate

@@ -133,7 +133,7 @@ def play(
     import threading
     import webbrowser
 
-    from emem_bench.datasets.dataset import open_dataset
+    from emem_bench.datasets.opening import open_dataset
     from emem_bench.storage.config import settle
     from emem_eval.reports.report import report
     from emem_eval.viewer.play import PlaySettings, open_session

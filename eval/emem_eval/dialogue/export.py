@@ -7,7 +7,7 @@ from typing import Any
 
 from emem_agent import Step
 from emem_agent.records import Recorder
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.storage.files import replacing, write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.suites.standard.episode import StandardEpisode

@@ -10,7 +10,8 @@ from pydantic import BaseModel, PositiveInt, ValidationError
 
 from emem_agent import InputError, Track
 from emem_agent.models import ModelSpec
-from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.storage.files import explain
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run

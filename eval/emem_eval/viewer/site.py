@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import Dataset, open_dataset
+from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import TASK_STEPS, episode_ids
 from emem_bench.jobs.contract import Executor
 from emem_bench.jobs.draining import drain

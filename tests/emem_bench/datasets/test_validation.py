@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Pair
 from emem_bench.suites.standard.checks import pair_fault
 from pairs import pair_of

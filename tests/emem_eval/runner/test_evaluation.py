@@ -14,8 +14,8 @@ from PIL import Image
 from emem_agent import InputError, prompts
 from emem_agent.models.usage import text_tokens
 from emem_agent.packing import BUDGET
-from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.frames import frame_name
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.jobs.local import LocalExecutor
 from emem_eval.runner.estimate import estimate
 from emem_eval.runner.evaluation import evaluate

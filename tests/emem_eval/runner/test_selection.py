@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import pair_of
 from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Evaluation

@@ -7,7 +7,7 @@ import urllib.request
 import pytest
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import pair_of
 from emem_eval.reports.report import report
 from emem_eval.scoring.run import Run

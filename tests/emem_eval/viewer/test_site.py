@@ -6,7 +6,7 @@ from filelock import FileLock
 from PIL import Image, ImageChops, ImageStat
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.datasets.review import read_review
 from emem_bench.env.opening import open_environment
 from emem_eval.reports.report import report

@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from emem_agent import InputError
-from emem_bench.datasets.dataset import open_dataset
 from emem_bench.datasets.hub.tables import FRAMES, Shards, read_rows
+from emem_bench.datasets.opening import open_dataset
 
 pytestmark = pytest.mark.xdist_group("export")
 

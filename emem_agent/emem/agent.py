@@ -4,11 +4,13 @@ from collections.abc import Mapping
 
 from pydantic import NonNegativeInt, PositiveInt
 
+from emem_agent.actions import normalise
 from emem_agent.actor import Actor, Plan
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, Query, QueryRequest
+from emem_agent.emem.english import only_meaning
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
@@ -125,7 +127,10 @@ class EMem:
         bank, track, trace = self._writer.bank, self._context.track, self._context.trace
         names = bank.lexicon.find(task.instruction)
         query = self._query(QueryRequest(track, task, names, bank.memories))
-        findings = retrieve(bank, query)
+        # A query may shorten a name that the instruction or the hand gives in full.
+        in_task = {*names, normalise(task.holding or "")}
+        entities = [one if bank.lexicon.is_given(one) else only_meaning(one, in_task) or one for one in query.entities]
+        findings = retrieve(bank, query.model_copy(update={"entities": entities}))
         frames = self._options.frames if track == "vision" else 0
         packet = pack(as_evidence(findings, frames), self._options.budget, frames)
         packet.report(trace, track, task.now, self._writer.noted)

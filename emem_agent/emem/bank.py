@@ -10,7 +10,7 @@ from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Step, Task, Track
 from emem_agent.emem.body import Body
 from emem_agent.emem.decisions import MEMORIES, Contents, Correction, MemoryName, Note, WriteRequest
-from emem_agent.emem.english import may_mean, mentions, words
+from emem_agent.emem.english import may_mean, mentions, only_meaning, words
 from emem_agent.emem.events import EventMemory, Example
 from emem_agent.emem.grounding import Grounding
 from emem_agent.emem.matching import TextIndex
@@ -70,9 +70,8 @@ class Bank:
         self.lexicon.learn(normalise(task.holding or ""), "item", given=True)
         places = [target for verb, target in map(parse, task.actions) if verb == "goto"]
         for loose in {other for place in places for other in self.lexicon.alike(place)}:
-            meant = [place for place in places if may_mean(loose, place)]
-            if len(meant) == 1 and "item" not in self.lexicon.roles(loose):
-                self.spatial.rename_support(loose, meant[0])
+            if (meant := only_meaning(loose, places)) and "item" not in self.lexicon.roles(loose):
+                self.spatial.rename_support(loose, meant)
 
     def _learn_action(self, action: str) -> None:
         self.lexicon.learn_action(action)

@@ -1,6 +1,7 @@
 """When two names are one name differently spelt, and when one may be a loose way to say the other."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -81,6 +82,12 @@ def may_mean(loose: str, name: str) -> bool:
         and said.colours <= meant.colours
         and all(not meant.qualifiers.isdisjoint(confusable(word)) for word in said.qualifiers)
     )
+
+
+def only_meaning(loose: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that `loose` may mean, if there is just one."""
+    fitting = {name for name in names if tidy(loose) and may_mean(loose, name)}
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def uncoloured(name: str) -> str:

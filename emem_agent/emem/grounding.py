@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from emem_agent.actions import normalise
 from emem_agent.contracts import Step
 from emem_agent.emem.decisions import Contents, Correction, Note, StateNote, Write, WriteRequest
-from emem_agent.emem.english import may_mean, mentions, tidy, uncoloured
+from emem_agent.emem.english import may_mean, mentions, only_meaning, tidy, uncoloured
 from emem_agent.emem.names import Lexicon
 
 
@@ -101,7 +101,10 @@ class Grounding:
         return bool(tidy(group.support) and (objects or not group.objects))
 
     def _seen(self, group: Contents, written: Sequence[str]) -> Contents:
-        support = self._in_view(group.support)
+        # Of two boxes in view, "the box" is the one that these things were already in.
+        known = set(map(self._lexicon.known_as, group.objects))
+        holders = [name for name in self._in_use if not known.isdisjoint(self._contents(name))]
+        support = self._fixture(self._in_view(group.support), holders)
         for name in map(tidy, group.objects):
             if name and self._objects[name] not in self._lexicon:
                 # What another name in this note may mean is not free to be taken.
@@ -118,7 +121,7 @@ class Grounding:
     def _correction(self, correction: Correction) -> Correction | None:
         item, destination = tidy(correction.item), self._fixture(correction.destination, self._spoken)
         if self._step.speech and destination and self._handled and not self._lexicon.is_given(item):
-            item = _only(item, self._handled) or item if item else self._handled[0]
+            item = only_meaning(item, self._handled) or item if item else self._handled[0]
         if item and destination:
             return Correction(item=self._item(item, self._spoken), destination=destination)
         if item or destination:
@@ -126,7 +129,7 @@ class Grounding:
         return None
 
     def _item(self, name: str, likely: Iterable[str]) -> str:
-        return self._lexicon.known_as(name) or _only(name, likely) or tidy(name)
+        return self._lexicon.known_as(name) or only_meaning(name, likely) or tidy(name)
 
     def _fixture(self, name: str, likely: Collection[str]) -> str:
         known = self._lexicon.known_as(name)
@@ -134,7 +137,7 @@ class Grounding:
             return known
         # Furniture is seldom named by its colour, though a model may describe it so.
         plain = [one for one in likely if one == uncoloured(one) and "item" not in self._lexicon.roles(one)]
-        return _only(name, likely) or _only(uncoloured(name), plain) or known or tidy(name)
+        return only_meaning(name, likely) or only_meaning(uncoloured(name), plain) or known or tidy(name)
 
     def _in_view(self, name: str) -> str:
         return self._objects.get(tidy(name)) or self._fixture(name, [*self._in_use, *self._objects.values()])
@@ -144,8 +147,3 @@ class Grounding:
         name = self._in_view(name)
         room = normalise(self._step.room)
         return name if name in self._lexicon or mentions(name, room) else self._item(f"{room} {name}", ())
-
-
-def _only(loose: str, names: Iterable[str]) -> str | None:
-    fitting = {name for name in names if tidy(loose) and may_mean(loose, name)}
-    return fitting.pop() if len(fitting) == 1 else None

@@ -77,7 +77,8 @@ class Lexicon:
         return [other for noun in nouns for other in self._by_noun.get(noun, [])[-_NAMES_A_NOUN:] if other != name]
 
     def _has_rival(self, loose: str, name: str) -> bool:
-        others = (other for other in self._like(loose) if may_mean(loose, other))
+        """A name that is not known has no rival, since nothing better can be offered for it."""
+        others = (other for other in self._like(loose) if name in self and may_mean(loose, other))
         return any(not may_mean(other, name) and not may_mean(name, other) for other in others)
 
     def learn(self, name: str, *roles: Role, given: bool = False) -> None:

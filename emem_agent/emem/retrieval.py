@@ -21,9 +21,10 @@ def retrieve(bank: Bank, query: Query) -> list[Recollection]:
     """Best first. Each entity's best finding comes before any entity's second, so a small budget starves none."""
     query = _grounded(bank, query)
     names = [name for one in query.entities for name in ([one] if one in bank.lexicon else _near_names(bank, one))]
+    asked = query.entities or list(bank.lexicon.find(query.text))
     if not query.entities:
-        names = list(bank.lexicon.find(query.text)) or _near_names(bank, query.text)
-    columns = [_in_room(_about(bank, name, query), query) for name in dict.fromkeys(names)]
+        names = asked or _near_names(bank, query.text)
+    columns = [_in_room(_about(bank, name, query, name in asked), query) for name in dict.fromkeys(names)]
     if "event" in query.memories:
         for name in query.entities or names[:1]:
             if "item" in bank.lexicon.roles(name) or name not in bank.lexicon:
@@ -55,11 +56,11 @@ def _grounded(bank: Bank, query: Query) -> Query:
     return query.model_copy(update={"entities": list(filter(None, entities)), "room": min(rooms, default=None)})
 
 
-def _whereabouts(bank: Bank, name: str) -> list[Recollection]:
-    """What may be later news of `name`, or of a box that holds it, comes first. It says that it is not sure."""
+def _under_aliases(bank: Bank, name: str) -> list[Recollection]:
+    """What may be later news of `name`, or of a box that holds it. Each says that it is not sure."""
     own = bank.spatial.about(name)
     chain = (name, *(own[0].path if own and own[0].about == "location" else ()))
-    later = [
+    return [
         replace(
             found, entity=name, path=(*chain[1 : depth + 1], *found.path), text=f"{found.text} It may be the {thing}."
         )
@@ -68,12 +69,13 @@ def _whereabouts(bank: Bank, name: str) -> list[Recollection]:
         for other in bank.aliases(thing)[:_ALIASES]
         for found in bank.spatial.about(other)[:1]
     ]
-    return [*later, *own]
 
 
-def _about(bank: Bank, name: str, query: Query) -> list[Recollection]:
+def _about(bank: Bank, name: str, query: Query, asked: bool) -> list[Recollection]:
+    """A name that is only near what was `asked` gets no aliases, which would be two guesses away."""
     return [
-        *(_whereabouts(bank, name) if "spatial" in query.memories else ()),
+        *(_under_aliases(bank, name) if asked and "spatial" in query.memories else ()),
+        *(bank.spatial.about(name) if "spatial" in query.memories else ()),
         *(bank.events.attempts(name) if "event" in query.memories else ()),
         *(bank.scene.about(name) if "scene" in query.memories else ()),
     ]

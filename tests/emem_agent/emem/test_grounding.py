@@ -205,6 +205,25 @@ def test_a_loose_correction_takes_its_names_from_what_the_robot_does():
     assert f"Rule: things like mug belong at {DESK} (corrected: red mug at step 1)." in asked.evidence
 
 
+def test_a_short_query_means_what_the_instruction_names():
+    notes = [saw(0, COUNTER, "red mug"), saw(1, SOFA, "blue mug")]
+    assert Asked(visits(COUNTER, SOFA), notes, "the cup", instruction="Fetch my red mug.").evidence == [MUG_ON_COUNTER]
+
+
+def test_a_name_never_noted_is_offered_what_it_may_be_and_not_another_colour():
+    notes = [saw(0, COUNTER, "mug"), saw(1, SOFA, "blue mug")]
+    assert Asked(visits(COUNTER, SOFA), notes).evidence[0] == f"mug is on {COUNTER} (seen, step 0)."
+
+
+def test_of_two_boxes_the_box_is_the_one_that_held_the_thing():
+    def boxed(step, box):
+        inside = {"relation": "in", "support": box, "objects": ["red mug"]}
+        return {"step": step, "seen": [*on(COUNTER, "pink box", "blue box"), inside]}
+
+    evidence = Asked(visits(COUNTER, COUNTER), [boxed(0, "pink box"), boxed(1, "the box")]).evidence
+    assert evidence[0].startswith("red mug is in pink box (seen, step 1), which is on kitchen counter")
+
+
 def failing(error, then=None):
     errors = [error]
 

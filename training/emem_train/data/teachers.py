@@ -45,7 +45,7 @@ class RuleTeacher(ModelDecider):
 
     def __init__(self, episode: StandardEpisode, templates: Templates, record: OnDecision, rng: Random) -> None:
         self._templates, self._record, self._rng = templates, record, rng
-        self._vocabulary = _vocabulary(episode)
+        self._vocabulary = vocabulary_of(episode)
         self._slip: str | None = None
 
     def write(self, request: WriteRequest) -> Write:
@@ -77,7 +77,7 @@ class RuleTeacher(ModelDecider):
         return Plan(actions=decision.actions[:1])
 
 
-def _vocabulary(episode: StandardEpisode) -> Lexicon:
+def vocabulary_of(episode: StandardEpisode) -> Lexicon:
     """Every name in the home. It only marks names in speech, which a model can read unaided."""
     lexicon = Lexicon()
     for place in episode.home.places:
@@ -107,9 +107,9 @@ def _knowable(note: Note, request: WriteRequest, templates: Templates | None) ->
 
 
 def _slips(plan: Plan, request: ActRequest) -> list[str]:
-    """What small models do: cut a place's name short or give only its room, or reach for an object too soon."""
+    """What small models do: cut a place's name short, invent a verb, or reach for an object too soon."""
     verb, target = parse(plan.actions[0])
-    slips = [f"goto {part}" for part in target.split(" ", 1)] if verb == "goto" and " " in target else []
+    slips = [f"goto {target.partition(' ')[2]}", f"look at {target}"] if verb == "goto" and " " in target else []
     slips += [action for action in plan.actions[1:] if verb == "goto" and parse(action)[0] == "pick"]
     refused = [slip for slip in slips if not on_menu(slip, request.task)]
     return refused if request.task.steps_left > len(plan.actions) else []

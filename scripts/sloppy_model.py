@@ -26,7 +26,7 @@ from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import Note
 from emem_agent.emem.names import having
 from emem_agent.models import MeteredModel, ModelSpec, Reply, Request
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.opening import open_environment
 from emem_bench.suites.standard.episode import StandardEpisode
 from emem_train.data.teachers import vocabulary_of
@@ -55,7 +55,7 @@ class ScriptedModel(ModelDecider):
         self._random, self._sloppy, self._used = Random(episode.id), sloppy, used
         self._truth = Bank("captioned")
         self._truth.lexicon = self._names = vocabulary_of(episode)
-        self._things = [thing.name for thing in (*episode.home.items, *episode.home.places)]
+        self._things = [*episode.home.item, *episode.home.place]
         self._rooms = sorted({place.room for place in episode.home.places}, key=len, reverse=True)
         self._notes: dict[int, Note] = {}
         self._texts: list[str] = []
@@ -168,7 +168,7 @@ class ScriptedModel(ModelDecider):
 
 def succeeds(episode: StandardEpisode, sloppy: bool, used: Counter[str]) -> bool:
     model = ScriptedModel(episode, sloppy, used)
-    agent = EMem(Context(track="vision", trace=lambda event, **fields: used.update([f"event {event}"])), model)
+    agent = EMem(Context(track="vision", trace=lambda event, /, **fields: used.update([f"event {event}"])), model)
     environment = open_environment(episode, open_backend("embedded", "cpu"), "captioned")
     try:
         for step in environment.history():

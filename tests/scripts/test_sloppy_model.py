@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from emem_agent.emem.bank import Bank
-from emem_bench.datasets.dataset import open_dataset
+from emem_bench.datasets.opening import open_dataset
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "sloppy_model.py"
 

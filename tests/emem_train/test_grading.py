@@ -44,6 +44,7 @@ def test_a_model_that_always_writes_nothing_is_right_only_where_nothing_was_wort
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ModelServer(lambda request: {"notes": []}) as server:
         rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=36, threads=2)
-    assert len(server.requests) == 36 and not any(map(schema_of, server.requests))
+    asked = [request for request in server.requests if request["max_tokens"] > 16]  # The others probe for a cut prompt.
+    assert len(asked) == 36 and not any(map(schema_of, server.requests))
     assert (rates["write"]["valid"], rates["query"]["valid"], rates["act"]["valid"]) == (1, 0, 0)
     assert (rates["write"]["cases"]["nothing"]["correct"], rates["write"]["cases"]["seen"]["correct"]) == (1, 0)

@@ -112,9 +112,11 @@ def test_kinds_are_balanced_and_the_rare_cases_are_there(captioned):
 
 def test_a_recovery_follows_a_failure_and_does_not_repeat_it(lived, tmp_path, inline, monkeypatch):
     monkeypatch.setattr(teachers, "_SLIP", 1.0)
+    kept, keep = [], export.Selection._keep  # An export drops some of these, to give each kind as many rows.
+    monkeypatch.setattr(export.Selection, "_keep", lambda selection, row: kept.append(row) or keep(selection, row))
     counts = export_sft(lived, tmp_path, track="captioned", executor=inline)
-    recoveries = [row for row in rows_of(tmp_path, "act") if row.case == "recovery"]
-    assert len(recoveries) >= counts["successful"] >= 6
+    recoveries = [row for row in kept if (row.kind, row.case) == ("act", "recovery")]
+    assert len({row.episode for row in recoveries}) == counts["successful"] >= counts["kinds"]["act"]["recovery"] >= 6
     for row in recoveries:
         assert "(failed)" in text_of(row.prompt)
         assert f": {json.loads(row.completion)['actions'][0]} (failed)" not in text_of(row.prompt)

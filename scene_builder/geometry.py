@@ -54,3 +54,29 @@ class Camera:
     yaw: float
     pitch: float
     fov: float = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Sway:
+    """How a robot misses its usual pose: by degrees around and above what it looks at, a step back, and a poor aim."""
+
+    around: float
+    above: float
+    back: float  # As a share of the distance.
+    yaw: float
+    pitch: float
+
+    def of(self, camera: Camera, distance: float) -> Camera:
+        """The pose that results for a camera that is `distance` from what it looks at."""
+        yaw, pitch = camera.yaw + self.around, camera.pitch + self.above
+        usual, now = _ahead(camera.yaw, camera.pitch), _ahead(yaw, pitch)
+        eye = camera.x, camera.y, camera.z
+        x, y, z = (
+            round(at + distance * (a - b * (1 + self.back)), 3) for at, a, b in zip(eye, usual, now, strict=True)
+        )
+        return Camera(x, y, z, round(yaw + self.yaw, 2) % 360, round(pitch + self.pitch, 2), camera.fov)
+
+
+def _ahead(yaw: float, pitch: float) -> Vector:
+    yaw, pitch = math.radians(yaw), math.radians(pitch)
+    return math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)

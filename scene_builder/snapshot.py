@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scene_builder.geometry import Camera
+from scene_builder.geometry import Camera, Sway
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,3 +28,5 @@ class Snapshot:
     held: str | None
     opened: frozenset[str]
     lit: frozenset[str]
+    sway: Sway | None = None
+    hour: float | None = None

@@ -11,7 +11,7 @@ import numpy as np
 from scene_builder.geometry import Box
 from scene_builder.meshes.primitives import applied, moved, rotation, transformed
 from scene_builder.meshes.shapes import build
-from scene_builder.meshes.stage_sets import StageSet, Zone, zones_of
+from scene_builder.meshes.stage_sets import IDS_PER_ZONE, StageSet, Zone, zones_of
 from scene_builder.render.scene import Instance, Mesh, Scene
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.world.home import Home, Item, Receptacle
@@ -34,7 +34,8 @@ class Staging:
         self._home = home
         self._zones = zones_of(home)
         self._sets: dict[int, StageSet] = {}
-        self._item_ids = {item.name: index for index, item in enumerate(home.items, 1)}
+        zoned = (max(self._zones) + 1) * IDS_PER_ZONE
+        self._item_ids = {item.name: n + zoned * (n >= IDS_PER_ZONE) for n, item in enumerate(home.items, 1)}
         labels = {index: name for name, index in self._item_ids.items()}
         for zone in self._zones.values():
             labels |= {index: name for name, index in zone.ids().items()}
@@ -52,7 +53,9 @@ class Staging:
                 movers.append(
                     Instance(_shape(self._home.item[name]), (box.x, box.y, box.z), box.yaw, self._item_ids[name])
                 )
-        return Scene(stage_set.stage, tuple(movers), tuple(self._held(snapshot)), snapshot.camera)
+        camera, sway = snapshot.camera, snapshot.sway
+        camera = sway.of(camera, stage_set.distance(camera)) if sway else camera
+        return Scene(stage_set.stage, tuple(movers), tuple(self._held(snapshot)), camera)
 
     def _rest(self, name: str, spots: Mapping[str, Spot], opened: frozenset[str]) -> Box | None:
         """Where an item is in the room, unless it is in the hand or out of sight."""

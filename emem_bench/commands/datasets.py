@@ -1,12 +1,12 @@
 """Commands that make and inspect datasets."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from emem_agent.extras import require
-from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor
+from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor, key_values
 from emem_bench.cli.output import print_json, print_table, say, warn
 
 _HOUSES_SHOWN = 30
@@ -15,10 +15,20 @@ _HOUSES_SHOWN = 30
 def generate(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the dataset goes. The same command resumes there.")],
     config: Config = None,
-    episodes: Annotated[int | None, typer.Option(metavar="N", help="An even number. Default: 40.")] = None,
+    suite: Annotated[str | None, typer.Option(metavar="standard|life", help="Default: standard.")] = None,
+    episodes: Annotated[int | None, typer.Option(metavar="N", help="Standard: an even number. Default: 40.")] = None,
+    lives: Annotated[int | None, typer.Option(metavar="N", help="Life: an even number. Default: 8.")] = None,
+    days: Annotated[int | None, typer.Option(metavar="N", help="Life: from 2 to 60. Default: 7.")] = None,
     family: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="passive, dynamic, interaction or generalization; repeatable. Default: all."),
+        typer.Option(metavar="NAME", help="Repeatable. A life also takes file.py:Class. Default: all of the suite's."),
+    ] = None,
+    option: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE",
+            help="Life: candidates, changes, gap, clutter, decoys, tasks_a_day, wordings, categories; repeatable.",
+        ),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Default: 0.")] = None,
     split: Annotated[str | None, typer.Option(metavar="test|val|train", help="Default: test.")] = None,
@@ -26,7 +36,8 @@ def generate(
         list[str] | None, typer.Option(metavar="ithor|procthor-10k|PATH", help="Repeatable. Default: ithor.")
     ] = None,
     history_steps: Annotated[
-        int | None, typer.Option(metavar="N", help="Up to 10,000. Default: about 80, or 110 for generalization.")
+        int | None,
+        typer.Option(metavar="N", help="Standard: up to 10,000. Default: about 80, or 110 for generalization."),
     ] = None,
     backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: embedded.")] = None,
     unity_build: UnityBuild = None,
@@ -40,22 +51,21 @@ def generate(
     """Generate episodes, as twins."""
     from emem_bench.datasets import generation
     from emem_bench.jobs.choice import RENDERING_SHARE
-    from emem_bench.storage.config import settle
-    from emem_bench.suites.standard.recipe import Recipe
 
-    given = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
+    given: dict[str, Any] = {"episodes": episodes, "families": family, "seed": seed, "split": split, "homes": homes}
     given |= {"history_steps": history_steps, "backend": backend, "frames": frames or None}
-    recipe = settle(Recipe, config, given)
+    given |= {"suite": suite, "lives": lives, "days": days, "options": key_values(option)}
+    recipe = generation.read_recipe(config, given)
     gpus = RENDERING_SHARE if recipe.backend == "ai2thor" else 0
     dataset = generation.generate(recipe, out, executor(workers, ray=ray, gpus=gpus))
     count, rejections = 2 * len(dataset.listings), dataset.rejections()
     for reason, times in rejections.items():
-        if reason.startswith("house skipped"):
+        if reason.startswith(("house skipped", "home skipped")):
             warn(f"{reason} ({times} times)")
     if as_json:
         print_json({"dataset": str(out), "episodes": count, "digest": dataset.digest, "rejections": rejections})
     else:
-        say(f"{count} episodes in {out}, digest {dataset.digest}")
+        say(f"{count} {'lives' if dataset.suite == 'life' else 'episodes'} in {out}, digest {dataset.digest}")
 
 
 def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None, as_json: Json = False) -> None:

@@ -14,7 +14,6 @@ from emem_bench.datasets.packing import PARTS, PackedPair, file_of
 from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
-from emem_bench.suites.standard.episode import StandardEpisode
 
 
 class Listing(BaseModel):
@@ -48,6 +47,7 @@ class Dataset:
         except ValidationError as error:
             raise InputError(f"{self.folder / 'dataset.json'}: pairs.{explain(error)}") from error
         self.settings: dict[str, Any] = manifest["settings"]
+        self.suite: str = self.settings.get("suite", "standard")
         self.listings = {listing.id: listing for listing in listings}
         self.digest = digest_of(listings)
         self.intact = self.digest == manifest.get("digest")
@@ -71,17 +71,18 @@ class Dataset:
         """What `open_environment` takes as `frames`."""
         return self.frames(pair) if self.shows_stored(pair, backend, renderer) else None
 
-    def episode(self, name: str) -> StandardEpisode:
+    def episode(self, name: str) -> Any:
+        """A `StandardEpisode` or a `Life`, as the dataset's `suite` says."""
         return self.packed(pair_of(name)).unpack().twins[twin_of(name)]
 
     def rejections(self) -> dict[str, int]:
         """How many attempts generation threw away, by reason."""
         return dict(sum((Counter(listing.rejections) for listing in self.listings.values()), Counter()).most_common())
 
-    def pairs(self) -> Iterator[Pair[StandardEpisode]]:
+    def pairs(self) -> Iterator[Pair[Any]]:
         return (self.packed(pair).unpack() for pair in self.listings)
 
-    def episodes(self) -> Iterator[StandardEpisode]:
+    def episodes(self) -> Iterator[Any]:
         return (twin for pair in self.pairs() for twin in pair.twins)
 
     def _read(self, pair: str, name: str) -> bytes:

@@ -11,6 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from emem_agent import InputError
 from emem_bench.env.contract import Pair, episode_ids
 from emem_bench.storage.files import compress, expand, explain
+from emem_bench.suites.life.episode import Life
+from emem_bench.suites.life.records import LifeHistory, LifeKey
 from emem_bench.suites.standard.episode import History, Key, StandardEpisode
 from scene_builder.world.home import Home
 
@@ -23,12 +25,27 @@ class _Keys:
     twins: tuple[Key, Key]
 
 
+@dataclass(frozen=True)
+class _LifeKeys:
+    seed: int
+    twins: tuple[LifeKey, LifeKey]
+
+
 PARTS = ("homes", "histories", "keys")
+_SCHEMAS = {
+    "standard": (Home, tuple[History, History], _Keys),
+    "life": (Home, tuple[LifeHistory, LifeHistory], _LifeKeys),
+}
+
+
+def suite_of(pair: str) -> str:
+    """A standard pair is named after its family."""
+    return "life" if pair.startswith("life-") else "standard"
 
 
 @cache
-def _adapter(part: str) -> TypeAdapter[Any]:
-    return TypeAdapter({"homes": Home, "histories": tuple[History, History], "keys": _Keys}[part])
+def _adapter(suite: str, part: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_SCHEMAS[suite][PARTS.index(part)])
 
 
 def file_of(part: str, pair: str) -> str:
@@ -41,22 +58,28 @@ class PackedPair:
     parts: Mapping[str, bytes]
 
     @classmethod
-    def of(cls, pair: Pair[StandardEpisode]) -> "PackedPair":
+    def of(cls, pair: Pair[Any]) -> "PackedPair":
         a, b = pair.twins
-        values = a.home, (a.history, b.history), _Keys(a.family, a.variants, a.seed, (a.key, b.key))
-        content = (
-            _adapter(part).dump_json(value, exclude_defaults=True) for part, value in zip(PARTS, values, strict=True)
+        keys = (
+            _LifeKeys(a.seed, (a.key, b.key))
+            if isinstance(a, Life)
+            else _Keys(a.family, a.variants, a.seed, (a.key, b.key))
         )
-        return cls(pair.id, dict(zip(PARTS, map(compress, content), strict=True)))
+        values = zip(PARTS, (a.home, (a.history, b.history), keys), strict=True)
+        content = {part: _adapter(a.suite, part).dump_json(value, exclude_defaults=True) for part, value in values}
+        return cls(pair.id, {part: compress(text) for part, text in content.items()})
 
     def digest(self) -> str:
         """Of the content, since compressed bytes vary with zlib."""
         return hashlib.sha256(b"\n".join(self._content(part) for part in PARTS)).hexdigest()
 
-    def unpack(self) -> Pair[StandardEpisode]:
+    def unpack(self) -> Pair[Any]:
+        """Two `StandardEpisode`s, or two `Life`s."""
         home, histories, keys = map(self._parse, PARTS)
         a, b = (
-            StandardEpisode(name, keys.family, keys.variants, keys.seed, home, history, key)
+            Life(name, keys.seed, home, history, key)
+            if isinstance(keys, _LifeKeys)
+            else StandardEpisode(name, keys.family, keys.variants, keys.seed, home, history, key)
             for name, history, key in zip(episode_ids(self.id), histories, keys.twins, strict=True)
         )
         return Pair(self.id, (a, b))
@@ -66,6 +89,6 @@ class PackedPair:
 
     def _parse(self, part: str) -> Any:
         try:
-            return _adapter(part).validate_json(self._content(part))
+            return _adapter(suite_of(self.id), part).validate_json(self._content(part))
         except ValidationError as error:
             raise InputError(f"{file_of(part, self.id)}: {explain(error)}") from error

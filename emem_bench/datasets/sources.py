@@ -10,8 +10,7 @@ from random import Random
 
 from emem_agent import InputError
 from emem_agent.plugins import suggest
-from emem_bench.suites.standard.recipe import Recipe
-from emem_bench.suites.standard.sampling import HOMES_TRIED, HomeMaker
+from emem_bench.suites.recipes import HOMES_TRIED, BaseRecipe, HomeMaker
 from scene_builder.homes import ithor
 from scene_builder.homes.procthor import House, house_home, procthor_10k, read_houses
 from scene_builder.world.home import Home, Split
@@ -39,7 +38,7 @@ def _house_home(house: House, rng: Random) -> Home:
 class Sources:
     """Reads every house at once, so that a broken file is refused before any work is done."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: BaseRecipe) -> None:
         self._recipe = recipe
         self._houses = [list(_read(name, recipe.split)) for name in recipe.homes]
         for houses in self._houses:
@@ -55,7 +54,8 @@ class Sources:
 
     def offer(self, family: str, number: int) -> Offer:
         """A family takes the sources in turn, and each family goes through a source's houses from its own start."""
-        families, turn = self._recipe.families, number // len(self._houses)
+        families = self._recipe.families if family in self._recipe.families else (family,)
+        turn = number // len(self._houses)
         houses = self._houses[number % len(self._houses)]
         first = turn + families.index(family) * len(houses) // len(families)
         tried = range(first, first + min(HOMES_TRIED, len(houses)))

@@ -7,6 +7,8 @@ from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.jobs.contract import Executor, Failed, Send
 from emem_bench.jobs.draining import drain
+from emem_bench.suites.life.checks import lives_fault
+from emem_bench.suites.life.episode import Life
 from emem_bench.suites.standard.checks import pair_fault
 from scene_builder.backends import open_backend
 
@@ -23,7 +25,8 @@ class _CheckJob:
             return "its content differs from its digest"
         pair, backend = self.packed.unpack(), open_backend()
         # Another renderer sees a few pixels otherwise, which says nothing against the dataset.
-        return pair_fault(pair, backend.load(pair.twins[0].home), sightings=backend.renderer == self.renderer)
+        fault = lives_fault if isinstance(pair.twins[0], Life) else pair_fault
+        return fault(pair, backend.load(pair.twins[0].home), sightings=backend.renderer == self.renderer)
 
 
 def validate(dataset: Dataset, executor: Executor) -> list[str]:

@@ -1,10 +1,11 @@
 """What counts as seen, and how a caption lists it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from emem_agent import Seen
-from scene_builder.render.scene import Legibility
-from scene_builder.world.home import Home
+from scene_builder.render.scene import Extent, Legibility
+from scene_builder.world.home import Home, called
 from scene_builder.world.kinds import noun
 from scene_builder.world.state import State
 
@@ -14,15 +15,25 @@ _UNHIDDEN = 0.7
 _CONTRAST = 18.0
 
 
-def is_fair(shown: Legibility) -> bool:
-    """Whether a frame shows something well enough for it to be a clue."""
-    return shown.pixels >= RECOGNISABLE and shown.unhidden >= _UNHIDDEN and shown.contrast >= _CONTRAST
+def is_fair(shown: Legibility, light: float = 1.0) -> bool:
+    """Whether a frame shows something well enough for it to be a clue. Less than full `light` lowers its contrast."""
+    return shown.pixels >= RECOGNISABLE and shown.unhidden >= _UNHIDDEN and shown.contrast * light >= _CONTRAST
 
 
 def caption(home: Home, state: State, pixels: Mapping[str, int]) -> tuple[Seen, ...]:
     """Everything large enough to recognise, and what is held, in alphabetical order so that nothing stands out."""
     names = {name for name, count in pixels.items() if count >= RECOGNISABLE} | ({state.held} if state.held else set())
     return tuple(_describe(home, state, name) for name in sorted(names))
+
+
+def boxed_caption(home: Home, state: State, extents: Mapping[str, Extent]) -> tuple[Seen, ...]:
+    """With each object's box. Those that are called the same come from left to right, which says nothing more."""
+    things = [
+        replace(_describe(home, state, name), name=called(name), box=extent.box)
+        for name, extent in extents.items()
+        if extent.pixels >= RECOGNISABLE or name == state.held
+    ]
+    return tuple(sorted(things, key=lambda thing: (thing.name, thing.box)))
 
 
 def _describe(home: Home, state: State, name: str) -> Seen:
@@ -43,4 +54,4 @@ def _describe(home: Home, state: State, name: str) -> Seen:
             state=None if shut is None else "closed" if shut else "open",
         )
     kind = noun(home.fixture[name].kind)
-    return Seen(name, kind, state="on" if name in state.lit else "off") if name in home.device else Seen(name, kind)
+    return Seen(name, kind, state="on" if name in state.running else "off") if name in home.device else Seen(name, kind)

@@ -10,7 +10,7 @@ from emem_bench.env.contract import Move, TaskEnding
 from emem_bench.env.replay import action_of
 from scene_builder.backends.contract import Simulation
 from scene_builder.world.actions import Action
-from scene_builder.world.home import Home
+from scene_builder.world.home import Home, called
 from scene_builder.world.rules import Outcome, apply, menu
 from scene_builder.world.state import State
 
@@ -67,15 +67,15 @@ class Household(ABC):
         return apply(self._home, self.state, action)
 
     def _menu(self) -> dict[str, Action]:
-        return {str(action): action for action in menu(self._home, self.state)}
+        return {called(str(action)): action for action in menu(self._home, self.state)}
 
     def _set(self, now: Step, instruction: str, steps: int, number: int = 0, speaker: str = "") -> None:
         self.moves, self.ending = [], None
         self._show(Task(instruction, now, None, (), steps, number, speaker))
 
     def _show(self, task: Task) -> None:
-        self._task = replace(task, holding=self.state.held, actions=tuple(self._menu()))
+        self._task = replace(task, holding=self.state.held and called(self.state.held), actions=tuple(self._menu()))
 
-    def _step(self, index: int, action: str, ok: bool, feedback: str, speech: str = "", speaker: str = "") -> Step:
+    def _step(self, index: int, action: str, ok: bool, feedback: str, speech: str = "") -> Step:
         at, draw = self.state.at, self._simulation.picture(self.state)
-        return Step(index, self._home.place[at].room, action, ok, feedback, speech, (), draw, at, speaker=speaker)
+        return Step(index, self._home.place[at].room, action, ok, feedback, speech, (), draw, at)

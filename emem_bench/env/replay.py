@@ -1,14 +1,30 @@
-"""Running stored steps through the world's rules."""
+"""Stored steps, and running them through the world's rules."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import cast
 
+from emem_agent import Seen
 from emem_agent.actions import parse
 from scene_builder.world.actions import Action, Verb
 from scene_builder.world.home import Home
 from scene_builder.world.rules import Event, Outcome, apply, happen
 from scene_builder.world.state import State
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One history step, without its frame."""
+
+    room: str
+    action: str
+    feedback: str
+    ok: bool = True
+    speech: str = ""
+    seen: tuple[Seen, ...] = ()
+    speaker: str = ""
+    time: datetime | None = None
 
 
 def action_of(text: str) -> Action:

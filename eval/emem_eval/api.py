@@ -12,7 +12,6 @@ from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Episode
 from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.storage.config import settle
-from emem_bench.suites.standard.recipe import Recipe
 from emem_eval.runner import evaluation
 from emem_eval.runner.job import play_episode
 from emem_eval.runner.registry import resolve
@@ -38,13 +37,17 @@ def generate(
     frames: bool = False,
     workers: int | None = None,
     ray: bool | str = False,
+    suite: str | None = None,
+    lives: int | None = None,
+    days: int | None = None,
+    options: Mapping[str, Any] | None = None,
 ) -> Dataset:
     """Makes a dataset in `out`, or finishes it there. Raises `InputError` for a wrong argument."""
     sources = [homes] if isinstance(homes, Path | str) else homes
-    given = {"episodes": episodes, "families": families, "seed": seed, "split": split, "history_steps": history_steps}
-    recipe = settle(
-        Recipe, None, given | {"homes": sources and list(map(str, sources)), "backend": backend, "frames": frames}
-    )
+    given: dict[str, Any] = {"episodes": episodes, "families": families, "seed": seed, "split": split}
+    given |= {"history_steps": history_steps, "homes": sources and list(map(str, sources)), "backend": backend}
+    given |= {"frames": frames, "suite": suite, "lives": lives, "days": days, "options": options}
+    recipe = generation.read_recipe(None, given)
     gpus = 0 if recipe.backend == "embedded" else RENDERING_SHARE
     return generation.generate(recipe, out, open_executor(workers, ray=_address(ray), gpus=gpus))
 

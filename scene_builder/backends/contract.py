@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from PIL.Image import Image
 
 from scene_builder.errors import BackendError
-from scene_builder.render.scene import Legibility
+from scene_builder.render.scene import Extent, Legibility
 from scene_builder.world.home import Home
 from scene_builder.world.kinds import Inventory as Inventory
 from scene_builder.world.kinds import Supply as Supply
@@ -56,6 +56,14 @@ class Simulation(Protocol):
 
     def anew(self) -> "Simulation":
         """The same home, with nothing remembered of what has been shown: what evaluation will start from."""
+
+
+@runtime_checkable
+class LifelikeSimulation(Simulation, Protocol):
+    """One that also shows a state's `sway` and `hour`, dead devices, and items that are called the same."""
+
+    def extents(self, state: State) -> Mapping[str, Extent]:
+        """As `pixels`, with where each thing lies in the frame."""
 
 
 class Backend(Protocol):

@@ -7,8 +7,10 @@ from functools import lru_cache, partial
 from PIL import Image
 
 from scene_builder.backends.contract import Adapted, Capabilities
+from scene_builder.render.daylight import in_daylight
+from scene_builder.render.extents import extents
 from scene_builder.render.reference import ReferenceRenderer, warm_up
-from scene_builder.render.scene import Legibility, Renderer
+from scene_builder.render.scene import Extent, Legibility, Renderer
 from scene_builder.snapshot import Snapshot
 from scene_builder.staging import Staging
 from scene_builder.world.home import Home
@@ -48,6 +50,10 @@ class EmbeddedSimulation:
     def pixels(self, state: State) -> Mapping[str, int]:
         return self._pixels(snapshot(self._home, state))
 
+    def extents(self, state: State) -> Mapping[str, Extent]:
+        found = extents(self._reference.ids(self._staging.scene(snapshot(self._home, state))))
+        return {self._staging.labels[number]: extent for number, extent in found.items() if number}
+
     def legibility(self, state: State, name: str) -> Legibility:
         scene = self._staging.scene(snapshot(self._home, state))
         ids = [number for number, label in self._staging.labels.items() if label == name]
@@ -69,4 +75,5 @@ def _count(staging: Staging, reference: ReferenceRenderer, moment: Snapshot) -> 
 
 
 def _paint(staging: Staging, painter: Renderer, moment: Snapshot) -> Image.Image:
-    return Image.fromarray(painter.draw(staging.scene(moment)).rgb)
+    frame = Image.fromarray(painter.draw(staging.scene(moment)).rgb)
+    return frame if moment.hour is None else in_daylight(frame, moment.hour)

@@ -1,5 +1,6 @@
 """The meshes of one zone: its stage, and each door and device in each of its states."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from scene_builder.meshes.shell import light_of, partition, shell
 from scene_builder.render.scene import Instance, Mesh, Stage
 from scene_builder.world.home import Door, Fixture, Home, Receptacle, Room
 
-IDS_PER_ZONE = 512  # The first block is the items'.
+IDS_PER_ZONE = 512  # The first block is the items', and any more follow the last zone's.
 AJAR = 0.12  # The share of its way that a door stands open, when it has been pushed aside.
 _ORIGIN = Box(0, 0, 0, 0, 0, 0)
 
@@ -87,6 +88,13 @@ class StageSet:
         if camera not in self._subjects:
             return frozenset()
         return frozenset(name for name in open_doors if name in self._doors and self._blocks(camera, name))
+
+    def distance(self, camera: Camera) -> float:
+        """How far a camera is from what it is for."""
+        if camera not in self._subjects:
+            return 1.0
+        area = self._subjects[camera][1]
+        return math.dist((camera.x, camera.y, camera.z), (area.x, area.y, area.z))
 
     def _blocks(self, camera: Camera, name: str) -> bool:
         if (camera, name) not in self._blockers:

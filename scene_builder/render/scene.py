@@ -85,6 +85,12 @@ class Legibility:
     contrast: float  # Mean CIELAB distance from its pixels' unlit colours to the mean unlit colour around it.
 
 
+@dataclass(frozen=True, slots=True)
+class Extent:
+    pixels: int
+    box: tuple[int, int, int, int]  # Left, top, right and bottom. The last two lie just outside.
+
+
 class Renderer(Protocol):
     name: str  # With a version that changes whenever pixels do.
 

@@ -1,9 +1,11 @@
 """A resolved home: all that does not change during an episode. Datasets store it whole.
 
 Names are lower case, unique among things of one class, and readable: `bedroom dresser`, `bedroom dresser top drawer`,
-`red mug`. A place shares its name with the fixture that it is at, and with that fixture's main receptacle.
+`red mug`. A place shares its name with the fixture that it is at, and with that fixture's main receptacle. Items that
+are called the same are told apart by a number, as in `red mug#2`, which no agent is shown.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -13,6 +15,15 @@ from scene_builder.geometry import Box, Camera, Point, Vector
 RoomKind = Literal["kitchen", "living room", "bedroom", "bathroom"]
 Split = Literal["train", "val", "test"]
 Motion = Literal["slide", "hinge left", "hinge right", "hinge top"]  # Left and right as one sees them from the front.
+
+
+def called(text: str) -> str:
+    """A name, or a text with names in it, as an agent is given it.
+
+    >>> called("You pick up the red mug#2.")
+    'You pick up the red mug.'
+    """
+    return re.sub(r"#\d+", "", text) if "#" in text else text
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from scene_builder.snapshot import Spot
 from scene_builder.world.actions import Action, Verb
 from scene_builder.world.home import Home
 from scene_builder.world.kinds import CONTAINER
@@ -23,12 +24,13 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Event:
-    """Something a resident does. `fault` with no value mends."""
+    """Something a resident does. `fault` with no value mends. A `move` with no `spot` finds room for itself."""
 
     kind: Literal["move", "hand over", "take away", "fault"]
     subject: str
     support: str | None = None
     fault: Fault | None = None
+    spot: Spot | None = None
 
 
 class ImpossibleEventError(ValueError):
@@ -77,7 +79,7 @@ def happen(home: Home, state: State, event: Event) -> State:
             raise ImpossibleEventError("the agent's hand is full")
         return replace(state, spots=spots, held=event.subject)
     if event.kind == "move":
-        spot = find_spot(home, spots, event.subject, event.support) if event.support else None
+        spot = event.spot or (find_spot(home, spots, event.subject, event.support) if event.support else None)
         if spot is None:
             raise ImpossibleEventError(f"there is no room for the {event.subject}")
         spots[event.subject] = spot
@@ -117,7 +119,7 @@ def _switch(home: Home, state: State, action: Action) -> Outcome:
     state = replace(state, facing=name)
     if (name in state.lit) == on:
         return Outcome(state, False, f"The {name} is already {'on' if on else 'off'}.")
-    if name in state.faults:
+    if state.faults.get(name, "dead") != "dead":
         return Outcome(state, False, f"Nothing happens: the {name} is {state.faults[name]}.")
     return Outcome(replace(state, lit=state.lit ^ {name}), True, f"You {action.verb} the {name}.")
 

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import PlainSerializer
 
+from scene_builder.geometry import Sway
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.world.home import Home, Receptacle
 
-Fault = Literal["locked", "jammed", "broken"]
+Fault = Literal["locked", "jammed", "broken", "dead"]  # A dead device's switch moves, and nothing happens.
 Names = Annotated[frozenset[str], PlainSerializer(sorted, return_type=list[str])]  # Sorted, so that digests repeat.
 
 
@@ -24,6 +25,13 @@ class State:
     opened: Names = frozenset()
     lit: Names = frozenset()
     faults: Mapping[str, Fault] = field(default_factory=dict)
+    sway: Sway | None = None
+    hour: float | None = None  # Of the day. It decides the light, where the home has a clock.
+
+    @property
+    def running(self) -> frozenset[str]:
+        """The devices that are switched on, and show it."""
+        return frozenset(name for name in self.lit if self.faults.get(name) != "dead")
 
     def base_of(self, item: str) -> str | None:
         """What bears the item in the end: a receptacle, or the held item itself. None if it is away."""
@@ -51,5 +59,7 @@ def snapshot(home: Home, state: State) -> Snapshot:
         tuple(sorted((item, spot) for item, spot in state.spots.items() if state.base_of(item) in exposed)),
         state.held,
         state.opened.intersection(here),
-        frozenset(name for name in state.lit if home.zone_of(home.device[name].place) == zone),
+        frozenset(name for name in state.running if home.zone_of(home.device[name].place) == zone),
+        state.sway,
+        state.hour,
     )

@@ -7,9 +7,9 @@ from random import Random
 
 from emem_bench.env.captions import GLIMPSED, caption, is_fair
 from emem_bench.env.contract import LONGEST_PLAN
-from emem_bench.env.replay import advance
+from emem_bench.env.replay import Entry, advance
 from emem_bench.suites.standard.distractors import Errands
-from emem_bench.suites.standard.episode import Entry, History, Key, Span
+from emem_bench.suites.standard.episode import History, Key, Span
 from emem_bench.suites.standard.script import Beat, Block, Rejected, Script, Twin
 from scene_builder.backends.contract import Disagreement, Simulation
 from scene_builder.world.home import Split

@@ -10,7 +10,7 @@ from emem_agent import InputError, Seen, Step
 from emem_bench.env.captions import caption
 from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS, TaskEnding, TaskKey
 from emem_bench.env.household import Household
-from emem_bench.env.replay import action_of, advance
+from emem_bench.env.replay import Entry, action_of, advance
 from scene_builder.backends.contract import Simulation
 from scene_builder.world.actions import Action, Verb
 from scene_builder.world.home import Home
@@ -19,18 +19,6 @@ from scene_builder.world.rules import Event, Outcome
 from scene_builder.world.state import State
 
 Role = Literal["clue", "decoy"]
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One history step, without its frame."""
-
-    room: str
-    action: str
-    feedback: str
-    ok: bool = True
-    speech: str = ""
-    seen: tuple[Seen, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from random import Random
+from typing import Any
 
 from emem_bench.env.contract import Pair, episode_ids
+from emem_bench.suites.recipes import HOMES_TRIED, HomeMaker
 from emem_bench.suites.standard.checks import pair_fault, sight_fault
 from emem_bench.suites.standard.composer import compose
 from emem_bench.suites.standard.episode import StandardEpisode
@@ -15,15 +17,31 @@ from emem_bench.suites.standard.script import Rejected, Script
 from emem_bench.suites.standard.setting import Setting
 from scene_builder.backends.contract import Backend, Disagreement
 from scene_builder.errors import UnusableHomeError
-from scene_builder.world.home import Home
 
-HOMES_TRIED = 12
 _ATTEMPTS = 40  # In each home. The later half may take any variant, for homes too small for the one that is due.
 _DRAWS = 10  # Scripts drawn for each attempt, where a simulator's few objects make most fail before they are staged.
 _STRICT_HOMES = 4  # Where items stay in their room, some variants need a rare room, so other homes are tried first.
 _NEED_COLOURS = ("crowded", "in a box", "by colour")  # Each takes more items than there are kinds to tell them by.
 
-HomeMaker = Callable[[Random], Home]
+
+@dataclass(frozen=True)
+class StandardSampler:
+    """Implements `Sampler`."""
+
+    recipe: Recipe
+
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+    def sample(
+        self,
+        pair: str,
+        homes: Iterator[HomeMaker],
+        backend: Backend,
+        rejections: Counter[str],
+        tick: Callable[[], None],
+    ) -> Pair[StandardEpisode] | None:
+        return sample_pair(self.recipe, pair, homes, backend, rejections, tick)
 
 
 def sample_pair(
@@ -34,7 +52,6 @@ def sample_pair(
     rejections: Counter[str],
     tick: Callable[[], None],
 ) -> Pair[StandardEpisode] | None:
-    """The pair with that id, or None if none of `homes` gave one. `rejections` counts the attempts that failed."""
     name, _, number = pair.rpartition("-")
     family, seed = FAMILIES[name], f"{recipe.seed}/{recipe.split}/{pair}"
     length = recipe.history_steps or round(family.usual * Random(seed).uniform(0.85, 1.15))

@@ -18,7 +18,7 @@ from emem_agent.emem.english import mentions
 from emem_agent.prompts import load_templates
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.opening import open_environment
-from emem_bench.suites.standard.episode import Entry
+from emem_bench.env.replay import Entry
 from emem_bench.suites.standard.wording import wordings
 from emem_eval.runner.evaluation import evaluate
 from emem_eval.runner.settings import Evaluation

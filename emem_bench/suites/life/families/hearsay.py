@@ -1,0 +1,97 @@
+from emem_bench.suites.life import Family, Question, Story
+
+_IDLE = ("denial", "question", "plan", "past", "taken back")
+
+
+class Hearsay(Family):
+    """Residents talk about an item: denials, questions, plans, the past, and reports that are taken back. Fetch it.
+
+    Every candidate is named once. One report is true, unless a later sight overrules it, and the item is seen once.
+    """
+
+    sense = "told"
+    hard = True
+    wordings = {
+        "report": """
+            The {item}? I've just left it {there}.
+            I put the {item} {there} a minute ago.
+            In case you need the {item}, it's {there} now.
+            I had the {item} just now, and it ended up {there}.
+            You'll find the {item} {there}; I moved it.
+            That {item} was in my way, so it's {there} as of now.
+            Just so you know, I've shifted the {item}. It is {there}.
+        """,
+        "denial": """
+            The {item}? I certainly haven't left it {there}.
+            I didn't put the {item} {there}.
+            In case you need the {item}, it's no use looking {there}.
+            I looked for the {item} {there} just now, with no luck.
+            You won't find the {item} {there}.
+            Whoever says that the {item} is {there} is wrong.
+            I nearly left the {item} {there}, but thought better of it.
+        """,
+        "question": """
+            The {item}... have I left it {there}, I wonder.
+            Did anyone put the {item} {there}?
+            Do you know if the {item} is {there} now?
+            Could the {item} have ended up {there}?
+            Is the {item} {there}?
+            I was asked whether the {item} is {there}, and I had no idea.
+            Tell me whether the {item} is {there}, if you ever find out.
+        """,
+        "plan": """
+            The {item}? One day I'll leave it {there}.
+            I might put the {item} {there} next month.
+            If we ever tidy up, the {item} can go {there}.
+            The {item} would look better {there}, don't you think?
+            I keep meaning to move the {item}, so that it's {there}.
+            Remind me some time to have the {item} {there}.
+            I'd like the {item} to be {there} eventually.
+        """,
+        "past": """
+            The {item}? Last year I always left it {there}.
+            Years ago we kept the {item} {there}.
+            When we first moved in, the {item} was {there}.
+            I once lost the {item} for a month, and it turned up {there}.
+            The {item} used to be {there}, long before your time.
+            I dreamt that the {item} was {there}.
+            Last winter the {item} sat {there} for weeks.
+        """,
+        "retraction": """
+            Scratch what I just said about the {item}. I never moved it there.
+            Sorry, that wasn't the {item} at all. Ignore what I last said of it.
+            No, wait, I was wrong just now about the {item}. I hadn't touched it.
+            I take that back about the {item}: I was thinking of something else.
+            Forget my last remark on the {item}. It didn't happen.
+        """,
+    }
+
+    def write(self, story: Story) -> Question:
+        rng, item, places = story.rng, story.item(), story.places(quiet=True)
+        looks = {place: story.visits(place)[0] for place in places}
+        seen = rng.randrange(story.count)  # As likely to be the right place as any other.
+        story.variant("reported" if seen else "overruled")
+        true = 0 if seen else rng.randrange(1, story.count)
+        purposes = [rng.choice(_IDLE) for _ in places]
+        purposes[true] = "report"
+        order = rng.sample(range(story.count), story.count)
+        count, first = story.count + purposes.count("taken back"), min(looks.values())
+        after = max(max(looks.values()) + 1, story.until - 60)
+        steps = iter(story.pauses(count, after) if seen else story.pauses(count, first - 50, first))
+        turned = story.draw(places)
+        if seen:
+            story.show(item, turned[seen], looks[turned[seen]], decides=False)
+        for number in order:
+            purpose, speaker, step = purposes[number], rng.choice(story.residents), next(steps)
+            words = "report" if purpose == "taken back" else purpose
+            story.say(
+                step, words, speaker, decides=bool(seen) and not number, item=item, there=story.there(turned[number])
+            )
+            if purpose == "report":
+                story.leave(item, turned[number], step)
+            elif purpose == "taken back":
+                story.say(next(steps), "retraction", speaker, item=item)
+        if not seen:
+            story.remove(item, first)
+            story.show(item, turned[0], looks[turned[0]])
+        return story.fetch(item)

@@ -42,3 +42,14 @@ def dataset(shared_folder, cli) -> Path:
             made = cli("generate", "--out", folder, "--episodes", 16, "--history-steps", 60, "--workers", 1)
             assert made.returncode == 0, made.stderr
     return folder
+
+
+@pytest.fixture(scope="session")
+def lives(shared_folder, cli) -> Path:
+    """The folder of one pair of twin lives, of three days. Tests that change it work on a copy."""
+    folder = shared_folder / "lives"
+    with FileLock(shared_folder / "lives.lock"):
+        if not (folder / "dataset.json").exists():
+            made = cli("generate", "--suite", "life", "--out", folder, "--lives", 2, "--days", 3, "--workers", 1)
+            assert made.returncode == 0, made.stderr
+    return folder

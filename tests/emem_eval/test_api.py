@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +8,11 @@ import pytest
 
 import emem_eval
 from emem_agent import InputError
+from emem_agent.emem import EMem
+from emem_eval.reports.report import report
 from emem_eval.runner.registry import resolve
 from emem_eval.runner.settings import Evaluation
+from emem_eval.scoring.run import Run
 from odd_agents import Quitter
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
@@ -76,3 +80,46 @@ def test_a_wrong_argument_is_named(dataset, tmp_path, arguments, message):
     with pytest.raises(InputError, match=message):
         emem_eval.evaluate(dataset, out=tmp_path / "run", **{"agent": "random"} | arguments)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_class_typed_at_the_prompt_is_scored_and_resumed_here_or_in_workers(dataset, tmp_path):
+    typed = f"""
+from emem_eval import evaluate
+class Mine:
+    def observe(self, step): pass
+    def act(self, task): return print("acted") or "done"
+
+ask = lambda agent, **more: evaluate({str(dataset)!r}, agent, "run", track="captioned", **more)
+print(ask(Mine, limit=2)["agent"], ask(Mine, limit=4, workers=1)["endings"]["gave_up"])
+Mine.act = lambda self, task: "goto sofa"
+ask(Mine)
+"""
+    done = subprocess.run([sys.executable, "-i"], input=typed, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == "Mine 4\n" and done.stderr.count("acted") == 4 and "Mine: 4/4" in done.stderr
+    assert "holds a different run: agent_source was" in done.stderr
+
+
+def test_a_built_in_class_is_its_name_and_an_unrelated_check_is_left_alone():
+    class Checker(Quitter):
+        @staticmethod
+        def check(answer):
+            raise AssertionError
+
+    assert resolve(Evaluation(agent=EMem)).label == "emem (rule-driven)"
+    assert resolve(Evaluation(agent=Checker, options={"memory": "short"})).track == "vision"
+
+
+def test_one_twin_has_no_pair_success_in_eval_or_report_and_can_grow(dataset, tmp_path):
+    half = emem_eval.evaluate(dataset, "oracle", tmp_path, track="captioned", workers=0, one_twin=True)
+    assert (half["episodes"], half["mean"]["success"]) == (8, 1)
+    assert half["mean"]["pair_success"] is report([tmp_path])["runs"][0]["mean"]["pair_success"] is None
+    assert {episode[-1] for episode in Run(tmp_path).results()} == {"a", "b"}
+    assert emem_eval.evaluate(dataset, "oracle", tmp_path, track="captioned", workers=0)["mean"]["pair_success"] == 1
+
+
+def test_a_run_of_the_first_release_is_not_resumed_and_loses_nothing(tmp_path):
+    stored = shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1", tmp_path / "stored")
+    before = {path: path.read_bytes() for path in stored.rglob("*.*")}
+    with pytest.raises(InputError, match="holds a run in format 1"):
+        emem_eval.evaluate(stored / "dataset", "emem", stored / "run", workers=0)
+    assert before == {path: path.read_bytes() for path in stored.rglob("*.*")}

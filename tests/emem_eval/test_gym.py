@@ -3,6 +3,7 @@ import warnings
 import pytest
 
 from emem_bench.datasets.opening import open_dataset
+from small_life import SmallLives
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -51,3 +52,15 @@ def test_a_goal_reached_after_a_memory_error_earns_nothing(dataset):
     assert (reward, ended, info["goal_reached"], info["memory_error"]) == (0, True, True, True)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step("done")
+
+
+def test_a_life_has_a_reward_for_each_task_and_ends_after_the_last(dataset):
+    env = make(SmallLives(dataset), "vision")
+    (observation, _), shown, rewards, over = env.reset(options={"episode": "life-00000-a"}), [], [], False
+    while not over:
+        assert observation in env.observation_space and observation["asker"] == "Ada" * bool(observation["steps_left"])
+        shown.append(observation["image"][0, 0, 0])
+        observation, reward, over, _, info = env.step("goto desk")
+        rewards += [(reward, info["task_id"][-2:])] if info else []
+    assert shown == [20 * task + step for task in range(4) for step in range(5)]
+    assert rewards == [(0, "00"), (1, "01"), (0, "02"), (0, "03")]

@@ -111,13 +111,15 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
     for run in report["runs"]:
         who, terms = (run["label"], run["complete"]), report["terms"].values()
         groups = [("mean", "", run["mean"]), *((name, "", group) for name, group in run["families"].items())]
+        groups += [(sense, "", run[sense]) for sense in ("seen", "told") if sense in run]
         groups += [(family, *variant) for family, variants in run["variants"].items() for variant in variants.items()]
         for family, variant, group in groups:
             for metric in (*METRICS, "guessing", "evidence_recall"):
                 interval = group["intervals"].get(metric) or (None, None)
                 yield *who, family, variant, group["episodes"], metric, group[metric], *interval, *terms
-        totals = {name: run[name] for name in ("cost", "redundant_steps", "steps_over_shortest")}
-        for part in "endings", "failures", "evidence", "usage":
+        named = "cost", "redundant_steps", "steps_over_shortest", "respelled_actions", "lost_writes", "frames_sent"
+        totals = {name: run[name] for name in (*named, "scoring_rules")}
+        for part in "endings", "failures", "evidence", "usage", "kept_bytes":
             totals |= {f"{part}.{name}": value for name, value in (run[part] or {}).items()}
         for metric, value in totals.items():
             yield *who, "all", "", run["episodes"], metric, value, None, None, *terms

@@ -5,7 +5,7 @@ import pytest
 
 import odd_agents
 from emem_eval.scoring.run import Run
-from model_server import ModelServer, images_of
+from model_server import ModelServer, error, images_of
 from runs import calls
 
 
@@ -83,3 +83,13 @@ def test_a_transformers_model_completes_episodes_and_its_files_are_part_of_the_r
     assert (summary["track"], summary["endings"]["step_limit"], summary["model_calls"]) == ("vision", 2, 16)
     config.write_text(config.read_text().replace("0.5", "0.4"))
     assert "model_files was" in evaluate(*arguments, status=2).stderr
+
+
+def test_what_was_served_and_dropped_is_recorded_and_shown(evaluate, cli, tmp_path):
+    refusal = error(400, "response_format is not supported")
+    with ModelServer(lambda request: refusal if "response_format" in request else None) as server:
+        asked = "--agent", "no-memory", "--track", "captioned", "--limit", 2
+        done = evaluate(*asked, "--model", "openai/test", "--base-url", server.url)
+    manifest, shown = Run(tmp_path / "run").manifest, cli("report", tmp_path / "run").stdout
+    (name,), (field,) = manifest["served_by"], manifest["dropped"]
+    assert f"dropped: {field}" in done.stderr and f"dropped: {field}" in shown and f"name as {name}" in shown

@@ -5,6 +5,7 @@ import pytest
 
 from emem_agent import InputError
 from emem_agent.models import Usage
+from emem_bench.env.contract import Move
 from emem_eval.reports.formats import document_of
 from emem_eval.reports.report import report
 from emem_eval.scoring.scores import METRICS, summarise
@@ -106,3 +107,24 @@ def test_a_damaged_manifest_is_named(tmp_path, damage, reason):
     path.write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=reason):
         report([tmp_path])
+
+
+def test_a_pair_counts_only_if_both_twins_were_played(tmp_path):
+    found = results([1, 1, 1])
+    assert summarise(found)["mean"]["pair_success"] == 1
+    assert report([write_run(tmp_path, found)])["runs"][0]["mean"]["pair_success"] == 1
+
+
+def test_runs_under_different_rules_are_marked_in_every_table(tmp_path):
+    (
+        write_run(tmp_path / "a", results([1, 0]), "old"),
+        write_run(tmp_path / "b", results([1, 0]), "new", scoring_rules=2),
+    )
+    figures = report([tmp_path])
+    assert "DIFFERENT RULES" in str(figures["notes"])
+    assert all("old [rules 1]" in str(one) and "new [rules 2]" in str(one) for one in document_of(figures).tables)
+
+
+def test_respelled_actions_and_lost_writes_are_counted(tmp_path):
+    found = results([1, 1], lost_writes=3, moves=[Move("goto sofa", True, "", True, False, "go to the sofa")])
+    assert document_of(report([write_run(tmp_path, found)])).tables[-1].rows == [["agent", "2", "6"]]

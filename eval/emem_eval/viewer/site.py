@@ -26,6 +26,7 @@ from emem_eval.scoring.results import Result
 from emem_eval.viewer.choice import pairs_to_show
 from emem_eval.viewer.drawing import PairJob
 from scene_builder.backends import open_backend
+from scene_builder.backends.contract import Backend
 
 _LIMIT = 16
 _PAGE = ("index.html", "theme.css", "viewer.css", "dom.js", "twins.js", "trace.js", "maps.js", "review.js", "viewer.js")
@@ -55,15 +56,12 @@ class _Source:
         """Changes when what was drawn of the pair is out of date, as after an episode is tried again."""
         return hashlib.sha256(f"{version('emem-bench')} {self.results(pair)}".encode()).hexdigest()[:16]
 
-    def job(self, pair: str, backend: str, asked: ViewSettings) -> PairJob:
+    def job(self, pair: str, backend: Backend, asked: ViewSettings) -> PairJob:
         dataset, run, results = self.dataset, self.run, self.results(pair)
-        # Only the worker knows what `auto` comes to, so a run's own renderer, or else the dataset's, is taken for it.
-        drawn_by = run.terms.renderer if run else dataset.settings.get("renderer", "")
-        renderer = drawn_by if asked.renderer == "auto" else open_backend(backend, asked.renderer).renderer
-        stored = dataset.frames_for(pair, backend, renderer)
+        stored = dataset.frames_for(pair, backend.name, backend.renderer)
         traces = {episode: events_of(run.files, episode) for episode in results} if run else {}
         steps, track = (run.terms.task_steps, run.evidence_track) if run else (TASK_STEPS, "captioned")
-        return PairJob(pair, dataset.packed(pair), backend, asked.renderer, stored, steps, track, results, traces)
+        return PairJob(pair, dataset.packed(pair), backend.name, asked.renderer, stored, steps, track, results, traces)
 
 
 def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) -> dict[str, Any]:
@@ -83,7 +81,10 @@ def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) ->
         journal.append({"stamp": source.stamp(pair), "pair": _listing(content)})
 
     with claim(out, "view", settings):
-        drawn, job = _drawn(source, journal), partial(source.job, backend=backend, asked=asked)
+        drawn, job = (
+            _drawn(source, journal),
+            partial(source.job, backend=open_backend(backend, asked.renderer), asked=asked),
+        )
         pending = [pair for pair in chosen if pair not in drawn]
         drain(executor, pending, job, keep_pair, sent=keep_picture, label="pairs drawn", total=len(chosen))
         pairs = list(_drawn(source, journal).values())

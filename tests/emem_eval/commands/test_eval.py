@@ -5,7 +5,7 @@ import pytest
 
 import odd_agents
 from emem_eval.scoring.run import Run
-from model_server import ModelServer, error, images_of
+from model_server import ModelServer, completion, error, images_of
 from runs import calls
 
 
@@ -87,9 +87,10 @@ def test_a_transformers_model_completes_episodes_and_its_files_are_part_of_the_r
 
 def test_what_was_served_and_dropped_is_recorded_and_shown(evaluate, cli, tmp_path):
     refusal = error(400, "response_format is not supported")
-    with ModelServer(lambda request: refusal if "response_format" in request else None) as server:
+    answer = completion('{"actions": ["done"]}', model="m-q4-0611")
+    with ModelServer(lambda request: refusal if "response_format" in request else answer) as server:
         asked = "--agent", "no-memory", "--track", "captioned", "--limit", 2
         done = evaluate(*asked, "--model", "openai/test", "--base-url", server.url)
     manifest, shown = Run(tmp_path / "run").manifest, cli("report", tmp_path / "run").stdout
-    (name,), (field,) = manifest["served_by"], manifest["dropped"]
-    assert f"dropped: {field}" in done.stderr and f"dropped: {field}" in shown and f"name as {name}" in shown
+    assert (manifest["served_by"], manifest["dropped"]) == (["m-q4-0611"], ["response_format"])
+    assert all("dropped: response_format" in text for text in (done.stderr, shown)) and "as m-q4-0611" in shown

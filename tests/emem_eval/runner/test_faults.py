@@ -86,7 +86,7 @@ def test_a_second_run_on_the_folder_is_refused_and_a_killed_worker_is_replaced(l
         wait_for(lambda: len(calls(server)) >= 12)
         assert "another process is writing" in finish(launch(), 2)
         listing = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True).splitlines()
-        (worker,) = (row.split()[0] for row in listing if row.split()[1] == str(first.pid) and "executor.worker" in row)
+        (worker,) = (row.split()[0] for row in listing if row.split()[1] == str(first.pid) and "jobs.worker" in row)
         os.kill(int(worker), signal.SIGKILL)
     finally:
         released.set()

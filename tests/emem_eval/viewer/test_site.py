@@ -14,7 +14,7 @@ from emem_eval.viewer.site import ViewSettings, write_site
 from model_server import ModelServer, schema_of
 from scene_builder.backends import open_backend
 
-HOSTILE = "</script><img src=x onerror=window.ran=1><b id=bad>"
+HOSTILE = "x</script><img src=x onerror=window.ran=1><b id=bad>"
 PAIR = "passive-00000"
 
 
@@ -28,7 +28,7 @@ def hostile(request):
 
 
 class NoWork:
-    def run(self, keys, make):
+    def run(self, keys, *rest):
         assert not keys
         yield from ()
 

@@ -1,6 +1,20 @@
 """Contracts for agents, memories and models, and the EMem agent. Nothing here knows the benchmark or a simulator."""
 
-from emem_agent.contracts import Agent, Context, Evidence, Memory, Model, Prompt, Record, Seen, Step, Task, Trace, Track
+from emem_agent.contracts import (
+    Agent,
+    Context,
+    Evidence,
+    Memory,
+    Model,
+    Perceiver,
+    Prompt,
+    Record,
+    Seen,
+    Step,
+    Task,
+    Trace,
+    Track,
+)
 from emem_agent.errors import (
     ContextOverflow,
     FormatError,
@@ -22,6 +36,7 @@ __all__ = [
     "InputError",
     "Memory",
     "Model",
+    "Perceiver",
     "Prompt",
     "QuotaExhausted",
     "Record",

@@ -183,3 +183,11 @@ class Memory(Protocol):
 
     def search(self, query: str, k: int) -> Sequence[Evidence]:
         """At most `k` results, best first."""
+
+
+@runtime_checkable
+class Perceiver(Protocol):
+    """Made anew for each episode, with a `Context` if its constructor takes an argument."""
+
+    def see(self, step: Step) -> Sequence[Seen]:
+        """What the step's frame shows. Steps come in order, so what earlier ones taught may be used."""

@@ -216,6 +216,6 @@ class Bank:
     def _log(self, step: Step) -> None:
         self.events.attempt(step, self.body.place)
         if step.ok and parse(step.action)[0] == "put" and self.body.last_put:
-            self.events.put(*self.body.last_put, step.index, self.lexicon.is_given)
+            self.events.put(*self.body.last_put, step.index, self.lexicon)
         if step.speech:
             self.events.hear(step)

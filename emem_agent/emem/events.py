@@ -1,15 +1,14 @@
 """Event memory: attempts, remarks and corrections, and the rules that the corrections add up to."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from emem_agent.actions import parse
 from emem_agent.contracts import Step
 from emem_agent.emem.decisions import Recollection
-from emem_agent.emem.english import may_mean
 from emem_agent.emem.matching import TextIndex, kinship
+from emem_agent.emem.names import Lexicon
 from emem_agent.records import heading
 
 _EXAMPLES = 8
@@ -104,13 +103,13 @@ class EventMemory:
         if (old := self._corrections.get(item)) and old.step == step:
             del self._corrections[item], self._by_destination[old.destination][item]
 
-    def put(self, item: str, receptacle: str, step: int, is_given: Callable[[str], bool]) -> None:
-        """A correction that named its destination loosely takes the name of the one where it was carried out."""
+    def put(self, item: str, receptacle: str, step: int, lexicon: Lexicon) -> None:
+        """A correction that was loosely worded takes its names from the `put` that carries it out."""
         self._put_at[item, receptacle] = step
-        if example := self._corrections.get(item):
-            told = example.destination
-            if told == receptacle or (not is_given(told) and may_mean(told, receptacle)):
-                self.correct(replace(example, destination=receptacle))
+        example = self._corrections.get(item) or next(reversed(self._corrections.values()), None)
+        if example and lexicon.may_mean(example.item, item) and lexicon.may_mean(example.destination, receptacle):
+            self.retract(example.item, example.step)
+            self.correct(Example(example.step, item, *lexicon.looks(item), receptacle))
 
     def attempts(self, name: str) -> list[Recollection]:
         return sorted(self._attempts.get(name, {}).values(), key=lambda finding: -finding.steps[0])

@@ -63,6 +63,10 @@ class Lexicon:
             return name
         return self._spellings.get(noun_phrase(name).spelling)
 
+    def may_mean(self, loose: str, name: str) -> bool:
+        """A given name means nothing but itself."""
+        return loose == name or (loose not in self._given and may_mean(loose, name))
+
     def alike(self, name: str) -> list[str]:
         """The other names that may be of the same thing. Two given names never are, nor one that fits two things."""
         return [

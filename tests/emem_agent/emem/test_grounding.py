@@ -198,10 +198,12 @@ def test_half_a_fact_is_traced_as_lost():
     ]
 
 
-def test_a_loose_correction_takes_its_names_from_what_the_robot_does():
-    actions = ["pick red mug", f"put {SOFA}", "pick red mug", f"goto {DESK}", f"put {DESK}"]
+@pytest.mark.parametrize(("first", "handed"), [("pick red mug", None), ("look", "cup")])
+def test_a_loose_correction_takes_its_names_from_what_the_robot_does(first, handed):
+    actions = [first, f"put {SOFA}", "pick red mug", f"goto {DESK}", f"put {DESK}"]
     steps = [Step(at, "study", action, speech="No, on the desk." * (at == 1)) for at, action in enumerate(actions)]
-    asked = Asked(steps, [{"step": 1, "correction": {"item": "it", "destination": "the desk"}}], "blue mug")
+    notes = [{"step": 0, "handed": handed}, {"step": 1, "correction": {"item": "it", "destination": "the desk"}}]
+    asked = Asked(steps, notes, "blue mug")
     assert f"Rule: things like mug belong at {DESK} (corrected: red mug at step 1)." in asked.evidence
 
 

@@ -18,6 +18,7 @@ from emem_eval.runner.settings import Evaluation
 
 AGENTS = {
     "oracle": "emem_bench.env.oracle:Oracle",
+    "informed": "emem_bench.suites.informed:Informed",
     "random": "emem_agent.baselines:RandomAgent",
     "no-memory": "emem_agent.baselines:NoMemory",
     "full-context": "emem_agent.baselines:FullContext",

@@ -19,7 +19,7 @@ from emem_bench.suites.life.plans import Unfit
 from emem_bench.suites.life.records import LifeHistory, LifeKey, Request
 from emem_bench.suites.life.seating import clear_sight
 from emem_bench.suites.life.slots import stores
-from emem_bench.suites.life.stock import Stock, catalogue, item_of, names_of, resting
+from emem_bench.suites.life.stock import Stock, catalogue, names_of, resting, with_items
 from emem_bench.suites.life.weaving import Thread, Weaver
 from emem_bench.suites.life.wordings import Wordings, shared
 from scene_builder.backends.contract import Backend, LifelikeSimulation
@@ -35,7 +35,6 @@ _LEAST_REST = 8
 _LEAST_TASKS = 0.8  # Of those asked for.
 _LEAST_SURFACES = 8
 _SHARE_CHATTY = 0.05
-_LOOK_ALIKES = 24
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ def make_lives(
     }
     for thread in weaver.threads:
         used.update(name for own in thread.rehearsals for name in (*own.start.spots, own.start.held) if name)
-    home = _with_items(bare, {*used, *loose, *key.clutter})
+    home = with_items(bare, {*used, *loose, *key.clutter})
     seed, speech = rng.getrandbits(31), _small_talk(ground, weaver.threads, rng)
     lives = [Living(home, own, seed, itinerary, actions, drawn, speech) for own, drawn in zip(keys, twins, strict=True)]
     simulation = cast(LifelikeSimulation, backend.load(home))
@@ -141,19 +140,13 @@ def _prepare(bare: Home, brief: Brief, stock: Stock, rest: int) -> tuple[Groundw
             if rng.random() < brief.options.clutter and (item := stock.clutter_for(bare, slot, here, loose)):
                 clutter[item] = resting(item, slot)
                 here.append(item)
-    # Threads are planned in a home that has every item which one might ask for.
-    alikes = {f"{name}#{n}" for kind in stock.wholes for name in names_of(kind) for n in range(_LOOK_ALIKES)}
-    home = _with_items(bare, {*catalogue(), *alikes, *clutter})
+    home = with_items(bare, {*catalogue(), *clutter})
     tables = {name: made.wordings for name, (made, _) in brief.families.items()}
     residents = tuple(rng.sample(shared()["residents"], rng.randint(2, 4)))
     wordings = Wordings(tables, brief.split, brief.options.wordings)
     ground = Groundwork(home, slots, itinerary, stock, residents, wordings, brief.options)
     ground.spoken.update(step for errand in itinerary.handovers for step in (errand.given, errand.put))
     return ground, LifeKey(State(itinerary.places[-1], loose), clutter)
-
-
-def _with_items(bare: Home, names: set[str]) -> Home:
-    return replace(bare, items=tuple(replace(item_of(name), name=name) for name in sorted(names)))
 
 
 def _check_met(brief: Brief, families: list[str], weaver: Weaver) -> None:

@@ -17,6 +17,7 @@ from emem_bench.storage.config import read_config
 from emem_bench.suites.life.checks import lives_fault
 from emem_bench.suites.life.episode import CANNOT_SHOW, Life
 from emem_bench.suites.life.family import built_in, find_family
+from emem_bench.suites.life.itinerary import PARTS, STEPS_A_PART
 from emem_bench.suites.life.making import Brief, make_lives
 from emem_bench.suites.life.options import LifeOptions
 from emem_bench.suites.life.plans import Unfit
@@ -92,6 +93,9 @@ class LifeSampler:
             return read_options(model, {k: v for k, v in self.options.items() if k in model.model_fields}, "a life")
 
         options = own(LifeOptions)
+        # The median task comes about halfway through the life, and its story takes some of what goes before.
+        if options.gap and options.gap > (longest := self.days * len(PARTS) * STEPS_A_PART * 2 // 5):
+            raise InputError(f"`options` gap: {self.days} days allow a median gap of {longest} steps at most")
         for name, made in classes.items():
             if made.least_days > self.days:
                 raise InputError(f"`days`: the family {name} needs {made.least_days} days or more")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from random import Random
 from zlib import crc32
@@ -48,6 +49,10 @@ def kind_called(name: str) -> str:
 
 def item_of(name: str) -> Item:
     return catalogue()[called(name)]
+
+
+def with_items(home: Home, names: Iterable[str]) -> Home:
+    return replace(home, items=tuple(replace(item_of(name), name=name) for name in sorted(names)))
 
 
 def resting(name: str, slot: Slot) -> Spot:

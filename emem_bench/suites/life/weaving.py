@@ -14,7 +14,7 @@ from emem_bench.suites.life.plans import Telling, Unfit
 from emem_bench.suites.life.proof import task_fault, telling_fault
 from emem_bench.suites.life.records import Rehearsal
 from emem_bench.suites.life.seating import Seat, Shows, seat
-from emem_bench.suites.life.stock import resting
+from emem_bench.suites.life.stock import resting, with_items
 from emem_bench.suites.life.story import Story
 from scene_builder.world.home import Home, called
 from scene_builder.world.planner import plan
@@ -42,7 +42,7 @@ class Thread:
 
 
 class Weaver:
-    """`home` has every item of the catalogue. `reasons` counts why attempts failed, by family."""
+    """`reasons` counts why attempts failed, by family."""
 
     def __init__(self, ground: Groundwork, families: Mapping[str, Family], shows: Shows, rng: Random) -> None:
         self._ground, self._families, self._shows, self._rng = ground, families, shows, rng
@@ -94,9 +94,10 @@ class Weaver:
         seats = seat(tellings, now, ground, (lambda item, slot: True) if decoy else self._shows, rng)
         rehearsals = []
         if not decoy:
-            hard = self._families[name].hard
-            rehearsals = [_rehearsal(ground.home, name, hard, *own, now) for own in zip(tellings, seats, strict=True)]
-            if fault := task_fault(ground.home, rehearsals):
+            items = {stay.item for one in tellings for stay in one.stays} | {tellings[0].question.holding}
+            home, hard = with_items(ground.home, filter(None, items)), self._families[name].hard
+            rehearsals = [_rehearsal(home, name, hard, *own, now) for own in zip(tellings, seats, strict=True)]
+            if fault := task_fault(home, rehearsals):
                 raise Unfit(f"it breaks {fault}")
         takings |= {one.slot: (one.start, one.stop) for own in seats for one in own if one.start < one.stop}
         for thing, span in takings.items():

@@ -173,6 +173,9 @@ class Association(Family):
             You'll see a few things at the {source}. Choose {wish}, and leave it on the {goal}.
             At the {source} lie a few things. Carry {wish} over to the {goal}.
             From the {source}, where there are a few things, fetch {wish} and put it on the {goal}.
+            I've told you enough about myself. At the {source}, pick {wish}, for the {goal}.
+            Look over the {source}, and bring to the {goal} {wish}.
+            Use your head: from the {source}, {wish} goes to the {goal}.
         """,
         "reset": """
             Whatever any of us said earlier that bears on {topic}, it no longer applies.

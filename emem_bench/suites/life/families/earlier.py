@@ -29,6 +29,9 @@ class Earlier(Family):
             Well, that's something. This very minute {event}.
             You may as well know that {event} a second ago.
             There, {event} just now.
+            I don't believe it: {event} this instant.
+            For the record, {event} a minute ago.
+            Oh! Seconds ago {event}.
         """,
         "put_back": """
             Take this {item} back to where it was {when}.
@@ -38,6 +41,9 @@ class Earlier(Family):
             Here's the {item}. Leave it in the place that it had {when}.
             Remember where this {item} stood {when}? Set it down there again.
             The {item} goes back to where you saw it {when}.
+            Can you restore the {item} to the spot that it had {when}?
+            You have the {item} there. It goes where it was {when}.
+            Undo all that moving about, and leave the {item} where it lay {when}.
         """,
     }
 

@@ -17,6 +17,11 @@ class Gather(Family):
             Visit wherever there is still some {kind} or other, nowhere else, and finish with done.
             Show me every spot where any {kind} is lying. No wrong turns, please, and say done at the end.
             Make a round of all the places with any {kind} in them, and only those. Say done when you have.
+            Where have we still got any {kind}? Walk me to each such place and no other, then say done.
+            I want every {kind} accounted for. Stop only where there is one, and end with done.
+            Tour the places that hold any {kind} at present. Leave out all others, and then say done.
+            Go wherever you know there to be any {kind}, but nowhere else. Afterwards, say done.
+            For the inventory, stand at each place with any {kind}, none without, and say done.
         """,
     }
 

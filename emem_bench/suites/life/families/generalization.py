@@ -20,6 +20,11 @@ class Generalization(Family):
             That's the wrong spot for the {item}; we keep things like it {there}.
             On second thoughts, anything like the {item} lives {there}.
             For next time: the {item} and its like are kept {there}.
+            Actually, you should know that the {item} has its home {there}, like the rest of its kind.
+            Oh, but the {item} isn't stored here. That sort of thing is {there}.
+            My mistake: we put the {item}, and whatever is like it, {there}.
+            I'll move it myself. Things such as the {item} always end up {there}.
+            Hang on. In this house the {item} and its kind go {there}.
         """,
         "change": """
             We've had a rethink. From now on the {item} and its sort go {there}.
@@ -27,6 +32,9 @@ class Generalization(Family):
             I've reorganised, so the {item}, and all such things, now belong {there}.
             Forget the old arrangement. The {item} and its like live {there} now.
             The place for the {item} and similar things has changed. It's {there}.
+            We're doing it differently now: the {item}, and things of its kind, go {there}.
+            Change of plan. Anything like the {item} is to be {there} from today.
+            The old spot wasn't working, so the {item} and such have moved for good. They're {there}.
         """,
         "except": """
             The {item} is the odd one out: that alone goes {there}.
@@ -34,6 +42,9 @@ class Generalization(Family):
             Unlike the rest of its sort, the {item} stays {there}.
             We make one exception, for the {item}, which lives {there}.
             Only the {item} goes {there}; nothing else like it does.
+            The {item} is a special case, and it alone is stored {there}.
+            Don't treat the {item} like the others. That one stays {there}.
+            There's one thing that breaks the rule, the {item}, which I keep {there}.
         """,
         "put_away": """
             This {item} is new. Put it where we keep that sort of thing.
@@ -43,6 +54,9 @@ class Generalization(Family):
             Here's the {item}. Where it belongs, please.
             Stow this {item} the way we do with things like it.
             Store the {item} as we would.
+            We've never had this {item} before. Where would it live? Put it there.
+            Find a home for the {item} among its fellows.
+            File the {item} away by our usual rule.
         """,
         "reset": """
             We're starting afresh with the {category}, so forget where they used to go.

@@ -20,6 +20,9 @@ class Hearsay(Family):
             You'll find the {item} {there}; I moved it.
             That {item} was in my way, so it's {there} as of now.
             Just so you know, I've shifted the {item}. It is {there}.
+            I picked up the {item} in passing, and now it's {there}.
+            If anyone asks, I've dropped the {item} {there}.
+            The {item} has a new spot: I set it down {there} just now.
         """,
         "denial": """
             The {item}? I certainly haven't left it {there}.
@@ -29,6 +32,9 @@ class Hearsay(Family):
             You won't find the {item} {there}.
             Whoever says that the {item} is {there} is wrong.
             I nearly left the {item} {there}, but thought better of it.
+            I picked nothing up, so the {item} can't be {there}.
+            If anyone asks, I never dropped the {item} {there}.
+            The {item} is anywhere but {there}.
         """,
         "question": """
             The {item}... have I left it {there}, I wonder.
@@ -38,6 +44,9 @@ class Hearsay(Family):
             Is the {item} {there}?
             I was asked whether the {item} is {there}, and I had no idea.
             Tell me whether the {item} is {there}, if you ever find out.
+            Am I imagining it, or is the {item} {there}?
+            Who knows if somebody dropped the {item} {there}?
+            Has the {item} been left {there}, by any chance?
         """,
         "plan": """
             The {item}? One day I'll leave it {there}.
@@ -47,6 +56,9 @@ class Hearsay(Family):
             I keep meaning to move the {item}, so that it's {there}.
             Remind me some time to have the {item} {there}.
             I'd like the {item} to be {there} eventually.
+            When I get round to it, the {item} will be {there}.
+            If it annoys me again, I'll drop the {item} {there}.
+            Some day the {item} ought to be kept {there}.
         """,
         "past": """
             The {item}? Last year I always left it {there}.
@@ -56,6 +68,9 @@ class Hearsay(Family):
             The {item} used to be {there}, long before your time.
             I dreamt that the {item} was {there}.
             Last winter the {item} sat {there} for weeks.
+            Ages ago I picked up the {item} and left it {there}.
+            In an old photo, the {item} is {there}.
+            The last tenants had one like the {item} {there}.
         """,
         "retraction": """
             Scratch what I just said about the {item}. I never moved it there.
@@ -63,6 +78,9 @@ class Hearsay(Family):
             No, wait, I was wrong just now about the {item}. I hadn't touched it.
             I take that back about the {item}: I was thinking of something else.
             Forget my last remark on the {item}. It didn't happen.
+            Oh, I only meant to move the {item}. I didn't, so disregard that.
+            What I told you of the {item} a moment ago was a mix-up.
+            Cancel that about the {item}; it hasn't budged.
         """,
     }
 

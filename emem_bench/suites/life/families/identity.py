@@ -16,6 +16,11 @@ class Identity(Family):
             One {item} used to be {there}. Take that very one to the {goal}.
             Not just any {item}: the one that was originally {there}. It should go on the {goal}.
             Bring to the {goal} the same {item} that you once saw {there}.
+            My favourite {item} is the one that began {there}. Wherever it is now, put it on the {goal}.
+            I can't tell them apart, but you can: get the {item} that first sat {there}, for the {goal}.
+            Which {item} was it that lived {there}? I'd like that one on the {goal}.
+            Track down the {item} that has moved on from being {there}, and set it on the {goal}.
+            The {item} that was {there} to begin with should go to the {goal}. Leave its doubles alone.
         """,
     }
 

@@ -19,6 +19,9 @@ class Interaction(Family):
             Only one of them still does anything, so choose well and turn on {choices}.
             Would you switch on {choices}? Pick the one that isn't faulty.
             I want something on, {choices}. Don't bother with a broken one.
+            Start up {choices}, and make it the one that's in working order.
+            I've lost track of what's broken. Of {choices}, turn on the good one.
+            You've tried them all, so put on whichever is sound: {choices}.
         """,
         "drawer": """
             Open {choices} for me. All but one are stuck.
@@ -28,6 +31,9 @@ class Interaction(Family):
             Please open {choices}, as long as it isn't stuck shut.
             Get {choices} open, without tugging at a jammed one.
             I need {choices} open, whichever still can be.
+            I can never recall which one moves. Of {choices}, open that one.
+            No guessing, please. Open {choices}, the one that gives.
+            You know which isn't stuck, so open it: {choices}.
         """,
     }
 

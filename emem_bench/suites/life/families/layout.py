@@ -15,6 +15,9 @@ class Layout(Family):
             At first the {anchor} {there} had a neighbour on the {side}. Move that from the {source} to the {goal}.
             Whatever started off {there} next to the {anchor}, on the {side}, goes from the {source} to the {goal}.
             Go to the {source} for what began immediately {side} of the {anchor} {there}, and put it on the {goal}.
+            Before any shuffling {there}, something was just {side} of the {anchor}. Take it, {source} to {goal}.
+            What was the first {side}-hand neighbour of the {anchor} {there}? Carry it from the {source} to the {goal}.
+            I want on the {goal} what once sat just {side} of the {anchor} {there}. It's now at the {source}.
         """,
     }
 

@@ -19,6 +19,11 @@ class Routine(Family):
             At {clock} you should know where the {item} is. Take it to the {goal}.
             The time is {clock}. Get the {item} from wherever it spends the {part}, and put it on the {goal}.
             Look at that, {clock} already. The {item} keeps to its hours; I want it on the {goal}.
+            You know the habits of the {item} by now. It's {clock}, so go and bring it to the {goal}.
+            It has just gone {clock}. The {item} is wherever it tends to be about now; carry it to the {goal}.
+            Every {part} the {item} is in the same place. It's {clock}, and I need it on the {goal}.
+            Since it's {clock}, look for the {item} where it usually is then, and leave it on the {goal}.
+            The clock says {clock}. Collect the {item} from its regular spot for this hour, for the {goal}.
         """,
     }
 
@@ -29,7 +34,9 @@ class Routine(Family):
         if story.part_of_day(story.now - 3) != now or story.part_of_day(story.now + 1) != now:
             raise Unfit("the task falls where two parts of the day meet")
         others = [part for part in dict.fromkeys(story.part_of_day(steps.start) for steps, _ in watched) if part != now]
-        usual = {part: turned[n % len(turned)] for n, part in enumerate([now, *story.rng.sample(others, len(others))])}
+        # With fewer than four candidates, the right one is no likelier than another to serve twice a day.
+        rest = [*turned[1:], *story.rng.sample(turned, 4 - len(turned))]
+        usual = {now: turned[0], **dict(zip(story.rng.sample(others, 3), rest, strict=True))}
         for number, (steps, looks) in enumerate(watched):
             part = story.part_of_day(steps.start)
             place = story.rng.choice(turned) if number in (0, len(watched) - 1) else usual[part]

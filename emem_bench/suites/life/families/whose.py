@@ -15,6 +15,11 @@ class Whose(Family):
             Careful, that's my own {kind}. Set it down {there}.
             Look after my {kind}, would you? It can go {there}.
             The {kind} you're holding belongs to me. Put it {there}.
+            I've had this {kind} for years, and nobody else is to use it. Rest it {there}.
+            Mind my {kind}. It should be safe {there}.
+            It's me who owns this {kind}, so be gentle, and leave it {there}.
+            That's the {kind} I bought myself. Stand it {there}, please.
+            Take this {kind} of mine, and drop it {there}.
         """,
         "theirs": """
             {owner} left this {kind} lying about. It's theirs, not mine, so pop it {there}.
@@ -22,6 +27,11 @@ class Whose(Family):
             I borrowed this {kind} from {owner}. Leave it {there}, will you?
             That {kind} belongs to {owner}; set it down {there}.
             Here, {owner}'s {kind}. It can wait {there}.
+            It isn't my {kind}, it's {owner}'s. Rest it {there}.
+            {owner} has been looking for this {kind} of theirs. Leave it {there}.
+            I found {owner}'s {kind}! Put it {there} for now.
+            This {kind} isn't mine; {owner} owns it. It can go {there}.
+            {owner} lent me their {kind}. Drop it {there}, please.
         """,
         "fetch": """
             My {kind} is among those at the {source}. Carry it to the {goal}.
@@ -29,6 +39,11 @@ class Whose(Family):
             There's more than one {kind} at the {source}. Bring mine to the {goal}.
             From the {source}, pick out the {kind} that's mine, and leave it on the {goal}.
             I want my own {kind} on the {goal}. You'll find it at the {source}.
+            They've all been piled at the {source}. Get my {kind} out, and put it on the {goal}.
+            You know which {kind} I own. Move it from the {source} to the {goal}.
+            Nobody else's {kind}, just mine: from the {source} to the {goal}, please.
+            Go to the {source}, find the {kind} that belongs to me, and set it on the {goal}.
+            One {kind} at the {source} is my own. It should end up on the {goal}.
         """,
     }
 

@@ -17,6 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.captions import is_fair
+from emem_bench.suites.standard.episode import StandardEpisode
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.staging import Staging
 from scene_builder.world.kinds import item_kinds, noun
@@ -29,7 +30,7 @@ TILE, COLUMNS, ROWS, MARGIN = 224, 6, 4, 8
 def crops_of(dataset: str) -> dict[str, list[Image.Image]]:
     """The first items of each type that would count as a clue, in frames that show one."""
     renderer, crops = ReferenceRenderer(), defaultdict[str, list[Image.Image]](list)
-    for pair in open_dataset(dataset).pairs():
+    for pair in open_dataset(dataset).pairs(StandardEpisode):
         episode = pair.twins[0]
         home, staging, states = episode.home, Staging(episode.home), [step.state for step in episode.replay()]
         ids, used = {name: number for number, name in staging.labels.items()}, set()

@@ -183,7 +183,7 @@ def succeeds(episode: StandardEpisode, sloppy: bool, used: Counter[str]) -> bool
 
 def main(dataset: str) -> int:
     used: Counter[str] = Counter()
-    episodes = open_dataset(dataset).episodes()
+    episodes = open_dataset(dataset).episodes(StandardEpisode)
     won = {episode.id: (succeeds(episode, False, Counter()), succeeds(episode, True, used)) for episode in episodes}
     tidy, sloppy = map(sum, zip(*won.values(), strict=True))
     habits = {habit: count for habit, count in sorted(used.items()) if not habit.startswith("event ")}

@@ -10,6 +10,7 @@ from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuil
 from emem_bench.cli.output import print_json, print_table, say, warn
 
 _HOUSES_SHOWN = 30
+_LIFE_LABELS = {"episodes": "tasks", "seen_share": "seen", "short_gap_share": "gaps under 100"}
 
 
 def generate(
@@ -65,7 +66,7 @@ def generate(
     if as_json:
         print_json({"dataset": str(out), "episodes": count, "digest": dataset.digest, "rejections": rejections})
     else:
-        say(f"{count} {'lives' if dataset.suite == 'life' else 'episodes'} in {out}, digest {dataset.digest}")
+        say(f"{count} {_noun(dataset.suite)} in {out}, digest {dataset.digest}")
 
 
 def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None, as_json: Json = False) -> None:
@@ -78,7 +79,9 @@ def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None,
     if as_json:
         print_json({"valid": not problems, "episodes": count, "problems": problems})
     else:
-        say("\n".join(problems) or f"All {count} episodes are whole, replay, and are solved by the oracle.")
+        say(
+            "\n".join(problems) or f"All {count} {_noun(opened.suite)} are whole, replay, and are solved by the oracle."
+        )
     raise typer.Exit(1 if problems else 0)
 
 
@@ -90,25 +93,41 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     figures = statistics(open_dataset(dataset))
     if as_json:
         return print_json(figures)
-    for name, value in figures.items():
-        if not isinstance(value, dict):
-            say(f"{name.replace('_', ' '):18}{value}")
-    columns = ("episodes", "median_history", "median_gap", "median_plan")
+    labels = _LIFE_LABELS if figures["suite"] == "life" else {}
+
+    def label(name: str) -> str:
+        return labels.get(name, name.replace("_", " "))
+
+    totals = {label(name): _figure(name, value) for name, value in figures.items() if not isinstance(value, dict)}
+    for name, text in totals.items():
+        say(f"{name:{max(map(len, totals)) + 2}}{text}")
     families = figures["families"].items()
-    rows = [(name, *(f"{row[column]:g}" for column in columns)) for name, row in families]
-    print_table("Families", ["family", *(column.replace("_", " ") for column in columns)], rows)
+    columns = [name for name, value in next(iter(families))[1].items() if not isinstance(value, dict)]
+    rows = [(name, *(_figure(column, row[column]) for column in columns)) for name, row in families]
+    print_table("Families", ["family", *map(label, columns)], rows)
     variants = [(f"{name}: {variant}", count) for name, row in families for variant, count in row["variants"].items()]
     if houses := list(figures["houses"].items()):
         more = f", the first {_HOUSES_SHOWN} of {len(houses)}: --json has all" * (len(houses) > _HOUSES_SHOWN)
-        print_table(f"Houses{more}", ["house", "episodes"], houses[:_HOUSES_SHOWN])
-    return print_table("Variants", ["variant", "episodes"], variants)
+        print_table(f"Houses{more}", ["house", _noun(figures["suite"])], houses[:_HOUSES_SHOWN])
+    return print_table("Variants", ["variant", label("episodes")], variants)
+
+
+def _figure(name: str, value: Any) -> str:
+    if name.endswith("_share"):
+        return f"{value:.0%}"
+    return "-" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _noun(suite: str) -> str:
+    return "lives" if suite == "life" else "episodes"
 
 
 def export_hf(
     dataset: DatasetArgument,
     out: Annotated[Path, typer.Option(metavar="DIR")],
     rejected: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A review saved by `view`, or ids of episodes. Their pairs go.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A review saved by `view`, or ids of episodes. Their pairs go."),
     ] = None,
     workers: Workers = None,
     ray: Ray = None,
@@ -127,4 +146,4 @@ def export_hf(
     if as_json:
         print_json({"dataset": str(out), "episodes": count, "dropped": dropped, "digest": exported.digest})
     else:
-        say(f"{count} episodes in {out} ({dropped} dropped). Its README.md has the upload command.")
+        say(f"{count} {_noun(opened.suite)} in {out} ({dropped} dropped). Its README.md has the upload command.")

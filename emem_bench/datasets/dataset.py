@@ -4,13 +4,13 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from emem_agent import InputError
 from emem_bench.datasets import frames
-from emem_bench.datasets.packing import PARTS, PackedPair, file_of
+from emem_bench.datasets.packing import PARTS, Kind, PackedPair, StoredEpisode, file_of
 from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
@@ -71,19 +71,27 @@ class Dataset:
         """What `open_environment` takes as `frames`."""
         return self.frames(pair) if self.shows_stored(pair, backend, renderer) else None
 
-    def episode(self, name: str) -> Any:
-        """A `StandardEpisode` or a `Life`, as the dataset's `suite` says."""
+    def episode(self, name: str) -> StoredEpisode:
         return self.packed(pair_of(name)).unpack().twins[twin_of(name)]
 
     def rejections(self) -> dict[str, int]:
         """How many attempts generation threw away, by reason."""
         return dict(sum((Counter(listing.rejections) for listing in self.listings.values()), Counter()).most_common())
 
-    def pairs(self) -> Iterator[Pair[Any]]:
-        return (self.packed(pair).unpack() for pair in self.listings)
+    @overload
+    def pairs(self) -> Iterator[Pair[StoredEpisode]]: ...
+    @overload
+    def pairs(self, kind: type[Kind]) -> Iterator[Pair[Kind]]: ...
+    def pairs(self, kind: Any = StoredEpisode) -> Iterator[Pair[StoredEpisode]]:
+        """A caller that takes one suite alone names its class as `kind`."""
+        return (self.packed(pair).unpack(kind) for pair in self.listings)
 
-    def episodes(self) -> Iterator[Any]:
-        return (twin for pair in self.pairs() for twin in pair.twins)
+    @overload
+    def episodes(self) -> Iterator[StoredEpisode]: ...
+    @overload
+    def episodes(self, kind: type[Kind]) -> Iterator[Kind]: ...
+    def episodes(self, kind: Any = StoredEpisode) -> Iterator[StoredEpisode]:
+        return (twin for pair in self.pairs(kind) for twin in pair.twins)
 
     def _read(self, pair: str, name: str) -> bytes:
         content = read_inside(self.folder, name)

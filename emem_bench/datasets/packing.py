@@ -4,17 +4,21 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from pydantic import TypeAdapter, ValidationError
 
 from emem_agent import InputError
+from emem_bench.datasets.integrity import broken_references
 from emem_bench.env.contract import Pair, episode_ids
 from emem_bench.storage.files import compress, expand, explain
 from emem_bench.suites.life.episode import Life
 from emem_bench.suites.life.records import LifeHistory, LifeKey
 from emem_bench.suites.standard.episode import History, Key, StandardEpisode
 from scene_builder.world.home import Home
+
+StoredEpisode = StandardEpisode | Life
+Kind = TypeVar("Kind", bound=StoredEpisode)
 
 
 @dataclass(frozen=True)
@@ -73,8 +77,12 @@ class PackedPair:
         """Of the content, since compressed bytes vary with zlib."""
         return hashlib.sha256(b"\n".join(self._content(part) for part in PARTS)).hexdigest()
 
-    def unpack(self) -> Pair[Any]:
-        """Two `StandardEpisode`s, or two `Life`s."""
+    @overload
+    def unpack(self) -> Pair[StoredEpisode]: ...
+    @overload
+    def unpack(self, kind: type[Kind]) -> Pair[Kind]: ...
+    def unpack(self, kind: Any = StoredEpisode) -> Pair[StoredEpisode]:
+        """A caller that takes one suite alone names its class as `kind`."""
         home, histories, keys = map(self._parse, PARTS)
         a, b = (
             Life(name, keys.seed, home, history, key)
@@ -82,6 +90,11 @@ class PackedPair:
             else StandardEpisode(name, keys.family, keys.variants, keys.seed, home, history, key)
             for name, history, key in zip(episode_ids(self.id), histories, keys.twins, strict=True)
         )
+        if not isinstance(a, kind):
+            raise InputError(f"{self.id} is of the {suite_of(self.id)} suite, which this cannot take")
+        for twin in (a, b):
+            if isinstance(twin, Life) and (fault := next(broken_references(twin), None)):
+                raise InputError(f"{twin.id} is damaged: {fault}")
         return Pair(self.id, (a, b))
 
     def _content(self, part: str) -> bytes:

@@ -1,21 +1,39 @@
 """What a dataset holds, counted from its episodes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from statistics import mean, median
 from typing import Any
 
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.env.contract import TaskKey
+from emem_bench.suites.life.episode import Life
 from emem_bench.suites.standard.episode import StandardEpisode
+from scene_builder.world.home import Home
+
+_SHORT_GAP = 100
 
 
 def statistics(dataset: Dataset) -> dict[str, Any]:
+    houses = Counter(listing.house for listing in dataset.listings.values() if listing.house)
+    life = dataset.suite == "life"
+    return {
+        "suite": dataset.suite,
+        **(_of_lives(dataset.episodes(Life)) if life else _of_standard(dataset.episodes(StandardEpisode))),
+        "digest": dataset.digest,
+        "houses": {name: 2 * pairs for name, pairs in sorted(houses.items())},
+        "rejections": dataset.rejections(),
+    }
+
+
+def _of_standard(episodes: Iterable[StandardEpisode]) -> dict[str, Any]:
     """Types are AI2-THOR's. A receptacle type counts if a history shows an item on or in one."""
     homes, rooms, visible, targets, receptacles = (set[str]() for _ in range(5))
     rows: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
     variants: dict[str, Counter[str]] = defaultdict(Counter)
     crowds: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for episode in dataset.episodes():
-        kinds = _kinds(episode)
+    for episode in episodes:
+        kinds = _kinds(episode.home)
         seen = {thing for entry in episode.history.steps for thing in entry.seen}
         homes.add(episode.home.name)
         rooms.update(room.source for room in episode.home.rooms)
@@ -28,7 +46,6 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
         for step, item in episode.key.sightings:
             if item == episode.key.answer.target:
                 crowds[episode.family][episode.variants[0]].append(len(episode.history.steps[step].seen))
-    houses = Counter(listing.house for listing in dataset.listings.values() if listing.house)
     families = {}
     for family, figures in rows.items():
         lengths, gaps, plans = zip(*figures, strict=True)
@@ -41,19 +58,54 @@ def statistics(dataset: Dataset) -> dict[str, Any]:
             "variants": dict(sorted(variants[family].items())),
         }
     return {
-        "episodes": 2 * len(dataset.listings),
+        "episodes": sum(map(len, rows.values())),
         "homes": len(homes),
         "rooms": len(rooms),
         "visible_types": len(visible),
         "target_types": len(targets),
         "receptacle_types": len(receptacles),
-        "digest": dataset.digest,
         "families": families,
-        "houses": {name: 2 * pairs for name, pairs in sorted(houses.items())},
-        "rejections": dataset.rejections(),
     }
 
 
-def _kinds(episode: StandardEpisode) -> dict[str, str]:
-    home = episode.home
+def _of_lives(lives: Iterable[Life]) -> dict[str, Any]:
+    """`episodes` counts tasks, as it does in a run's summary."""
+    homes, rooms, lengths, decoys = set[str](), set[str](), list[int](), 0
+    tasks, crowds = defaultdict[str, list[TaskKey]](list), defaultdict[str, list[int]](list)
+    for life in lives:
+        homes.add(life.home.name)
+        rooms.update(room.source for room in life.home.rooms)
+        lengths.append(len(life.history.steps))
+        decoys += life.key.decoys
+        for task, own in zip(life.tasks, life.key.rehearsals, strict=True):
+            tasks[task.family].append(task)
+            crowds[task.family] += [len(life.history.steps[step].seen) for step in {n for n, _ in own.sightings}]
+    return {
+        "lives": len(lengths),
+        "steps": sum(lengths),
+        "homes": len(homes),
+        "rooms": len(rooms),
+        "decoys": decoys,
+        **_of_tasks([task for own in tasks.values() for task in own], [n for own in crowds.values() for n in own]),
+        "families": {
+            family: _of_tasks(own, crowds[family])
+            | {"variants": dict(sorted(Counter(name for task in own for name in task.variants).items()))}
+            for family, own in sorted(tasks.items())
+        },
+    }
+
+
+def _of_tasks(tasks: Sequence[TaskKey], crowds: Sequence[int]) -> dict[str, Any]:
+    return {
+        "episodes": len(tasks),
+        "seen_share": sum(task.sense == "seen" for task in tasks) / len(tasks),
+        "median_history": median(task.history for task in tasks),
+        "median_gap": median(task.gap for task in tasks),
+        "short_gap_share": sum(task.gap < _SHORT_GAP for task in tasks) / len(tasks),
+        "median_plan": median(task.shortest for task in tasks),
+        "objects_in_clue_frame": round(mean(crowds), 1) if crowds else None,
+    }
+
+
+def _kinds(home: Home) -> dict[str, str]:
     return {thing.name: thing.kind for things in (home.receptacles, home.fixtures, home.items) for thing in things}

@@ -1,10 +1,12 @@
 """Checking a stored dataset: every file against its checksum, and every pair by replaying and solving it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.packing import PackedPair
+from emem_bench.env.contract import Pair
 from emem_bench.jobs.contract import Executor, Failed, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.suites.life.checks import lives_fault
@@ -23,7 +25,11 @@ class _CheckJob:
     def run(self, send: Send) -> str | None:
         if self.packed.digest() != self.digest:
             return "its content differs from its digest"
-        pair, backend = self.packed.unpack(), open_backend()
+        try:
+            pair: Pair[Any] = self.packed.unpack()
+        except InputError as error:
+            return str(error)
+        backend = open_backend()
         # Another renderer sees a few pixels otherwise, which says nothing against the dataset.
         fault = lives_fault if isinstance(pair.twins[0], Life) else pair_fault
         return fault(pair, backend.load(pair.twins[0].home), sightings=backend.renderer == self.renderer)

@@ -26,7 +26,7 @@ def main(dataset: str, run: str) -> int:
     results = Run(run).results()
     rows = [
         (result.evidence_recall or 0.0, result.evidence_tokens or 0, history_tokens(episode))
-        for episode in open_dataset(dataset).episodes()
+        for episode in open_dataset(dataset).episodes(StandardEpisode)
         if (result := results.get(episode.id))
     ]
     if not rows:

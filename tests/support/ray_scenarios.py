@@ -25,6 +25,9 @@ def ours(dataset, folder):
     recipe = {"episodes": 2, "families": ["passive"], "history_steps": 32}
     made = [emem_eval.generate(folder / f"data-{ray}", **recipe, ray=ray) for ray in (False, True)]
     assert made[0].digest == made[1].digest
+    recipe = {"suite": "life", "lives": 2, "days": 2, "families": ["passive", "hearsay"]}
+    made = [emem_eval.generate(folder / f"lives-{ray}", **recipe, ray=ray) for ray in (False, True)]
+    assert made[0].digest == made[1].digest
     assert os.environ["HOME"] == home
 
     ended = open_executor(1, ray="", patience=5).run(["hang", "stumble"], lambda key: Trial(key, folder))

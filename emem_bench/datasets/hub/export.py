@@ -13,7 +13,7 @@ from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset, digest_of
 from emem_bench.datasets.frames import draw_frames
 from emem_bench.datasets.hub.reader import ExportedDataset
-from emem_bench.datasets.hub.tables import EPISODES, FRAMES, Shards, episode_rows
+from emem_bench.datasets.hub.tables import EPISODES, FRAMES, LIVES, Shards, episode_rows
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.datasets.review import Review
 from emem_bench.datasets.spool import Spool
@@ -26,7 +26,7 @@ from emem_bench.storage.folder import claim, write_manifest
 from scene_builder.backends import open_backend
 
 _FRAMES_A_GROUP = 100
-_EPISODES_A_GROUP = 20
+_EPISODES_A_GROUP, _LIVES_A_GROUP = 20, 2
 _LARGEST_FILE = 2 * 2**30
 
 
@@ -48,11 +48,12 @@ def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | 
     if not kept:
         raise InputError("`rejected`: every pair is rejected, so there is nothing to export")
     undrawn = [listing.id for listing in kept if not dataset.has_frames(listing.id)]
-    settings = dataset.settings | {"episodes": 2 * len(kept), "frames": True, "exported_from": dataset.digest}
+    counted = "lives" if dataset.suite == "life" else "episodes"
+    settings = dataset.settings | {counted: 2 * len(kept), "frames": True, "exported_from": dataset.digest}
     settings["dropped"] = sorted(review.rejected_pairs)
     if undrawn:
         settings["renderer"] = open_backend().renderer
-    with claim(out, "dataset", settings) as manifest:
+    with claim(out, "dataset", settings, format=dataset.manifest["format"]) as manifest:
         drawn = out / ".drawn"
         if "pairs" not in manifest:
             _draw(dataset, [pair for pair in undrawn if not (drawn / f"{pair}.zip").exists()], drawn, executor)
@@ -79,8 +80,9 @@ def _draw(dataset: Dataset, pairs: list[str], folder: Path, executor: Executor) 
 
 def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) -> dict[str, object]:
     rows = {}
+    schema, group = (LIVES, _LIVES_A_GROUP) if dataset.suite == "life" else (EPISODES, _EPISODES_A_GROUP)
     with (
-        Shards(out, "episodes", EPISODES, _EPISODES_A_GROUP, _LARGEST_FILE) as episodes,
+        Shards(out, "episodes", schema, group, _LARGEST_FILE) as episodes,
         Shards(out, "frames", FRAMES, _FRAMES_A_GROUP, _LARGEST_FILE) as frames,
         progress("export", 2 * len(pairs)) as advance,
     ):

@@ -11,9 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
+from emem_bench.datasets.packing import StoredEpisode, suite_of
 from emem_bench.env.contract import Pair
 from emem_bench.env.wrappers import frame_name
 from emem_bench.storage.files import replacing
+from emem_bench.suites.life.episode import Life
+from emem_bench.suites.life.records import LifeHistory, LifeKey
 from emem_bench.suites.standard.episode import History, Key, StandardEpisode
 from scene_builder.world.home import Home
 
@@ -35,6 +38,27 @@ EPISODES = pa.schema(
         ("key", pa.string()),
     ]
 )
+_LIFE_STEP = pa.struct(
+    [
+        ("index", pa.int64()),
+        ("time", pa.timestamp("us")),
+        *((name, pa.string()) for name in ("room", "action", "feedback", "speaker", "speech", "frame")),
+        ("ok", pa.bool_()),
+        ("seen", pa.list_(pa.struct([*_SEEN, ("box", pa.list_(pa.int32()))]))),
+    ]
+)
+_REQUEST = pa.struct([("after", pa.int64()), ("instruction", pa.string()), ("speaker", pa.string())])
+LIVES = pa.schema(
+    [
+        *((name, pa.string()) for name in ("id", "pair")),
+        ("residents", pa.list_(pa.string())),
+        ("steps", pa.list_(_LIFE_STEP)),
+        ("requests", pa.list_(_REQUEST)),
+        ("seed", pa.int64()),
+        ("home", pa.string()),
+        ("key", pa.string()),
+    ]
+)
 _TEXT = {"dtype": "string", "_type": "Value"}
 FRAMES = pa.schema(
     [("frame", pa.string()), ("image", pa.struct([("bytes", pa.binary()), ("path", pa.string())]))],
@@ -42,30 +66,31 @@ FRAMES = pa.schema(
     {"huggingface": json.dumps({"info": {"features": {"frame": _TEXT, "image": {"_type": "Image"}}}})},
 )
 _HOME, _KEY, _HISTORY = TypeAdapter(Home), TypeAdapter(Key), TypeAdapter(History)
+_LIFE_KEY, _LIFE_HISTORY = TypeAdapter(LifeKey), TypeAdapter(LifeHistory)
 
 
-def episode_rows(pair: Pair[StandardEpisode], stored: Container[str]) -> Iterator[dict[str, Any]]:
+def episode_rows(pair: Pair[StoredEpisode], stored: Container[str]) -> Iterator[dict[str, Any]]:
     """`stored` has the names of the pair's frames. A step whose own is not there shows its twin's."""
     for twin, episode in enumerate(pair.twins):
-        own = [frame_name(twin, n) for n in range(len(episode.history.steps))]
-        frames = [f"{pair.id}/{name if name in stored else frame_name(0, n)}" for n, name in enumerate(own)]
-        yield {
-            "id": episode.id,
-            "pair": pair.id,
-            "family": episode.family,
-            "instruction": episode.history.instruction,
-            "variants": episode.variants,
-            "steps": [
-                asdict(step) | {"frame": frame} for step, frame in zip(episode.history.steps, frames, strict=True)
-            ],
-            "seed": episode.seed,
-            "home": _HOME.dump_json(episode.home, exclude_defaults=True).decode(),
-            "key": _KEY.dump_json(episode.key, exclude_defaults=True).decode(),
-        }
+        row: dict[str, Any] = {"id": episode.id, "pair": pair.id, "seed": episode.seed}
+        row |= asdict(episode.history)
+        if isinstance(episode, Life):
+            indices, key = episode.history.indices, _LIFE_KEY.dump_json(episode.key, exclude_defaults=True)
+        else:
+            indices, key = list(range(len(row["steps"]))), _KEY.dump_json(episode.key, exclude_defaults=True)
+            row |= {"family": episode.family, "variants": episode.variants}
+        for index, step in zip(indices, row["steps"], strict=True):
+            name = own if (own := frame_name(twin, index)) in stored else frame_name(0, index)
+            step |= {"index": index, "frame": f"{pair.id}/{name}"}
+        yield row | {"home": _HOME.dump_json(episode.home, exclude_defaults=True).decode(), "key": key.decode()}
 
 
-def episode_of(row: dict[str, Any]) -> StandardEpisode:
-    home, key, history = _HOME.validate_json(row["home"]), _KEY.validate_json(row["key"]), _HISTORY.validate_python(row)
+def episode_of(row: dict[str, Any]) -> StoredEpisode:
+    home = _HOME.validate_json(row["home"])
+    if suite_of(row["id"]) == "life":
+        lived = _LIFE_HISTORY.validate_python(row)
+        return Life(row["id"], row["seed"], home, lived, _LIFE_KEY.validate_json(row["key"]))
+    key, history = _KEY.validate_json(row["key"]), _HISTORY.validate_python(row)
     return StandardEpisode(row["id"], row["family"], tuple(row["variants"]), row["seed"], home, history, key)
 
 

@@ -54,7 +54,7 @@ class PairJob:
     traces: Mapping[str, Events]
 
     def run(self, send: Send) -> dict[str, Any]:
-        twins, backend = self.pair.unpack().twins, open_backend(self.backend, self.renderer)
+        twins, backend = self.pair.unpack(StandardEpisode).twins, open_backend(self.backend, self.renderer)
         first, frames = twins[0], _Frames(send)
         plan, places = plan_of(first.home)
         send((PLAN, plan))

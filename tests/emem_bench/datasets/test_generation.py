@@ -22,9 +22,9 @@ from scene_builder.backends import open_backend
 AS_THE_FIXTURE = ["--episodes", "16", "--history-steps", "60"]
 
 
-def test_a_killed_run_resumes_to_the_same_digest_on_other_workers(dataset, cli, tmp_path):
-    out = tmp_path / "again"
-    command = [sys.executable, "-m", "emem_bench", "generate", "--out", str(out), *AS_THE_FIXTURE, "--workers", "2"]
+def killed_and_resumed(cli, out, options, workers):
+    """The digest of a dataset whose first attempt, on so many workers, is killed once it has stored a pair."""
+    command = [sys.executable, "-m", "emem_bench", "generate", "--out", str(out), *options, "--workers", workers]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | {"PYTHONHASHSEED": "7"}) as process:
         while not (out / "progress.jsonl").exists() or not (out / "progress.jsonl").read_text().endswith("\n"):
             assert process.poll() is None
@@ -34,9 +34,19 @@ def test_a_killed_run_resumes_to_the_same_digest_on_other_workers(dataset, cli, 
     kept = out / next(iter(first["files"]))
     written = kept.stat().st_mtime_ns
     assert "unfinished" in cli("stats", out).stderr
-    resumed = cli(*command[3:], "--json")
-    assert json.loads(resumed.stdout)["digest"] == Dataset(dataset).digest
+    resumed = cli(*command[3:-1], 2, "--json")
     assert kept.stat().st_mtime_ns == written
+    return json.loads(resumed.stdout)["digest"]
+
+
+def test_a_killed_run_resumes_to_the_same_digest_on_other_workers(dataset, cli, tmp_path):
+    assert killed_and_resumed(cli, tmp_path / "again", AS_THE_FIXTURE, "2") == Dataset(dataset).digest
+
+
+def test_killed_lives_resume_to_the_same_digest_on_other_workers(cli, tmp_path):
+    options = ["--suite", "life", "--lives", "4", "--days", "2"]
+    whole = cli("generate", "--out", tmp_path / "whole", *options, "--workers", 0, "--json")
+    assert killed_and_resumed(cli, tmp_path / "again", options, "1") == json.loads(whole.stdout)["digest"]
 
 
 def test_another_command_in_the_same_folder_is_refused_by_its_difference(dataset, cli, tmp_path):

@@ -24,6 +24,7 @@ from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.storage.shards import ShardList
+from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.runner.rollout import Rollout
 from emem_train.data.leakage import refuse_test_content, refuse_test_split
 from emem_train.data.lessons import ExportTerms, from_rules, from_run
@@ -43,7 +44,7 @@ class _PairJob:
     replies: Mapping[str, Replies]
 
     def run(self, send: Send) -> tuple[Shard, bytes]:
-        lessons, twins, rng = self.lessons, self.pair.unpack().twins, Random(self.key)
+        lessons, twins, rng = self.lessons, self.pair.unpack(StandardEpisode).twins, Random(self.key)
         backend = open_backend(lessons.backend, lessons.renderer)
         templates = load_templates(EMemOptions.read(lessons.options, "emem").prompts)
         selection, outcomes = Selection(rng), []

@@ -1,16 +1,19 @@
-"""Our episodes as an LMEB task set: a step is a document, an instruction is a query, and each family is a subset."""
+"""Our episodes as an LMEB task set: a step is a document, a task is a query, and each family is a subset."""
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from emem_agent import Step
 from emem_agent.records import Recorder
 from emem_bench.datasets.opening import open_dataset
+from emem_bench.datasets.packing import StoredEpisode
+from emem_bench.env.contract import TaskKey
 from emem_bench.storage.files import replacing, write_atomically
 from emem_bench.storage.folder import claim
-from emem_bench.suites.standard.episode import StandardEpisode
+from emem_bench.suites.life.episode import Life
 
 INSTRUCTION = "Given a household task, retrieve the steps of the robot's history that decide how to do it"
 
@@ -21,19 +24,20 @@ def export_lmeb(dataset_folder: Path | str, out: Path | str) -> dict[str, Any]:
     files: defaultdict[str, list[bytes]] = defaultdict(list)
     families, documents = list[str](), 0
     with claim(out, "export", {"as": "lmeb", "dataset": dataset.digest}):
-        with replacing(out / "corpus.jsonl") as corpus:
+        with replacing(out / "corpus.jsonl") as corpus, replacing(out / "candidates.jsonl") as candidates:
             for episode in dataset.episodes():
-                texts = _documents(episode)
+                texts = _documents(episode.id, steps := _steps(episode))
                 corpus.writelines(_line(id=id, title="", text=text) for id, text in texts.items())
-                ids, family = list(texts), episode.family
-                facts = [[ids[step] for step in steps] for steps in episode.key.evidence]
-                files["candidates.jsonl"].append(_line(scene_id=episode.id, candidate_doc_ids=ids))
-                files[f"{family}/queries.jsonl"].append(
-                    _line(id=episode.id, text=episode.history.instruction, facts=facts, memory_type="embodied")
-                )
-                relevant = dict.fromkeys(id for fact in facts for id in fact)
-                files[f"{family}/qrels.tsv"] += [f"{episode.id}\t{id}\t1\n".encode() for id in relevant]
-                families.append(family)
+                ids = list(texts)
+                id_of = dict(zip((step.index for step in steps), ids, strict=True))
+                for task in episode.tasks:
+                    facts = [[id_of[index] for index in fact] for fact in task.evidence]
+                    candidates.write(_line(scene_id=task.id, candidate_doc_ids=ids[: task.history]))
+                    query = _line(id=task.id, text=_query(episode, task), facts=facts, memory_type="embodied")
+                    files[f"{task.family}/queries.jsonl"].append(query)
+                    relevant = dict.fromkeys(id for fact in facts for id in fact)
+                    files[f"{task.family}/qrels.tsv"] += [f"{task.id}\t{id}\t1\n".encode() for id in relevant]
+                    families.append(task.family)
                 documents += len(ids)
         files["task_instructions.json"].append(_line(**dict.fromkeys(families, INSTRUCTION)))
         for name, lines in files.items():
@@ -41,13 +45,32 @@ def export_lmeb(dataset_folder: Path | str, out: Path | str) -> dict[str, Any]:
     return {"queries": len(families), "documents": documents, "subsets": sorted(set(families))}
 
 
-def _documents(episode: StandardEpisode) -> dict[str, str]:
+def _steps(episode: StoredEpisode) -> list[Step]:
+    steps = [Step(n, e.room, e.action, e.ok, e.feedback, e.speech, e.seen) for n, e in enumerate(episode.history.steps)]
+    if not isinstance(episode, Life):
+        return steps
+    return [
+        replace(step, index=index, place=state.at, time=entry.time, speaker=entry.speaker)
+        for step, index, entry, state in zip(
+            steps, episode.history.indices, episode.history.steps, episode.replay(), strict=True
+        )
+    ]
+
+
+def _documents(episode: str, steps: list[Step]) -> dict[str, str]:
     recorder, stays, texts = Recorder(), dict[str, int](), {}
-    for index, entry in enumerate(episode.history.steps):
-        step = Step(index, entry.room, entry.action, entry.ok, entry.feedback, entry.speech, entry.seen)
+    for step in steps:
         record = recorder.record(step)
-        texts[f"{episode.id}_session_{stays.setdefault(record.session, len(stays) + 1)}_step_{index}"] = record.text
+        texts[f"{episode}_session_{stays.setdefault(record.session, len(stays) + 1)}_step_{step.index}"] = record.text
     return texts
+
+
+def _query(episode: StoredEpisode, task: TaskKey) -> str:
+    """A life's instruction may mean nothing without its hour and its speaker."""
+    if not isinstance(episode, Life):
+        return task.instruction
+    speaker = episode.history.requests[task.number].speaker
+    return f'{episode.time(task.history - 1):%A %Y-%m-%d %H:%M}. {speaker} asks: "{task.instruction}"'
 
 
 def _line(**fields: object) -> bytes:

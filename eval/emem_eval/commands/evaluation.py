@@ -131,12 +131,12 @@ def _naming(run: str) -> Iterator[None]:
 def demo(
     out: Annotated[Path, typer.Option(metavar="DIR")] = Path("demo"), workers: Workers = None, as_json: Json = False
 ) -> None:
-    """Generate a small dataset, run the reference agents and EMem on it, and draw an episode."""
+    """Generate a few episodes and a short life, run the reference agents and EMem on them, and draw one of each."""
     from emem_eval.demo import run_demo
 
     with executor(workers) as pool:
         made = run_demo(out, pool)
-    runs = list(made["runs"].values())
+    runs, lived = list(made["runs"].values()), list(made["life"]["runs"].values())
     if as_json:
         print_json(made)
     else:
@@ -152,9 +152,16 @@ def demo(
         title = f"Success in %, on {runs[0]['episodes']} episodes of the captioned track"
         print_table(title, ["agent", *families, "mean", "goal reached", "pair success"], rows)
         say(f"\nOne episode as a picture: {made['picture']}")
-    for name, run in made["runs"].items():
-        _report_trouble(run, out / "runs" / name)
-    raise typer.Exit(0 if all(run["complete"] for run in runs) else 1)
+        columns = ("mean", "seen", "told")
+        rows = [(run["agent"], *(percent(run[column]["success"]) for column in columns)) for run in lived]
+        title = f"Success in %, on the {lived[0]['episodes']} tasks of two short lives, on the captioned track"
+        print_table(title, ["agent", *columns], rows)
+        say(f"\nA blind pick scores {percent(lived[0]['mean']['chance'])}. So few tasks cannot rank close agents.")
+        say(f"One thread of a life as a picture: {made['life']['picture']}")
+    for folder, own in (("runs", made["runs"]), ("life-runs", made["life"]["runs"])):
+        for name, run in own.items():
+            _report_trouble(run, out / folder / name)
+    raise typer.Exit(0 if all(run["complete"] for run in (*runs, *lived)) else 1)
 
 
 def _print_estimate(estimate: dict[str, Any], name: str) -> None:

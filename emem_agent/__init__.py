@@ -1,5 +1,6 @@
 """Contracts for agents, memories and models, and the EMem agent. Nothing here knows the benchmark or a simulator."""
 
+from emem_agent.camera import PinholeCamera
 from emem_agent.contracts import (
     Agent,
     Context,
@@ -37,6 +38,7 @@ __all__ = [
     "Memory",
     "Model",
     "Perceiver",
+    "PinholeCamera",
     "Prompt",
     "QuotaExhausted",
     "Record",

@@ -8,9 +8,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar, runtime_checkable
 
+from emem_agent.camera import PinholeCamera
+
 if TYPE_CHECKING:
     from pathlib import Path
 
+    import numpy as np
+    from numpy.typing import NDArray
     from PIL.Image import Image
     from pydantic import BaseModel
 
@@ -53,6 +57,7 @@ class Step:
     `action` is `goto P`, `open C`, `close C`, `pick O`, `put R`, `turn on D` or `turn off D`. `speech` is what a
     resident said just after it, or empty, and `speaker` is that resident's name where residents have names. `seen` is
     empty on the vision track. `place` is where the robot then stands. `time` is None where there is no clock.
+    `camera` is where the frame was taken from.
     """
 
     index: int
@@ -66,6 +71,8 @@ class Step:
     place: str = ""
     time: datetime | None = None
     speaker: str = ""
+    camera: PinholeCamera | None = None
+    draw_depth: Callable[[], NDArray[np.float32]] | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def image(self) -> Image | None:
@@ -74,6 +81,14 @@ class Step:
         In a life a frame passes: unless it is read during the call that gave its step, reading it raises an error.
         """
         return self.draw() if self.draw else None
+
+    @cached_property
+    def depth(self) -> NDArray[np.float32] | None:
+        """For each row and column of the frame, metres along the optical axis, or 0 where nothing is there.
+
+        It is None unless the run has the sense `depth`. It is drawn when first read, and passes as a frame does.
+        """
+        return self.draw_depth() if self.draw_depth else None
 
 
 @dataclass(frozen=True)

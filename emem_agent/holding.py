@@ -4,22 +4,21 @@ import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from io import BytesIO
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic, TypeVar
 
 from emem_agent.contracts import Step
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+_Pixels = TypeVar("_Pixels")
 
 
 @dataclass(frozen=True)
-class _HeldFrame:
+class _HeldFrame(Generic[_Pixels]):
     """Draws a frame again. `size` is that of its pixels, which a robot would have had to store."""
 
-    draw: "Callable[[], Image]"
+    draw: Callable[[], _Pixels]
     size: int
 
-    def __call__(self) -> "Image":
+    def __call__(self) -> _Pixels:
         return self.draw()
 
 
@@ -31,7 +30,8 @@ def uncached(step: Step) -> Step:
 def hold(step: Step, *, frame: bool) -> Step:
     """A step that is fit to keep, as it holds no image. In a life a `frame` that is wanted later is read now."""
     image = step.image if frame and step.time else None
-    return replace(step, draw=step.draw and _HeldFrame(step.draw, image.width * image.height * 3 if image else 0))
+    draw = step.draw and _HeldFrame(step.draw, image.width * image.height * 3 if image else 0)
+    return replace(step, draw=draw, draw_depth=step.draw_depth and _HeldFrame(step.draw_depth, 0))
 
 
 class _Weigher(pickle.Pickler):

@@ -1,14 +1,17 @@
 """What the environments of simulated homes share: reading an agent's action, and carrying it out by the rules."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 
-from emem_agent import Seen, Step, Task
+from emem_agent import PinholeCamera, Seen, Step, Task
 from emem_agent.actions import LONGEST_ACTION, UnclearAction, resolve
 from emem_bench.env.contract import Move, TaskEnding
 from emem_bench.env.replay import action_of
-from scene_builder.backends.contract import Simulation
+from scene_builder.backends.contract import SensingSimulation, Simulation
+from scene_builder.geometry import Camera
+from scene_builder.render.scene import FRAME_SIZE
 from scene_builder.world.actions import Action
 from scene_builder.world.home import Home, called
 from scene_builder.world.rules import Outcome, apply, menu
@@ -20,6 +23,7 @@ class Household(ABC):
 
     def __init__(self, home: Home, start: State, simulation: Simulation) -> None:
         self._home, self._simulation = home, simulation
+        self._sensing = simulation if isinstance(simulation, SensingSimulation) else None
         self._task: Task | None = None
         self.state = start
         self.moves: list[Move] = []
@@ -78,4 +82,10 @@ class Household(ABC):
 
     def _step(self, index: int, action: str, ok: bool, feedback: str, speech: str = "") -> Step:
         at, draw = self.state.at, self._simulation.picture(self.state)
-        return Step(index, self._home.place[at].room, action, ok, feedback, speech, (), draw, at)
+        camera = pinhole(self._sensing.camera(self.state)) if self._sensing else None
+        return Step(index, self._home.place[at].room, action, ok, feedback, speech, (), draw, at, camera=camera)
+
+
+def pinhole(camera: Camera) -> PinholeCamera:
+    focal, middle = FRAME_SIZE / 2 / math.tan(math.radians(camera.fov / 2)), (FRAME_SIZE - 1) / 2
+    return PinholeCamera((camera.x, camera.y, camera.z), camera.yaw, camera.pitch, round(focal, 4), (middle, middle))

@@ -1,11 +1,13 @@
-"""What a cheap camera does to a frame."""
+"""What a cheap camera does to a frame, and cheap odometry to its pose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from PIL import Image, ImageFilter
+
+from emem_agent import PinholeCamera
 
 NoiseLevel = Literal["none", "mild", "moderate", "severe"]
 
@@ -36,3 +38,13 @@ def degrade(frame: Image.Image, level: NoiseLevel, seed: int | Sequence[int]) ->
     levels = np.asarray(frame.filter(ImageFilter.GaussianBlur(radius)), np.float32) * np.float32(2 ** (stops / _GAMMA))
     levels += np.float32(noise.grain) * random.standard_normal(levels.shape, np.float32)
     return Image.fromarray(levels.round().clip(0, 255).astype(np.uint8))
+
+
+def misplace(camera: PinholeCamera, level: NoiseLevel, seed: int | Sequence[int]) -> PinholeCamera:
+    """The pose that the robot believes it has. The frame is still taken from the true one."""
+    if level == "none":
+        return camera
+    noise, random = NOISE[level], np.random.default_rng(seed)
+    x, y, z = random.normal(camera.position, noise.position).round(4).tolist()
+    yaw, pitch = random.normal((camera.yaw, camera.pitch), noise.angle).round(3).tolist()
+    return replace(camera, position=(x, y, z), yaw=yaw % 360, pitch=pitch)

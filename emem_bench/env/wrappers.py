@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PIL import Image
 
@@ -98,17 +99,19 @@ class Sealed(Wrapper):
     def __init__(self, inner: Environment, *, passing: bool) -> None:
         super().__init__(inner)
         self._passing = passing
-        self._frame: SealedFrame | None = None
+        self._frames: list[SealedFrame[Any]] = []
 
     def show(self, step: Step) -> Step:
         self._let_pass()
-        self._frame = step.draw and SealedFrame(step.index, step.draw)
-        return replace(step, draw=self._frame)
+        image = SealedFrame(step.index, step.draw) if step.draw else None
+        depth = SealedFrame(step.index, step.draw_depth, "depth") if step.draw_depth else None
+        self._frames = [frame for frame in (image, depth) if frame]
+        return replace(step, draw=image, draw_depth=depth)
 
     def act(self, text: str) -> Move:
         self._let_pass()
         return super().act(text)
 
     def _let_pass(self) -> None:
-        if self._passing and self._frame:
-            self._frame.let_pass()
+        for frame in self._frames if self._passing else ():
+            frame.let_pass()

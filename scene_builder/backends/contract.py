@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from scene_builder.errors import BackendError
+from scene_builder.geometry import Camera
 from scene_builder.render.scene import Extent, Legibility
 from scene_builder.world.home import Home
 from scene_builder.world.kinds import Inventory as Inventory
@@ -56,6 +59,17 @@ class Simulation(Protocol):
 
     def anew(self) -> "Simulation":
         """The same home, with nothing remembered of what has been shown: what evaluation will start from."""
+
+
+@runtime_checkable
+class SensingSimulation(Simulation, Protocol):
+    """One that also says where each frame is taken from, and how far away its pixels are."""
+
+    def camera(self, state: State) -> Camera:
+        """It is asked at every step, so it must not wait for a frame. Its y is measured from the room's floor."""
+
+    def depth(self, state: State) -> Callable[[], NDArray[np.float32]]:
+        """As `picture`, for metres along the optical axis."""
 
 
 @runtime_checkable

@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from scene_builder.backends.contract import Adapted, Capabilities
+from scene_builder.geometry import Camera
 from scene_builder.render.daylight import in_daylight
+from scene_builder.render.depth import depth_of
 from scene_builder.render.extents import extents
 from scene_builder.render.reference import ReferenceRenderer, warm_up
 from scene_builder.render.scene import Extent, Legibility, Renderer
@@ -18,7 +22,7 @@ from scene_builder.world.state import State, snapshot
 
 
 class EmbeddedBackend:
-    """Frames may come from any renderer. Visibility always comes from the reference, so no driver moves an episode."""
+    """Frames may come from any renderer. Visibility and depth come from the reference, so no driver moves them."""
 
     name = "embedded"
     capabilities = Capabilities(carries_between_rooms=True, chooses_colours=True, repeats_frames=True)
@@ -61,6 +65,18 @@ class EmbeddedSimulation:
 
     def picture(self, state: State) -> Callable[[], Image.Image]:
         return partial(_paint, self._staging, self._painter, snapshot(self._home, state))
+
+    def camera(self, state: State) -> Camera:
+        return self._staging.camera(snapshot(self._home, state))
+
+    def depth(self, state: State) -> Callable[[], NDArray[np.float32]]:
+        moment = snapshot(self._home, state)
+        return lambda: depth_of(self._staging.scene(moment))
+
+    def masks(self, state: State) -> Mapping[str, NDArray[np.bool_]]:
+        """As `pixels`, with the pixels themselves."""
+        ids = self._reference.ids(self._staging.scene(snapshot(self._home, state)))
+        return {self._staging.labels[number]: ids == number for number in extents(ids) if number}
 
     def anew(self) -> "EmbeddedSimulation":
         return EmbeddedSimulation(self._home, self._reference, self._painter)

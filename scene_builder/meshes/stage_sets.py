@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -34,6 +35,27 @@ class Zone:
         first = (self.rooms[0].zone + 1) * IDS_PER_ZONE
         return {name: index for index, name in enumerate(dict.fromkeys(names), first)}
 
+    @cached_property
+    def subjects(self) -> dict[Camera, tuple[str, Box]]:
+        """What each camera is for, and the part of it that the camera looks at."""
+        cameras = dict(self.devices)
+        subjects = {
+            cameras[one.name]: (one.name, part(one.box, y=(one.box.height * 0.3, one.box.height)))
+            for one in self.fixtures
+            if one.name in cameras
+        }
+        for one in self.receptacles:
+            travel = one.door.travel if one.door and one.door.motion == "slide" else 0.0
+            subjects[one.camera] = one.name, shifted(one.area, forward=travel)
+        return subjects
+
+    def distance(self, camera: Camera) -> float:
+        """How far a camera is from what it is for."""
+        if camera not in self.subjects:
+            return 1.0
+        area = self.subjects[camera][1]
+        return math.dist((camera.x, camera.y, camera.z), (area.x, area.y, area.z))
+
 
 def zones_of(home: Home) -> dict[int, Zone]:
     return {
@@ -52,7 +74,7 @@ class StageSet:
         ids, devices = zone.ids(), dict(zone.devices)
         self._doors = {one.name: one.door for one in zone.receptacles if one.door}
         self._states: dict[str, tuple[Instance, ...]] = {}  # Shut or off, open or on, and for doors ajar.
-        self._subjects: dict[Camera, tuple[str, Box]] = {}
+        self._subjects = zone.subjects
         self._blockers: dict[tuple[Camera, str], bool] = {}
         rooms = {room.name: room for room in zone.rooms}
         fixed = [
@@ -63,7 +85,6 @@ class StageSet:
             if fixture.name in devices:
                 shapes = (build(fixture.kind, box.size, None, fixture.variant, on) for on in (False, True))
                 self._states[fixture.name] = tuple(_placed(shape, box, own) for shape in shapes)
-                self._subjects[devices[fixture.name]] = fixture.name, part(box, y=(box.height * 0.3, box.height))
             elif fixture.kind == "Wall":
                 fixed.append(_placed(partition(rooms[fixture.room], fixture), _ORIGIN, 0))
             elif made_to_measure(fixture):
@@ -73,9 +94,6 @@ class StageSet:
             for front in (front for front in fixture.fronts if front.name):
                 fixed.append(_placed(lining(fixture, front), box, ids[front.name]))
                 self._states[front.name] = _door_states(fixture, self._doors[front.name], ids[front.name])
-        for one in zone.receptacles:
-            travel = one.door.travel if one.door and one.door.motion == "slide" else 0.0
-            self._subjects[one.camera] = one.name, shifted(one.area, forward=travel)
         self.stage = Stage(tuple(fixed), tuple(light_of(room) for room in zone.rooms))
 
     def movers(self, open_doors: frozenset[str], ajar: frozenset[str], lit: frozenset[str]) -> list[Instance]:
@@ -88,13 +106,6 @@ class StageSet:
         if camera not in self._subjects:
             return frozenset()
         return frozenset(name for name in open_doors if name in self._doors and self._blocks(camera, name))
-
-    def distance(self, camera: Camera) -> float:
-        """How far a camera is from what it is for."""
-        if camera not in self._subjects:
-            return 1.0
-        area = self._subjects[camera][1]
-        return math.dist((camera.x, camera.y, camera.z), (area.x, area.y, area.z))
 
     def _blocks(self, camera: Camera, name: str) -> bool:
         if (camera, name) not in self._blockers:

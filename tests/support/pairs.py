@@ -1,7 +1,9 @@
 """Pairs of every variant, made in this process."""
 
+import gc
 from functools import cache
 from random import Random
+from types import ModuleType
 
 from emem_bench.env.opening import open_environment
 from emem_bench.suites.standard.families import FAMILIES
@@ -38,3 +40,14 @@ def at_the_task(episode, track="captioned", **options):
 
 def erred(environment):
     return any(move.memory_error for move in environment.moves)
+
+
+def reachable(root):
+    """Every object that attributes, arguments and closures lead to, short of classes and modules."""
+    found, queue = {}, [root]
+    while queue:
+        thing = queue.pop()
+        if id(thing) not in found and not isinstance(thing, type | ModuleType):
+            found[id(thing)] = thing
+            queue += gc.get_referents(thing)
+    return found.values()

@@ -8,8 +8,10 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 
 from emem_agent import Agent, Context, InputError, QuotaExhausted
@@ -26,7 +28,8 @@ from emem_eval.runner.rollout import Rollout
 from emem_eval.runner.survey import RunSetup, client_of
 from emem_eval.runner.tracing import TraceLog
 from emem_eval.scoring.results import Result
-from scene_builder.backends.contract import Simulation
+from scene_builder.backends.contract import SensingSimulation
+from scene_builder.geometry import Camera
 from scene_builder.render.scene import Legibility
 from scene_builder.world.state import State
 
@@ -98,13 +101,15 @@ def play_episode(
     if entrant.prompts:
         options["prompts"] = _prompt_folder(options["prompts"], entrant.prompts)
     simulation = backend.load(episode.home)
+    if not backend.capabilities.repeats_frames:
+        simulation = _Awaited(cast(SensingSimulation, simulation), send)
     environment = open_environment(
         episode,
         backend,
         entrant.track,
         task_steps=setup.task_steps,
         frames=frames,
-        simulation=simulation if backend.capabilities.repeats_frames else _Awaited(simulation, send),
+        simulation=simulation,
     )
     entrant.agent.load()  # Importing may be slow, but is no hang.
     send(None)
@@ -148,7 +153,7 @@ class _Announced:
 class _Awaited:
     """A simulator in another process has deadlines of its own, so waiting for it is not the agent hanging."""
 
-    simulation: Simulation
+    simulation: SensingSimulation
     tell: Send
 
     def pixels(self, state: State) -> Mapping[str, int]:
@@ -160,8 +165,14 @@ class _Awaited:
     def picture(self, state: State) -> Callable[[], Image]:
         return partial(self._wait, self.simulation.picture(state))
 
+    def camera(self, state: State) -> Camera:
+        return self._wait(partial(self.simulation.camera, state))
+
+    def depth(self, state: State) -> Callable[[], NDArray[np.float32]]:
+        return partial(self._wait, self.simulation.depth(state))
+
     def anew(self) -> "_Awaited":
-        return _Awaited(self.simulation.anew(), self.tell)
+        return _Awaited(cast(SensingSimulation, self.simulation.anew()), self.tell)
 
     def _wait(self, call: Callable[[], _Answer]) -> _Answer:
         self.tell(Sign.WAITING)

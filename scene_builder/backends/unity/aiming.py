@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
+from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.replies import UnityObject
-from scene_builder.backends.unity.scene import Stance
+from scene_builder.backends.unity.scene import Stance, UnityScene
 from scene_builder.backends.unity.settings import FIELD_OF_VIEW
 from scene_builder.boxes import shifted
 from scene_builder.geometry import Box, Camera, Vector
 from scene_builder.snapshot import Spot
-from scene_builder.world.home import Fixture, Receptacle, Room
+from scene_builder.world.home import Device, Fixture, Home, Receptacle, Room
 
 _EYE = 0.675  # Above the agent's position, when it stands. Crouching puts the eye at that position.
 _HORIZONS = (-30.0, 60.0)
@@ -21,6 +23,43 @@ _NEAREST = 0.7
 _NEAR_A_POINT = 0.2  # Unity's points over a long counter are this far from some of it.
 _FARTHEST_SHIFT = 0.45
 _POINTS_TRIED = 10
+
+
+@dataclass(frozen=True)
+class UnityLayout:
+    """A scene as Unity first loaded it, with the points that its agent can reach. Stances follow from it alone."""
+
+    scene: UnityScene
+    floor: Sequence[Vector]
+
+    def stance(self, home: Home, zone: int, camera: Camera) -> Stance:
+        subject = subject_of(home, zone, camera)
+        room = home.room[home.place[subject.place].room]
+        if isinstance(subject, Receptacle):
+            return facing_receptacle(subject, room, self.floor)
+        return facing_device(
+            subject.camera, home.fixture[subject.name], counterpart(self.scene, home, subject), room, self.floor
+        )
+
+    def camera(self, home: Home, zone: int, ours: Camera) -> Camera:
+        """The one that Unity uses in place of ours."""
+        stance, room = self.stance(home, zone, ours), next(room for room in home.rooms if room.zone == zone)
+        x, y, z = stance.position
+        return Camera(x, y + _EYE * stance.standing - room.elevation, z, stance.yaw, stance.horizon, FIELD_OF_VIEW)
+
+
+def subject_of(home: Home, zone: int, camera: Camera) -> Receptacle | Device:
+    """What that camera is for. A place with no surface is looked at by way of its first compartment or device."""
+    usable: list[Receptacle | Device] = [*home.receptacles, *home.devices]
+    usable = sorted((one for one in usable if home.zone_of(one.place) == zone), key=lambda one: one.camera != camera)
+    return next(one for one in usable if camera in (one.camera, home.place[one.place].camera))
+
+
+def counterpart(scene: UnityScene, home: Home, ours: Receptacle | Device) -> UnityObject:
+    source = ours.source if isinstance(ours, Receptacle) else home.fixture[ours.name].source
+    if thing := scene.find(source):
+        return thing
+    raise Disagreement("Unity lacks part of the home", f"{ours.name} ({source})")
 
 
 def facing_receptacle(receptacle: Receptacle, room: Room, floor: Sequence[Vector]) -> Stance:

@@ -24,6 +24,7 @@ class _Host:
         self._channel, self._folder = socket.socket(fileno=descriptor).makefile("rwb"), folder
         self._writing = threading.Lock()
         self._controller: Any = None
+        self._depth = False
 
     def serve(self) -> None:
         threading.Thread(target=self._watch_parent, daemon=True).start()
@@ -44,14 +45,19 @@ class _Host:
         threading.Thread(target=self._watch_unity, daemon=True).start()
         self._controller.__init__(**_resolved(options))
 
-    def reset(self, scene: str | dict[str, Any]) -> UnityReply:
-        return UnityReply.of(self._controller.reset(scene).metadata)
+    def reset(self, scene: str | dict[str, Any], depth: bool) -> UnityReply:
+        self._depth = depth
+        return UnityReply.of(self._controller.reset(scene, renderDepthImage=depth).metadata)
 
     def step(self, action: dict[str, Any], look: bool) -> UnityReply:
         event = self._controller.step(action)
-        if look and (event.frame is None or event.instance_segmentation_frame is None):
+        if not look:
+            return UnityReply.of(event.metadata)
+        if event.frame is None or event.instance_segmentation_frame is None:
             raise RuntimeError("Unity sent no frame, or no instance segmentation")
-        shot = Shot(event.frame, event.instance_segmentation_frame, event.object_id_to_color) if look else None
+        if self._depth and event.depth_frame is None:
+            raise RuntimeError("Unity sent no depth")
+        shot = Shot(event.frame, event.instance_segmentation_frame, event.object_id_to_color, event.depth_frame)
         return UnityReply.of(event.metadata, shot)
 
     def _send(self, message: object) -> None:

@@ -70,13 +70,13 @@ class Unity:
             self._call("be downloaded", "fetch", (self._settings.controller_options(),), _DOWNLOAD_SECONDS)
             self.stop()
 
-    def reset(self, scene: str | dict[str, Any]) -> UnityReply:
+    def reset(self, scene: str | dict[str, Any], *, depth: bool = False) -> UnityReply:
         """Loads an iTHOR room by its name, or builds a ProcTHOR house."""
         deadline = self._settings.start_seconds, "EMEM_UNITY_START_SECONDS"
         if self._child is None:
             self.fetch()
             self._call("start", "start", (self._settings.controller_options(),), *deadline)
-        reply: UnityReply = self._call("load a scene", "reset", (scene,), *deadline)
+        reply: UnityReply = self._call("load a scene", "reset", (scene, depth), *deadline)
         return reply
 
     def step(self, action: dict[str, Any], *, look: bool = False) -> UnityReply:

@@ -68,6 +68,7 @@ class Shot:
     rgb: NDArray[np.uint8]
     instances: NDArray[np.uint8]
     colours: Mapping[str, tuple[int, int, int]]  # By object id.
+    depth: NDArray[np.float32] | None = None  # Metres along the optical axis, if the scene was loaded with depth.
 
 
 @dataclass(frozen=True)

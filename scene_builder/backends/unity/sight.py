@@ -20,6 +20,7 @@ class Sight:
     owners: NDArray[np.uint16]  # For each pixel, 0 or one more than an index into `names`.
     names: tuple[str, ...]
     pixels: Mapping[str, int]
+    depth: NDArray[np.float32] | None
 
     @classmethod
     def of(cls, shot: Shot, labels: Mapping[str, str]) -> Self:
@@ -34,7 +35,7 @@ class Sight:
         lengths = np.diff(starts, append=codes.size)
         counts = np.bincount(runs, lengths, len(names) + 1)[1:]
         pixels = {name: int(count) for name, count in zip(names, counts, strict=True) if count}
-        return cls(shot.rgb, np.repeat(runs, lengths).reshape(red.shape), names, pixels)
+        return cls(shot.rgb, np.repeat(runs, lengths).reshape(red.shape), names, pixels, shot.depth)
 
     def neighbours(self, name: str) -> set[str]:
         """Whatever borders on it in the frame, and so might hide part of it."""

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scene_builder.backends.contract import Disagreement
-from scene_builder.backends.unity.aiming import facing_device, facing_receptacle, points_for
+from scene_builder.backends.unity.aiming import UnityLayout, counterpart, points_for, subject_of
 from scene_builder.backends.unity.houses import ADDED
 from scene_builder.backends.unity.replies import Shot, UnityObject
 from scene_builder.backends.unity.scene import Stance, UnityScene
-from scene_builder.geometry import Camera, Vector
+from scene_builder.geometry import Vector
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.world.home import Device, Home, Receptacle, Room
 
@@ -35,9 +35,9 @@ class Stagehand:
     """`scene` has just been loaded, and holds `rooms`. After any error, load it again for a new stagehand."""
 
     def __init__(
-        self, scene: UnityScene, floor: Sequence[Vector], home: Home, rooms: Sequence[Room], record: ItemPoses
+        self, scene: UnityScene, layout: UnityLayout, home: Home, rooms: Sequence[Room], record: ItemPoses
     ) -> None:
-        self._scene, self._floor, self._home, self._record = scene, floor, home, record
+        self._scene, self._layout, self._home, self._record = scene, layout, home, record
         self._rooms = {room.name: room for room in rooms}
         self._receptacles = [r for r in home.receptacles if home.place[r.place].room in self._rooms]
         self._devices = [d for d in home.devices if home.place[d.place].room in self._rooms]
@@ -88,21 +88,21 @@ class Stagehand:
         if moment.held and moment.held != in_hand:
             scene.exist(self._items[moment.held].id, True)
             scene.pick(self._items[moment.held].id)
-        shot = scene.stand(self._stance(moment.camera))
+        shot = scene.stand(self._stance(moment))
         self._compare(moment)
         return shot
 
-    def without(self, items: Iterable[str], camera: Camera) -> Shot:
+    def without(self, items: Iterable[str], moment: Snapshot) -> Shot:
         """The last view again, with those items gone. The next `show` brings them back."""
         for name in items:
             del self._placed[name]
             self._scene.exist(self._items[name].id, False)
-        return self._scene.stand(self._stance(camera))
+        return self._scene.stand(self._stance(moment))
 
     def labels(self, moment: Snapshot) -> Mapping[str, str]:
         """Our name for each id in the snapshot's zone. A counter that we divide goes by its nearest part."""
-        home, eye = self._home, self._stance(moment.camera).position
-        subject = self._subject(moment.camera)
+        home, eye = self._home, self._stance(moment).position
+        subject = subject_of(home, moment.zone, moment.camera)
         fixtures = [one for one in home.fixtures if one.source and home.room[one.room].zone == moment.zone]
         fixtures.sort(
             key=lambda one: (one.name != subject.place, (one.box.x - eye[0]) ** 2 + (one.box.z - eye[2]) ** 2)
@@ -114,10 +114,7 @@ class Stagehand:
         return found | {thing.id: name for name, thing in self._items.items() if thing.id in self._scene.things}
 
     def _real(self, ours: Receptacle | Device) -> UnityObject:
-        source = ours.source if isinstance(ours, Receptacle) else self._home.fixture[ours.name].source
-        if thing := self._scene.find(source):
-            return thing
-        raise Disagreement("Unity lacks part of the home", f"{ours.name} ({source})")
+        return counterpart(self._scene, self._home, ours)
 
     def _set_doors_and_devices(self, moment: Snapshot) -> None:
         for receptacle in sorted(self._receptacles, key=lambda one: one.name in moment.opened):
@@ -126,7 +123,9 @@ class Stagehand:
                 continue
             if not self._scene.swing(door.id, wanted):
                 x, _, z = door.centre
-                self._scene.stand(Stance(max(self._floor, key=lambda p: abs(p[0] - x) + abs(p[2] - z)), 0.0, 0.0))
+                self._scene.stand(
+                    Stance(max(self._layout.floor, key=lambda p: abs(p[0] - x) + abs(p[2] - z)), 0.0, 0.0)
+                )
                 if not self._scene.swing(door.id, wanted):
                     raise Disagreement("Unity did not open or close a compartment", receptacle.name)
         for device in self._devices:
@@ -160,18 +159,8 @@ class Stagehand:
     def _room(self, ours: Receptacle | Device) -> Room:
         return self._rooms[self._home.place[ours.place].room]
 
-    def _subject(self, camera: Camera) -> Receptacle | Device:
-        """What that camera is for. A place with no surface is looked at by way of its first compartment or device."""
-        usable: list[Receptacle | Device] = [*self._receptacles, *self._devices]
-        usable.sort(key=lambda one: one.camera != camera)
-        return next(one for one in usable if camera in (one.camera, self._home.place[one.place].camera))
-
-    def _stance(self, camera: Camera) -> Stance:
-        subject = self._subject(camera)
-        if isinstance(subject, Receptacle):
-            return facing_receptacle(subject, self._room(subject), self._floor)
-        fixture = self._home.fixture[subject.name]
-        return facing_device(subject.camera, fixture, self._real(subject), self._room(subject), self._floor)
+    def _stance(self, moment: Snapshot) -> Stance:
+        return self._layout.stance(self._home, moment.zone, moment.camera)
 
     def _compare(self, moment: Snapshot) -> None:
         """The whole scene, and not only what was changed: one action can disturb another thing."""

@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any, TypeVar
 
+from scene_builder.backends.unity.aiming import UnityLayout
 from scene_builder.backends.unity.houses import house_file, stocked
 from scene_builder.backends.unity.process import Unity, UnityFault
 from scene_builder.backends.unity.replies import vector
@@ -11,7 +13,7 @@ from scene_builder.backends.unity.scene import Stance, UnityScene
 from scene_builder.backends.unity.settings import UnitySettings
 from scene_builder.backends.unity.stagehand import ItemPoses, Stagehand
 from scene_builder.errors import BackendError, UnusableHomeError
-from scene_builder.geometry import Vector
+from scene_builder.geometry import Camera
 from scene_builder.homes.ithor import ROOM_KINDS
 from scene_builder.snapshot import Snapshot
 from scene_builder.world.home import Home, Room
@@ -31,11 +33,16 @@ def scenes_of(home: Home) -> dict[str, tuple[Room, ...]]:
     return {home.name: home.rooms}
 
 
+def _scene_of(home: Home, zone: int) -> tuple[str, tuple[Room, ...]]:
+    return next(one for one in scenes_of(home).items() if zone in {room.zone for room in one[1]})
+
+
 class Studio:
     def __init__(self, settings: UnitySettings) -> None:
         self.unity, self._origins = Unity(settings), list(settings.houses)
         self._lock = threading.Lock()
-        self._floors: dict[str, list[Vector]] = {}
+        self._layouts: dict[str, UnityLayout] = {}
+        self.has_depth = False
         self._current: tuple[ItemPoses, str, Stagehand] | None = None
 
     def look_in(self, origins: Sequence[str]) -> None:
@@ -45,15 +52,28 @@ class Studio:
         """The scene as Unity loads it, to be read only."""
         return self._supervised(lambda: self._load(name))
 
+    def camera(self, home: Home, moment: Snapshot) -> Camera:
+        """Loads the snapshot's scene only if this process has never done so."""
+        name, _ = _scene_of(home, moment.zone)
+        if name not in self._layouts:
+            self.untouched(name)
+        return self._layouts[name].camera(home, moment.zone, moment.camera)
+
+    def add_depth(self) -> None:
+        """Depth slows every frame, so Unity draws it only from the first time that it is asked for."""
+        if not self.has_depth:
+            with self._lock:
+                self.has_depth, self._current = True, None
+
     def work(self, home: Home, record: ItemPoses, moment: Snapshot, job: Callable[[Stagehand], _Result]) -> _Result:
         """Runs `job` in the snapshot's scene, which is loaded and restored unless `record`'s owner has it already."""
-        name, rooms = next(one for one in scenes_of(home).items() if moment.zone in {room.zone for room in one[1]})
+        name, rooms = _scene_of(home, moment.zone)
 
         def attempt() -> _Result:
             current, self._current = self._current, None
             if current is None or current[0] is not record or current[1] != name:
                 scene = self._load(name)
-                current = record, name, Stagehand(scene, self._floors[name], home, rooms, record)
+                current = record, name, Stagehand(scene, self._layouts[name], home, rooms, record)
                 current[2].clear(moment, by_poses=name in ROOM_KINDS)
             result = job(current[2])
             self._current = current
@@ -76,16 +96,19 @@ class Studio:
 
     def _load(self, name: str) -> UnityScene:
         self._current = None
-        scene = UnityScene(self.unity, self.unity.reset(name)) if name in ROOM_KINDS else self._build(name)
+        scene = self._reset(name) if name in ROOM_KINDS else self._build(name)
         scene.make_unbreakable()
-        if name not in self._floors:
-            self._floors[name] = scene.reachable()
+        if name not in self._layouts:
+            self._layouts[name] = UnityLayout(copy(scene), scene.reachable())
         return scene
+
+    def _reset(self, scene: str | dict[str, Any]) -> UnityScene:
+        return UnityScene(self.unity, self.unity.reset(scene, depth=self.has_depth))
 
     def _build(self, name: str) -> UnityScene:
         house = house_file(name, self._origins)
         start = _start_of(house)
-        scene = UnityScene(self.unity, self.unity.reset(stocked(house)))
+        scene = self._reset(stocked(house))
         if not scene.last.ok:  # The client raises nothing.
             raise UnbuildableHouseError("Unity could not build it")
         scene.stand(start)

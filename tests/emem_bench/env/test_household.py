@@ -1,8 +1,6 @@
-import gc
 import pickle
 from copy import deepcopy
 from dataclasses import fields, replace
-from types import ModuleType
 from unittest.mock import Mock
 
 import pytest
@@ -11,8 +9,9 @@ from emem_agent import InputError, Step, Task
 from emem_bench.env.contract import Move
 from emem_bench.env.opening import open_environment, reenact
 from emem_bench.env.oracle import Oracle
-from pairs import at_the_task, erred, pair_of
+from pairs import at_the_task, erred, pair_of, reachable
 from scene_builder.backends import open_backend
+from scene_builder.backends.contract import Simulation
 from scene_builder.snapshot import Snapshot
 
 
@@ -109,6 +108,8 @@ def test_an_agent_gets_only_what_a_robot_would():
         "place",
         "time",
         "speaker",
+        "camera",
+        "draw_depth",
     }
     assert {field.name for field in fields(Task)} == {
         "instruction",
@@ -130,7 +131,8 @@ def test_a_history_that_does_not_replay_is_bad_input_and_not_the_agents_fault():
 
 @pytest.mark.parametrize("followed", [True, False])
 def test_a_followed_back_end_carries_out_actions_that_nobody_looks_at(episode, followed):
-    simulation, backend = Mock(**{"pixels.return_value": {}}), Mock(**{"capabilities.repeats_frames": not followed})
+    simulation = Mock(Simulation, **{"pixels.return_value": {}})
+    backend = Mock(**{"capabilities.repeats_frames": not followed})
     environment = open_environment(episode, backend, "vision", simulation=simulation)
     list(environment.history())
     solve(environment, episode)
@@ -158,17 +160,6 @@ def test_a_move_that_an_older_run_could_not_read_is_reenacted_as_unread(episode)
     start = environment.state
     step = reenact(environment, Move(text, False, "No place is called that.", False, False))
     assert (step.action, step.ok, environment.state) == (text, False, start)
-
-
-def reachable(root):
-    """Every object that attributes, arguments and closures lead to, short of classes and modules."""
-    found, queue = {}, [root]
-    while queue:
-        thing = queue.pop()
-        if id(thing) not in found and not isinstance(thing, type | ModuleType):
-            found[id(thing)] = thing
-            queue += gc.get_referents(thing)
-    return found.values()
 
 
 def test_no_attribute_of_a_step_leads_to_the_world(episode):

@@ -33,7 +33,7 @@ def screen(size, fov):
 
 
 def photograph(world, size):
-    """The frame, the instance segmentation, and its key. Like Unity, it seldom gives the same frame twice."""
+    """The frame, instance segmentation, depth, and key. Like Unity, it seldom gives the same frame twice."""
     small, yaw, pitch = size // SHRINK, math.radians(world.yaw), math.radians(world.horizon)
     eye = np.array(world.agent) + np.array([0, 0.675 * world.standing, 0])
     ahead = np.array([math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
@@ -55,7 +55,8 @@ def photograph(world, size):
             hit = (enters > 0) & (enters < leaves) & (enters < depths[window])
             owners[window][hit], depths[window][hit] = n + 1, enters[hit]
     if world.held:
-        owners[: small // 12, small // 2 - 6 : small // 2 + 6] = bodies.index(world.held) + 1
+        hand = np.s_[: small // 12, small // 2 - 6 : small // 2 + 6]
+        owners[hand], depths[hand] = bodies.index(world.held) + 1, 0.38
     paints = np.array([[120, 120, 120], *(colour(f"{body.kind}{body.is_on}") for body in bodies)], np.uint8)
     keys = np.array([[0, 0, 0], *(colour(body.id) for body in bodies)], np.uint8)
     rgb, instances = (
@@ -65,5 +66,6 @@ def photograph(world, size):
     return (
         rgb,
         instances,
+        np.minimum(depths, 20).repeat(SHRINK, axis=1).repeat(SHRINK, axis=0).tobytes() if world.ranging else b"",
         [{"name": body.id, "color": key} for body, key in zip(bodies, keys[1:].tolist(), strict=True)],
     )

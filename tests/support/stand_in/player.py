@@ -28,7 +28,7 @@ from stand_in.world import Refusal, World
 
 FOLDER = Path(os.environ["STAND_IN_FOLDER"])
 HEADER = struct.Struct("!BI")
-METADATA, RGB, INSTANCES, END = 1, 4, 9, 255
+METADATA, RGB, DEPTH, INSTANCES, END = 1, 4, 5, 9, 255
 
 
 def note(name, line):
@@ -53,8 +53,9 @@ def reply(pipe, world, size, request, ok=True, message="", code=None, returned=N
     )
     images = {}
     if request.get("renderImage", True):
-        images[RGB], instances, agent["colors"] = photograph(world, size)
+        images[RGB], instances, depth, agent["colors"] = photograph(world, size)
         images |= {INSTANCES: instances} if world.segmenting else {}
+        images |= {DEPTH: depth} if depth else {}
     message = {"agents": [agent], "thirdPartyCameras": [], "activeAgentId": 0, "sequenceId": request["sequenceId"]}
     for kind, body in {METADATA: msgpack.dumps(message), **images, END: b""}.items():
         pipe.write(HEADER.pack(kind, len(body)) + body)

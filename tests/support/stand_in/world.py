@@ -24,7 +24,7 @@ def triple(point):
 
 class World:
     def __init__(self, objects):
-        self.objects, self.segmenting, self.fov = objects, False, 90
+        self.objects, self.segmenting, self.ranging, self.fov = objects, False, False, 90
         self.Reset("Procedural")
 
     def metadata(self):
@@ -34,6 +34,7 @@ class World:
             "inventoryObjects": [{"objectId": self.held.id, "objectType": self.held.kind}] if self.held else [],
             "agent": {"position": xyz(self.agent)},
             "colors": None,
+            "depthFormat": "Meters",
             "thirdPartyCameras": [],
         }
 
@@ -73,8 +74,8 @@ class World:
             self.bodies, self.floors = rooms.ithor(int(sceneName[9:-8]), self.objects)
             self.agent = [self.floors[0].centre[0], 0.9, self.floors[0].centre[2]]
 
-    def Initialize(self, fieldOfView=90, renderInstanceSegmentation=False, snapToGrid=True):
-        self.fov, self.segmenting = fieldOfView, renderInstanceSegmentation
+    def Initialize(self, fieldOfView=90, renderInstanceSegmentation=False, snapToGrid=True, renderDepthImage=False):
+        self.fov, self.segmenting, self.ranging = fieldOfView, renderInstanceSegmentation, renderDepthImage
 
     def CreateHouse(self, house):
         if house["metadata"].get("schema") != "1.0.0" or "proceduralParameters" not in house:

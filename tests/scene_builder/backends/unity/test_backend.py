@@ -1,8 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from emem_bench.env.household import pinhole
 from scene_builder.backends import open_backend
 from scene_builder.backends.conformance import ROOMS, Trial
 from scene_builder.backends.contract import Disagreement
@@ -134,3 +136,29 @@ def test_one_crash_loses_nothing_and_a_second_is_the_back_ends_error(trial, stan
     with pytest.raises(UnityFault, match="PickupObject"):
         trial.act(trial.start, "pick", trial.flat)
     assert trial.shows(trial.act(trial.start, "pick", trial.flat), trial.large)
+
+
+def test_a_camera_is_known_without_asking_unity(trial, stand_in):
+    with stand_in.listening() as requests:
+        cameras = {trial.simulation.camera(State(place.name)) for place in trial.home.places}
+    assert len(cameras) > 3 and not requests
+
+
+def test_depth_is_drawn_once_it_is_asked_for_and_puts_an_items_pixels_where_unity_has_it(tmp_path):
+    stand_in = StandIn(tmp_path)
+    with stand_in.backend() as backend:
+        trial = Trial(backend)
+        drawer, simulation = trial.receptacle(trial.small, shuts=True), trial.simulation
+        inside = State(drawer.place, {trial.small: Spot(drawer.name)}, None, drawer.name, frozenset([drawer.name]))
+        simulation.pixels(trial.start)
+        assert not any(request.get("renderDepthImage") for request in stand_in.read("requests.jsonl"))
+        for state, name in (trial.start, trial.large), (inside, trial.small):
+            bare, depth = simulation.depth(replace(state, spots={}))(), simulation.depth(state)()
+            alone = replace(state, spots={name: state.spots[name]})
+            rows, columns = np.nonzero(simulation.depth(alone)() != bare)
+            points = pinhole(simulation.camera(state)).point(columns, rows, depth[rows, columns])
+            things = backend._studio.unity.step({"action": "GetReachablePositions"}).things.values()
+            (real,) = (thing for thing in things if thing.kind == trial.home.item[name].kind)
+            points[:, 1] += trial.home.room[trial.room].elevation
+            within = (abs(points - real.centre) <= np.array(real.extent) / 2 + 0.01).all(axis=1)
+            assert len(rows) > 100 and within.mean() > 0.95

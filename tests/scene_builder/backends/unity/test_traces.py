@@ -9,7 +9,8 @@ import pytest
 
 from house_files import outside_data
 from scene_builder.backends.contract import Disagreement
-from scene_builder.backends.unity.replies import UnityReply
+from scene_builder.backends.unity.aiming import _EYE
+from scene_builder.backends.unity.replies import UnityReply, vector
 from scene_builder.backends.unity.scene import UnityScene
 from scene_builder.geometry import Box, Camera
 from scene_builder.snapshot import Spot
@@ -156,3 +157,14 @@ def test_a_reply_in_which_nothing_has_changed_is_not_accepted(traces):
         assert not request(
             UnityScene(Recording(before["metadata"]), UnityReply.of(before["metadata"])), after["action"]
         )
+
+
+def test_unitys_camera_is_where_we_say_and_its_depth_is_in_metres(traces):
+    standing = [
+        line["metadata"] for lines in traces.values() for line in lines if line["metadata"]["agent"]["isStanding"]
+    ]
+    for metadata in standing:
+        x, y, z = vector(metadata["agent"]["position"])
+        assert vector(metadata["cameraPosition"]) == pytest.approx((x, y + _EYE, z), abs=0.001)
+        assert metadata["depthFormat"] == "Meters"
+    assert len(standing) > 50

@@ -6,7 +6,8 @@ _IDLE = ("denial", "question", "plan", "past", "taken back")
 class Hearsay(Family):
     """Residents talk about an item: denials, questions, plans, the past, and reports that are taken back. Fetch it.
 
-    Every candidate is named once. One report is true, unless a later sight overrules it, and the item is seen once.
+    Every candidate is named once, and the item is seen once. The sight overrules what was reported before it. After it,
+    a resident may report a move, or say that they have carried out a plan.
     """
 
     sense = "told"
@@ -72,6 +73,16 @@ class Hearsay(Family):
             In an old photo, the {item} is {there}.
             The last tenants had one like the {item} {there}.
         """,
+        "carried out": """
+            You know my idea of where the {item} could go? I've just put it there.
+            I've finally moved the {item} to the place that I had in mind.
+            That plan of mine for the {item} is done: it's there now.
+            Enough talk. I've just taken the {item} to the spot that I suggested.
+            I got round to it at last, and the {item} is where I proposed to have it.
+            No more putting it off: I have just shifted the {item} to where I was thinking of.
+            Remember the new place that I fancied for the {item}? That's where it is now.
+            I said where I might keep the {item}, and a minute ago I did put it there.
+        """,
         "retraction": """
             Scratch what I just said about the {item}. I never moved it there.
             Sorry, that wasn't the {item} at all. Ignore what I last said of it.
@@ -85,31 +96,38 @@ class Hearsay(Family):
     }
 
     def write(self, story: Story) -> Question:
-        rng, item, places = story.rng, story.item(), story.places(quiet=True)
+        rng, count, item, places = story.rng, story.count, story.item(), story.places(quiet=True)
         looks = {place: story.visits(place)[0] for place in places}
-        seen = rng.randrange(story.count)  # As likely to be the right place as any other.
-        story.variant("reported" if seen else "overruled")
-        true = 0 if seen else rng.randrange(1, story.count)
-        purposes = [rng.choice(_IDLE) for _ in places]
-        purposes[true] = "report"
-        order = rng.sample(range(story.count), story.count)
-        count, first = story.count + purposes.count("taken back"), min(looks.values())
-        after = max(max(looks.values()) + 1, story.until - 60)
-        steps = iter(story.pauses(count, after) if seen else story.pauses(count, first - 50, first))
-        turned = story.draw(places)
-        if seen:
-            story.show(item, turned[seen], looks[turned[seen]], decides=False)
-        for number in order:
-            purpose, speaker, step = purposes[number], rng.choice(story.residents), next(steps)
-            words = "report" if purpose == "taken back" else purpose
+        first, last = min(looks.values()), max(looks.values())
+        # The order of the remarks, where the sight falls among them, and what it finds, say nothing of the answer.
+        order, early, seen = rng.sample(range(count), count), rng.randint(0, count), rng.randrange(count)
+        before = iter(story.pauses(early + 1, first - 50, first))
+        after = iter(story.pauses(count - early + 2, max(last + 1, story.until - 60)))
+        how = story.variant("seen" if not seen else "carried out" if 0 in order[:early] else "reported")
+        purposes = {0: {"carried out": "plan", "reported": "report"}[how]} if seen else {}
+        for turn, number in enumerate(order):
+            barred = {"plan"} if how == "carried out" else set()
+            if number == seen and turn >= early:
+                barred |= {"denial", "taken back"}
+            if "taken back" in purposes.values():
+                barred.add("taken back")
+            overruled = ["report"] * 2 * (turn < early and number != seen)
+            purposes.setdefault(number, rng.choice([one for one in _IDLE if one not in barred] + overruled))
+        turned, speakers = story.draw(places), rng.choices(story.residents, k=count)
+        story.show(item, turned[seen], looks[turned[seen]], decides=not seen)
+        for turn, number in enumerate(order):
+            purpose, steps, place = purposes[number], before if turn < early else after, turned[number]
+            words, step = "report" if purpose == "taken back" else purpose, next(steps)
             story.say(
-                step, words, speaker, decides=bool(seen) and not number, item=item, there=story.there(turned[number])
+                step, words, speakers[number], decides=bool(seen) and not number, item=item, there=story.there(place)
             )
-            if purpose == "report":
-                story.leave(item, turned[number], step)
-            elif purpose == "taken back":
-                story.say(next(steps), "retraction", speaker, item=item)
-        if not seen:
-            story.remove(item, first)
-            story.show(item, turned[0], looks[turned[0]])
+            if purpose == "taken back":
+                story.say(next(steps), "retraction", speakers[number], item=item)
+            elif purpose == "report" and turn < early:
+                story.glimpse(item, place, step, stop=step + 1)  # Someone soon moves it on.
+            elif purpose == "report":
+                story.leave(item, place, step)
+        if how == "carried out":
+            story.say(step := next(after), "carried out", speakers[0], decides=True, item=item)
+            story.leave(item, turned[0], step)
         return story.fetch(item)

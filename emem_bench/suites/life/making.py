@@ -47,6 +47,11 @@ class Brief:
     families: Mapping[str, tuple[type[Family], Any]]
     insisted: bool
 
+    @property
+    def gap(self) -> int:
+        """What the weaver aims at. It settles for less where it must."""
+        return round(1.3 * self.options.gap if self.options.gap else _GAP_AT_A_WEEK * (self.days / 7) ** _GAP_GROWTH)
+
 
 def make_lives(
     name: str,
@@ -58,13 +63,10 @@ def make_lives(
     tick: Callable[[], None],
 ) -> Pair[Life]:
     """Raises `Unfit` if this home cannot give what is asked."""
-    options, stock = brief.options, Stock(rng)
-    families = {name: made(own, stock) for name, (made, own) in brief.families.items()}
-    stock.share_out()
-    gap = round(1.3 * options.gap if options.gap else _GAP_AT_A_WEEK * (brief.days / 7) ** _GAP_GROWTH)
-    ground, key = _prepare(bare, brief, stock, max(_LEAST_REST, round(gap * _REST_FOR_A_GAP / STEPS_A_PART)))
+    ground, key, families = prepare(bare, brief, rng)
+    options, stock = brief.options, ground.stock
     weaver = Weaver(ground, families, clear_sight(ground.home, key, backend.load(ground.home)), rng)
-    weaver.weave(gap, tick)
+    weaver.weave(brief.gap, tick)
     _check_met(brief, [thread.rehearsals[0].family for thread in weaver.threads if thread.rehearsals], weaver)
 
     # Only now are answers drawn, so that nothing above can depend on one.
@@ -122,8 +124,12 @@ def make_lives(
     return Pair(name, (a, b))
 
 
-def _prepare(bare: Home, brief: Brief, stock: Stock, rest: int) -> tuple[Groundwork, LifeKey]:
-    rng, slots = stock.rng, stores(bare)
+def prepare(bare: Home, brief: Brief, rng: Random) -> tuple[Groundwork, LifeKey, dict[str, Family]]:
+    """All that comes before the threads: the families, the kinds of item, the itinerary and the clutter."""
+    stock, slots = Stock(rng), stores(bare)
+    families = {name: made(own, stock) for name, (made, own) in brief.families.items()}
+    stock.share_out()
+    rest = max(_LEAST_REST, round(brief.gap * _REST_FOR_A_GAP / STEPS_A_PART))
     if sum(not bare.receptacle[name].door for name in slots) < _LEAST_SURFACES:
         raise Unfit(f"a life needs {_LEAST_SURFACES} surfaces")
     itinerary = Itinerary(bare, slots, brief.days, rest, rng)
@@ -146,7 +152,7 @@ def _prepare(bare: Home, brief: Brief, stock: Stock, rest: int) -> tuple[Groundw
     wordings = Wordings(tables, brief.split, brief.options.wordings)
     ground = Groundwork(home, slots, itinerary, stock, residents, wordings, brief.options)
     ground.spoken.update(step for errand in itinerary.handovers for step in (errand.given, errand.put))
-    return ground, LifeKey(State(itinerary.places[-1], loose), clutter)
+    return ground, LifeKey(State(itinerary.places[-1], loose), clutter), families
 
 
 def _check_met(brief: Brief, families: list[str], weaver: Weaver) -> None:

@@ -15,7 +15,9 @@ from scene_builder.world.state import State, snapshot
 def telling_fault(tellings: Sequence[Telling], itinerary: Itinerary, now: int) -> str | None:
     """How the tellings of one thread break rule 1, 2, 3 or 6, or None."""
     first = tellings[0]
-    if len(set(first.candidates)) < 2 or sorted(one.right for one in tellings) != list(first.candidates):
+    if len(set(first.candidates)) < len(first.candidates):
+        return "rule 1: a candidate is given twice, so the draw is uneven"
+    if len(first.candidates) < 2 or sorted(one.right for one in tellings) != list(first.candidates):
         return "rule 1: each draw must make another candidate right. Pass the same candidates to `story.draw`"
     if len({(one.candidates, one.question.instruction, one.asker, one.sense, one.variant) for one in tellings}) > 1:
         return "rule 2: the instruction, the asker and the candidates must not depend on the draw"

@@ -83,11 +83,14 @@ class Weaver:
                     return True
         return False
 
+    def tell(self, name: str, seed: str, asker: str, until: int, now: int) -> list[Telling]:
+        """A thread of that family, for each draw. Nothing is checked or taken."""
+        first = self._tell(name, seed, asker, 0, until, now)
+        return [first, *(self._tell(name, seed, asker, draw, until, now) for draw in range(1, len(first.candidates)))]
+
     def _fit(self, name: str, until: int, now: int, decoy: bool) -> Thread:
         ground, rng = self._ground, self._rng
-        seed, asker = str(rng.random()), rng.choice(ground.residents)
-        tellings = [self._tell(name, seed, asker, 0, until, now)]
-        tellings += [self._tell(name, seed, asker, draw, until, now) for draw in range(1, len(tellings[0].candidates))]
+        tellings = self.tell(name, str(rng.random()), rng.choice(ground.residents), until, now)
         if fault := telling_fault(tellings, ground.itinerary, now):
             raise LeakyFamily(f"the family {name} breaks {fault}.")
         takings, resets = self._claims(tellings, now)

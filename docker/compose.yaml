@@ -41,14 +41,16 @@ services:
       - cache:/home/emem/.cache
 
   vllm:
-    image: vllm/vllm-openai:${VLLM_VERSION:-latest}
+    image: vllm/vllm-openai:${VLLM_VERSION:-v0.35.0}
     profiles: [vllm]
     user: "1000:1000"
     shm_size: 8gb
     command:
-      - --model=${MODEL:-Qwen/Qwen3-VL-8B-Instruct}
+      - ${MODEL:-Qwen/Qwen3-VL-8B-Instruct}
       - --max-model-len=${CONTEXT:-32768}
       - '--limit-mm-per-prompt={"image": 128, "video": 0}'
+      # Otherwise a reply can fill its whole limit with white space. Only xgrammar has this switch.
+      - '--structured-outputs-config={"backend": "xgrammar", "disable_any_whitespace": true}'
     environment:
       HOME: /tmp
       USER: emem

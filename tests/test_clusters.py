@@ -1,5 +1,6 @@
 """The files for Docker and Slurm. Neither runs here, so their programs are stand-ins that note their arguments."""
 
+import json
 import os
 import re
 import signal
@@ -43,6 +44,14 @@ def test_compose_publishes_only_on_loopback_and_holds_no_secret():
     secrets = [v for service in services for k, v in service["environment"].items() if k.endswith(("_KEY", "_TOKEN"))]
     assert ports and all(port.startswith("127.0.0.1:") for port in ports)
     assert secrets and all(re.fullmatch(r"\$\{\w+:(-|\?.*)\}", secret) for secret in secrets)
+
+
+def test_compose_serves_a_pinned_vllm_that_cannot_pad_a_reply():
+    vllm = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]["vllm"]
+    model, *flags = vllm["command"]
+    config = dict(flag.split("=", 1) for flag in flags)["--structured-outputs-config"]
+    assert model.startswith("${MODEL") and re.search(r":-v\d", vllm["image"])
+    assert json.loads(config) == {"backend": "xgrammar", "disable_any_whitespace": True}
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="Slurm runs on Linux")

@@ -15,7 +15,7 @@ from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.writer import Writer
-from emem_agent.errors import FormatError, InputError, RequestRefused
+from emem_agent.errors import FormatError, InputError
 from emem_agent.events import KeptEvent, QueryEvent
 from emem_agent.holding import size_of
 from emem_agent.options import PromptOptions
@@ -106,11 +106,11 @@ class EMem:
                 self._writer.add(step)
 
     def _query(self, request: QueryRequest) -> Query:
-        """Where the model's query is lost, the instruction itself is looked up."""
+        """Where the model's query cannot be read, the instruction itself is looked up."""
         task, fallback = request.task, ""
         try:
             query = self._decider.query(request)
-        except (FormatError, RequestRefused) as error:
+        except FormatError as error:
             entities = [*filter(None, [task.holding]), *request.names]
             query = Query(memories=[*request.memories], entities=entities, text=task.instruction)
             fallback = str(error) or type(error).__name__

@@ -16,7 +16,7 @@ from emem_agent.embedders import Embedder, embedder_from
 from emem_agent.embedders.cache import cache_folder
 from emem_agent.errors import InputError
 from emem_agent.extras import install
-from emem_agent.memories.prompting import required_model
+from emem_agent.memories.prompting import required_model, tracing_loss
 from emem_agent.options import MemoryOptions
 
 # The packages build clients of their own, which are replaced before any call. This one could reach no other machine.
@@ -117,7 +117,8 @@ class _Adapter(ABC):
             # As one message: TeleMem summarises only the last, and reads the others as its context.
             messages = [{"role": "user", "content": "\n".join(record.text for record in self._waiting)}]
             self._batches.append(tuple(self._waiting))
-            self._stored += len(self._bridge.results(partial(self._add, messages, len(self._batches) - 1)))
+            with tracing_loss(self._trace, self._waiting):
+                self._stored += len(self._bridge.results(partial(self._add, messages, len(self._batches) - 1)))
             self._waiting = []
 
     @abstractmethod

@@ -14,7 +14,7 @@ from emem_agent.embedders.cache import unit
 from emem_agent.embedders.contract import Vectors, split_instruction
 from emem_agent.memories.association import associate, pagerank, route
 from emem_agent.memories.digests import Digest, extract
-from emem_agent.memories.prompting import numbered, places, prompt
+from emem_agent.memories.prompting import numbered, places, prompt, tracing_loss
 from emem_agent.memories.vectors import said
 from emem_agent.memories.words import FUNCTION_WORDS, Scores, WordIndex, best
 from emem_agent.options import MemoryOptions
@@ -65,7 +65,7 @@ class MemGAS:
         context = context or Context()
         self.settings = MemGASOptions.of(context)
         self._embedder = embedder_from(context.options)
-        self._model = context.model
+        self._model, self._trace = context.model, context.trace
         self._sessions: dict[str | int, list[Record]] = {}
         self._written: dict[str, Digest] = {}
         self._graph: _Graph | None = None
@@ -128,9 +128,12 @@ class MemGAS:
         if self._model is None or self.settings.digests == "extractive":
             return extract(texts)
         wholes = [_whole(records) for records in sessions]
-        for whole in wholes:
+        for whole, records, turns in zip(wholes, sessions, texts, strict=True):
             if whole not in self._written:
-                self._written[whole] = self._model.ask(prompt("digest", "write", whole), Digest)
+                (digest,) = extract([turns])
+                with tracing_loss(self._trace, records):
+                    digest = self._model.ask(prompt("digest", "write", whole), Digest)
+                self._written[whole] = digest
         return [self._written[whole] for whole in wholes]
 
     def _score_sessions(self, graph: _Graph, query: str, vector: Vectors) -> Scores:

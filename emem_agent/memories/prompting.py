@@ -1,6 +1,7 @@
-"""What the memories that call a model share: their prompts, and the bounds on its replies."""
+"""What the memories that call a model share: their prompts, the bounds on its replies, and lost writes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -8,8 +9,9 @@ from typing import Annotated
 import yaml
 from pydantic import Field
 
-from emem_agent.contracts import Context, Model, Prompt
-from emem_agent.errors import InputError
+from emem_agent.contracts import Context, Model, Prompt, Record, Trace
+from emem_agent.errors import FormatError, InputError, RequestRefused
+from emem_agent.events import LostWriteEvent
 
 # The bounds are in the schema, where they stop a small model from running on, but a longer reply is still read.
 Phrase = Annotated[str, Field(json_schema_extra={"maxLength": 60})]
@@ -39,3 +41,13 @@ def required_model(context: Context | None, memory: str) -> Model:
     if context is None or context.model is None:
         raise InputError(f"`memory={memory}` needs a model to write its memories: give `model`")
     return context.model
+
+
+@contextmanager
+def tracing_loss(trace: Trace, records: Iterable[Record]) -> Iterator[None]:
+    """A reply on these records that is unreadable or refused ends the block, and is traced as a lost write."""
+    try:
+        yield
+    except (FormatError, RequestRefused) as error:
+        steps = [record.step.index for record in records if record.step]
+        trace("lost_write", **LostWriteEvent(steps=steps, reason=str(error)))

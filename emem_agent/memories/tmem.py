@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from emem_agent.contracts import Context, Evidence, Record
 from emem_agent.embedders import embedder_from
-from emem_agent.memories.prompting import Phrase, Sentence, numbered, places, prompt, required_model
+from emem_agent.memories.prompting import Phrase, Sentence, numbered, places, prompt, required_model, tracing_loss
 from emem_agent.memories.triggers import HybridIndex, Phrases
 from emem_agent.memories.vectors import said
 from emem_agent.memories.words import Scores, best
@@ -59,9 +59,10 @@ class TMem:
     """`topics` point to scenes. `triggers` point to a scene and to one of its facts, or to None for the whole scene."""
 
     def __init__(self, context: Context | None = None) -> None:
+        context = context or Context()
         self.settings = TMemOptions.of(context)
-        self._model = required_model(context, "tmem")
-        embedder = embedder_from(context.options if context else {})
+        self._model, self._trace = required_model(context, "tmem"), context.trace
+        embedder = embedder_from(context.options)
         self.topics = Phrases[int](embedder, self.settings.alike)
         self.triggers = {
             kind: Phrases[tuple[int, int | None]](embedder, self.settings.alike) for kind in get_args(Kind)
@@ -123,8 +124,9 @@ class TMem:
     def _cut(self, turns: list[Record]) -> list[list[Record]]:
         edges = {0, len(turns)}
         if len(turns) >= _FEWEST_TO_CUT:
-            cuts = self._model.ask(prompt("cut", "write", numbered(map(said, turns)), 128), Cuts)
-            edges.update(places(cuts.starts, len(turns)))
+            with tracing_loss(self._trace, turns):
+                cuts = self._model.ask(prompt("cut", "write", numbered(map(said, turns)), 128), Cuts)
+                edges.update(places(cuts.starts, len(turns)))
         return [turns[start:end] for start, end in pairwise(sorted(edges))]
 
     def _read_scene(self, turns: list[Record]) -> None:
@@ -132,7 +134,10 @@ class TMem:
         known = [self.topics.texts[topic] for topic in best(self.topics.scores(whole), _TOPICS_SHOWN)]
         date = f"Date: {turns[0].time:%d %B %Y}\n" if turns[0].time else ""
         material = f"Known topics: {'; '.join(known) or 'none'}\n{date}Scene:\n{numbered(map(said, turns))}"
-        reading = self._model.ask(prompt("scene", "write", material, 2048), Reading)
+        # Topics are shown in later prompts, so that of a lost scene must not repeat words that a server refused.
+        reading = Reading(topic="untitled", profile="", facts=[], horizons=[])
+        with tracing_loss(self._trace, turns):
+            reading = self._model.ask(prompt("scene", "write", material, 2048), Reading)
         scene, first = self._scenes, len(self._items)
         # Small models repeat themselves until the list is full.
         facts = list({fact.text.strip(): fact for fact in reading.facts if fact.text.strip()}.values())

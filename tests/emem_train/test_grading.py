@@ -7,7 +7,7 @@ from emem_agent.models import ModelSpec, connect
 from emem_train.data.rows import Row
 from emem_train.data.supervision import Supervision
 from emem_train.grading import grade, mark
-from model_server import ModelServer, schema_of
+from model_server import FILTERED, ModelServer, schema_of
 
 
 def notes(*objects, step=3, **more):
@@ -48,3 +48,11 @@ def test_a_model_that_always_writes_nothing_is_right_only_where_nothing_was_wort
     assert len(asked) == 36 and not any(map(schema_of, server.requests))
     assert (rates["write"]["valid"], rates["query"]["valid"], rates["act"]["valid"]) == (1, 0, 0)
     assert (rates["write"]["cases"]["nothing"]["correct"], rates["write"]["cases"]["seen"]["correct"]) == (1, 0)
+
+
+def test_a_refused_row_is_invalid_and_the_others_are_still_graded(captioned, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with ModelServer(lambda request: {"notes": []}) as server:
+        server.script(FILTERED, None, FILTERED)  # The row, the control request, and the row again.
+        rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=12)["write"]
+    assert rates["rows"] > 1 and rates["valid"] == pytest.approx(1 - 1 / rates["rows"])

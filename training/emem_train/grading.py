@@ -11,7 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
-from emem_agent import ContextOverflow, InfrastructureError, InputError, QuotaExhausted
+from emem_agent import ContextOverflow, InfrastructureError, InputError, RequestRefused
 from emem_agent.actions import normalise
 from emem_agent.actor import Plan
 from emem_agent.emem import Query, Write
@@ -70,7 +70,7 @@ def grade(supervision: Supervision, client: Client, *, limit: int | None = None,
         try:
             # The prompt shows the schema. The request names none, so nothing holds the model to it.
             return mark(row, client.send(Request(row.prompt)).text)
-        except ContextOverflow:
+        except (ContextOverflow, RequestRefused):
             return mark(row, "")
 
     marks: defaultdict[str, list[Mark]] = defaultdict(list)
@@ -103,7 +103,7 @@ def main(
         supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url))
         preflight(client, supervision.vision)
         print(json.dumps(grade(supervision, client, limit=limit, threads=threads), indent=1))
-    except (InputError, InfrastructureError, QuotaExhausted) as error:
+    except (InputError, InfrastructureError) as error:
         warn(f"Error: {error}")
         raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
 

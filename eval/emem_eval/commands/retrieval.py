@@ -127,5 +127,7 @@ def _report_trouble(summary: dict[str, Any]) -> None:
     for problem in summary["problems"].values():
         more = ", ..." if problem["count"] > _SHOWN else ""
         warn(f"{problem['count']} {problem['meaning']} ({', '.join(problem['examples'][:_SHOWN])}{more})")
+    if summary["lost_writes"]:
+        warn(f"{summary['lost_writes']:,} writes to memory were lost to replies that were unreadable or refused.")
     for failure, count in list(summary["failures"].items())[:_SHOWN]:
         warn(f"{count} of {summary['queries']} queries failed, and score 0: {failure}")

@@ -1,6 +1,7 @@
 """One pool as a job: a fresh memory is given its records, and is then asked its queries."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from emem_agent import Context, Evidence, InfrastructureError, InputError, Memory
+from emem_agent import Context, Evidence, InfrastructureError, InputError, Memory, RequestRefused
 from emem_agent.models import Client, MeteredModel, ModelSpec, Usage, connect, preflight
 from emem_agent.packing import pack
 from emem_agent.plugins import Plugin
@@ -38,6 +39,7 @@ class PoolResult(BaseModel):
     write_seconds: float
     usage: dict[str, int | float]
     notes: list[str]
+    lost_writes: int = 0
     unknown_results: list[str]
     queries: list[QueryResult]
 
@@ -64,8 +66,10 @@ class PoolJob:
     def run(self, send: Send) -> PoolResult:
         """A memory that raises scores 0 on the queries that it fails. Bad input and outages stop the run instead."""
         notes: dict[str, None] = {}
+        events: Counter[str] = Counter()
 
         def trace(event: str, /, **fields: Any) -> None:
+            events[event] += 1
             if event == "note":
                 notes[str(fields.get("text"))] = None
 
@@ -101,6 +105,7 @@ class PoolJob:
             write_seconds=written,
             usage=asdict(model.usage if model else Usage()),
             notes=list(notes),
+            lost_writes=events["lost_write"],
             unknown_results=sorted(unknown),
             queries=results,
         )
@@ -117,7 +122,7 @@ class PoolJob:
 
 
 def _failure(error: Exception) -> str:
-    if isinstance(error, InputError | InfrastructureError):
+    if isinstance(error, InputError | InfrastructureError) and not isinstance(error, RequestRefused):
         raise error
     return f"{type(error).__name__}: {error}"[:300]
 

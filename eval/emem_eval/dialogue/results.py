@@ -65,6 +65,7 @@ def summarise(tasks: TaskSet, pools: Sequence[PoolResult]) -> dict[str, Any]:
         },
         "usage": asdict(usage),
         "model_calls": usage.calls,
+        "lost_writes": sum(pool.lost_writes for pool in pools),
         "failures": dict(Counter(query.failure for query in queries if query.failure)),
         "notes": list(dict.fromkeys(note for pool in pools for note in pool.notes)),
         "problems": {

@@ -1,5 +1,6 @@
 """What a user asks of an evaluation."""
 
+import json
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -11,6 +12,7 @@ from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS
 from scene_builder.backends import RendererChoice
 
 TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
+_JSON = int | float | list | tuple | None
 
 
 class Scope(BaseModel):
@@ -77,7 +79,7 @@ class Evaluation(Scope):
     @field_validator("options", mode="before")
     @classmethod
     def _as_text(cls, options: Any) -> Any:
-        """YAML reads `true` and `3` as what they are, but options are text wherever they come from."""
+        """YAML reads `true`, `3` and `[a, b]` as what they are, but options are text wherever they come from."""
         if not isinstance(options, dict):
             return options
-        return {key: str(value).lower() if isinstance(value, int | float) else value for key, value in options.items()}
+        return {key: json.dumps(v, default=str) if isinstance(v, _JSON) else v for key, v in options.items()}

@@ -11,7 +11,7 @@ from emem_agent import InputError, QuotaExhausted
 from emem_agent.memories import find_memory
 from emem_agent.models import MeteredModel, ModelSpec, connect
 from emem_agent.testing import DIALOGUE, MemoryContract
-from model_server import QUOTA, ModelServer, text_of
+from model_server import FILTERED, QUOTA, ModelServer, text_of
 from toy_memory import context
 
 
@@ -48,7 +48,9 @@ class TestPackages(MemoryContract):
         assert hosts <= {"127.0.0.1"}
 
     def make(self):
-        made = context(self.model, trace=lambda event, text: self.notes.append(text), **self.settings)
+        made = context(
+            self.model, trace=lambda event, **fields: self.notes.append(f"{event} {fields}"), **self.settings
+        )
         return find_memory(self.name).build(made)
 
     def test_every_turn_reaches_the_model_and_every_call_is_metered(self):
@@ -69,6 +71,11 @@ class TestPackages(MemoryContract):
         self.server.script(QUOTA)
         with pytest.raises(QuotaExhausted):
             self.filled()
+
+    def test_a_refused_write_loses_only_its_batch(self):
+        self.server.script(FILTERED, None, FILTERED)
+        assert "piano" in self.filled().search("piano", 1)[0].text
+        assert [note.split()[0] for note in self.notes] == ["lost_write"]
 
     def test_a_model_that_yields_no_memory_is_noted(self):
         self.server.answer = lambda request: "{}"

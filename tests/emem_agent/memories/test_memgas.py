@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from emem_agent import Record
+from emem_agent import FormatError, Record
 from emem_agent.embedders.cache import unit
 from emem_agent.memories.association import associate, pagerank, route, upper_component
 from emem_agent.memories.digests import extract
@@ -96,3 +96,13 @@ def test_without_a_model_it_says_what_it_lacks():
 def test_extracted_keywords_are_those_that_set_a_session_apart():
     digests = extract([["Ana likes the cello.", "Ana has a cello."], ["Ana likes rain.", "Ana left."]])
     assert (digests[0].keywords[0], digests[0].keywords[-1]) == ("cello", "ana")
+
+
+def test_a_digest_that_cannot_be_read_is_traced_and_drawn_from_the_sessions_words():
+    def fail(material):
+        raise FormatError("it loops")
+
+    traced = []
+    memory = filled(model=Scribe(Digest=fail), granularities="summary", trace=lambda event, **_: traced.append(event))
+    assert "piano" in memory.search("piano", 1)[0].text
+    assert traced == ["lost_write"] * len({record.session for record in DIALOGUE})

@@ -1,6 +1,6 @@
 import pytest
 
-from emem_agent import InfrastructureError, Record
+from emem_agent import FormatError, InfrastructureError, Record, RequestRefused
 from emem_agent.embedders import DEFAULT, load_embedder
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.memories.tmem import TMem
@@ -85,3 +85,14 @@ def test_a_failed_call_loses_no_turn():
     with pytest.raises(InfrastructureError):
         memory.write(Record("piano", "piano", session="next"))
     assert sorted(cited(memory.search("cello and piano", 5))) == ["cello", "piano"]
+
+
+@pytest.mark.parametrize("error", [FormatError("it loops"), RequestRefused("it was filtered")])
+def test_a_bad_reply_is_traced_and_its_turns_can_still_be_found(error):
+    def fail(material):
+        raise error
+
+    traced, words = [], ["cello", "piano", "flute", "drum", "harp"]
+    model = Scribe(Cuts=fail, Reading=fail)
+    memory = filled(words, model, session="one", trace=lambda event, **fields: traced.append((event, fields["reason"])))
+    assert cited(memory.search("flute", 1)) == ["flute"] and traced == [("lost_write", str(error))] * 2

@@ -1,11 +1,13 @@
 import json
+import re
 import shutil
 
 import pytest
 
 import odd_agents
+from emem_bench.datasets.opening import open_dataset
 from emem_eval.scoring.run import Run
-from model_server import ModelServer, completion, error, images_of
+from model_server import BROKEN, FILTERED, ModelServer, completion, error, images_of, schema_of, text_of
 from runs import calls
 
 
@@ -83,6 +85,58 @@ def test_a_transformers_model_completes_episodes_and_its_files_are_part_of_the_r
     assert (summary["track"], summary["endings"]["step_limit"], summary["model_calls"]) == ("vision", 2, 16)
     config.write_text(config.read_text().replace("0.5", "0.4"))
     assert "model_files was" in evaluate(*arguments, status=2).stderr
+
+
+def asks_for(field, request):
+    return field in (schema_of(request) or {}).get("properties", ())
+
+
+@pytest.fixture
+def emem(evaluate):
+    def run(server):
+        asked = "--agent", "emem", "--track", "captioned", "--limit", 4, "--workers", 0, "--option", "model.retries=0"
+        return evaluate(*asked, "--model", "openai/test", "--base-url", server.url)
+
+    return run
+
+
+@pytest.mark.parametrize("refusal", [FILTERED, BROKEN])
+def test_a_query_that_always_fails_ends_its_episodes_under_a_name(emem, dataset, tmp_path, refusal):
+    instruction = next(open_dataset(dataset).episodes()).tasks[0].instruction
+
+    def answer(request):
+        return refusal if asks_for("entities", request) and instruction in text_of(request) else None
+
+    with ModelServer(answer) as server:
+        said = emem(server).stderr
+    assert "2 of 4 episodes ended in request_refused" in said and refusal.body["error"]["message"] in said
+    assert json.loads((tmp_path / "run/summary.json").read_text())["complete"]
+
+
+def test_a_write_that_loops_is_counted_and_shown_and_its_episode_goes_on(emem, cli, tmp_path):
+    loop = completion('{"notes": [' + '{"step": 0, "seen": []}, ' * 50, finish="length")
+
+    def answer(request):
+        if asks_for("actions", request):
+            return {"actions": ["Done."]}
+        return loop if asks_for("notes", request) and "Step 0," in text_of(request) else None
+
+    with ModelServer(answer) as server:
+        shown = emem(server).stdout
+    assert "Endings: gave_up 4" in shown and "Lost writes: 4" in shown and "Respelled actions: 4" in shown
+    assert re.search(r"lost writes.*\n.*\n.*emem.* 4 +4", cli("report", tmp_path / "run").stdout)
+
+
+def test_options_of_any_type_reach_the_server_and_are_stored(evaluate, tmp_path):
+    (tmp_path / "eval.yaml").write_text(
+        "options: {model: {stop: [END, 厨], extra_body: {top_k: 20, tools: null}}}", "utf-8"
+    )
+    with ModelServer() as server:
+        asked = "--config", "eval.yaml", "--agent", "no-memory", "--track", "captioned", "--limit", 2, "--workers", 0
+        evaluate(*asked, "--model", "openai/test", "--base-url", server.url, "--option", "model.presence_penalty=1.5")
+    body, stored = {"stop": ["END", "厨"], "top_k": 20, "tools": None}, Run(tmp_path / "run").settings["model"]
+    assert server.requests[-1].items() >= (body | {"presence_penalty": 1.5}).items()
+    assert (stored["extra_body"], stored["presence_penalty"]) == (body, 1.5)
 
 
 def test_what_was_served_and_dropped_is_recorded_and_shown(evaluate, cli, tmp_path):

@@ -11,7 +11,7 @@ from emem_bench.errors import IncompleteError
 from emem_bench.jobs.in_process import InProcessExecutor
 from emem_eval.dialogue.results import pair_runs, read_pools
 from emem_eval.dialogue.running import Retrieval, run_retrieval
-from model_server import QUOTA, ModelServer
+from model_server import FILTERED, QUOTA, ModelServer, text_of
 from retrieval_data import write_lines, write_lmeb
 from toy_memory import HASHED
 
@@ -85,6 +85,17 @@ def test_a_stopped_run_resumes_and_pays_for_no_reply_twice(run, tmp_path):
             pair_runs(tmp_path / "run", tmp_path / "whole")
         assert run("tmem", **asked)["mean"] == whole["mean"]
         assert len(server.requests) - 1 == whole["model_calls"] == 3
+
+
+def test_a_request_that_is_always_refused_costs_its_write_or_its_query_and_the_run_completes(run):
+    def answer(request):
+        return FILTERED if "greyhound" in text_of(request) else None
+
+    with ModelServer(answer) as server:
+        asked = {"options": {"embedder": HASHED}, "model": "openai/test", "base_url": server.url}
+        written, searched = run("tmem", **asked), run("memgas", "other", **asked)
+    assert (written["queries"], written["lost_writes"], written["failures"]) == (3, 2, {})
+    assert searched["queries"] == 3 and "RequestRefused" in str(searched["failures"])
 
 
 def test_a_token_cap_stops_a_run_and_a_higher_one_resumes_it(run):

@@ -1,19 +1,35 @@
 """Perceivers, which turn a step's frame into `Seen`s, and finding one by name."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from emem_agent.plugins import Plugin, find_plugin
+from emem_agent.contracts import Context
+from emem_agent.plugins import Plugin, checked, find_plugin
 
 BUILT_IN = {"builtin": "emem_agent.perception.builtin:Builtin"}
+PERCEIVER_PREFIX = "perceiver."
+_METHODS = ("see",)
 
 
-def find_perceiver(name: str) -> Plugin:
-    """Resolves `builtin`, `hf/NAME`, an entry point, `module:Class` or `file.py:Class`.
+def find_perceiver(name: str | Callable[..., Any]) -> Plugin:
+    """Resolves `builtin`, `hf/NAME`, an entry point, `module:Class`, `file.py:Class`, a class or a function.
 
     `build(context)` makes one for an episode. A class may say what else moves its score in `equipment(options)`.
     """
+    if not isinstance(name, str):
+        return checked(Plugin.of(name), "`perceiver`", _METHODS)
     if name.startswith("hf/") and ".py:" not in name:
-        from emem_agent.perception.hub import HubDetector
+        return _HubPlugin(name, "emem_agent.perception.hub:HubDetector")
+    return find_plugin(name, option="`perceiver`", built_in=BUILT_IN, group="emem_bench.perceivers", methods=_METHODS)
 
-        return Plugin(name, f"{HubDetector.__module__}:HubDetector", None, partial(HubDetector, name[3:]))
-    return find_plugin(name, option="`perceiver`", built_in=BUILT_IN, group="emem_bench.perceivers", methods=("see",))
+
+class _HubPlugin(Plugin):
+    """Hands the class the model's name."""
+
+    def build(self, context: Context) -> Any:
+        return self.load()(self.name.removeprefix("hf/"), context)
+
+    def member(self, name: str, *parameters: str) -> Callable[..., Any] | None:
+        found = super().member(name, "source", *parameters)
+        return found and partial(found, self.name.removeprefix("hf/"))

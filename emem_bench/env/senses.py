@@ -6,6 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
 from emem_agent import Perceiver, Step
 from emem_agent.perception.seeing import perceive
 from emem_bench.env.contract import Environment, Episode, pair_of
@@ -23,8 +27,21 @@ class Sensors:
     senses: tuple[ExtraSense, ...] = ()
     noise: NoiseLevel = "none"
 
+    def phrases(self) -> list[str]:
+        """For a table's title, which says only what is not plain.
+
+        >>> Sensors(("depth",), "mild").phrases(), Sensors().phrases()
+        (['with depth', 'mild noise'], [])
+        """
+        return [f"with {sense}" for sense in self.senses] + [f"{self.noise} noise"] * (self.noise != "none")
+
 
 PLAIN = Sensors()
+
+
+def in_millimetres(depth: NDArray[np.float32]) -> Image.Image:
+    """Depth as the 16-bit picture that depth cameras give."""
+    return Image.fromarray((depth * 1000).round().clip(0, 2**16 - 1).astype(np.uint16))
 
 
 class WithDepth(Wrapper):

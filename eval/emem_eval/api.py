@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from emem_agent import Agent, InputError, Track
+from emem_agent import Agent, InputError, Perceiver, Track
 from emem_agent.models import MeteredModel
 from emem_bench.datasets import generation
 from emem_bench.datasets.dataset import Dataset
@@ -75,6 +75,9 @@ def evaluate(
     gpu_share: float | None = None,
     timeout: float | None = None,
     one_twin: bool = False,
+    perceiver: str | Callable[..., Perceiver] | None = None,
+    senses: Sequence[str] = (),
+    noise: str | None = None,
 ) -> dict[str, Any]:
     """Runs `agent` on what `out` still lacks, and gives what `emem-bench eval --json` prints.
 
@@ -90,6 +93,7 @@ def evaluate(
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
     given |= {"options": options, "limit": limit, "episodes": episodes, "families": families, "one_twin": one_twin}
     given |= {"token_cap": token_cap, "task_steps": task_steps, "backend": backend, "renderer": renderer}
+    given |= {"perceiver": perceiver, "senses": senses, "noise": noise}
     asked, opened = settle(Evaluation, None, given), dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
     executor = Resources(workers, threads, _address(ray), gpu_share, timeout).executor(opened, asked)
     return evaluation.evaluate(opened, asked, out, executor)
@@ -108,11 +112,14 @@ def run_episode(
     task_steps: int | None = None,
     backend: str | None = None,
     renderer: str | None = None,
+    perceiver: Perceiver | str | Callable[..., Perceiver] | None = None,
+    senses: Sequence[str] = (),
+    noise: str | None = None,
 ) -> list[Result]:
     """Plays one episode in this process, and gives a result for each task. Nothing is stored.
 
-    `agent` is an instance, or anything that `evaluate` takes. What it raises is scored as in a run, or with `reraise`
-    is let out.
+    `agent` and `perceiver` are each an instance, or anything that `evaluate` takes. What they raise is scored as in a
+    run, or with `reraise` is let out.
     """
     if not hasattr(episode, "begin"):
         raise InputError(f"`episode`: give one of `dataset.episodes()`, not a {type(episode).__name__}")
@@ -120,8 +127,10 @@ def run_episode(
         raise InputError("`agent`: an instance is already made, so give its class with `model`, `memory` or `options`")
     given: dict[str, Any] = {"agent": (lambda: agent) if made else agent, "track": track, "options": options}
     given |= {"model": model, "base_url": base_url, "memory": memory, "task_steps": task_steps}
+    is_made = isinstance(perceiver, Perceiver) and not isinstance(perceiver, type)
+    given |= {"perceiver": (lambda: perceiver) if is_made else perceiver, "senses": senses, "noise": noise}
     asked, trace = settle(Evaluation, None, given | {"backend": backend, "renderer": renderer}), TraceLog()
-    setup = RunSetup(resolve(asked), asked.backend or "embedded", asked.renderer, asked.task_steps)
+    setup = RunSetup(resolve(asked), asked.backend or "embedded", asked.renderer, asked.task_steps, asked.sensors)
     metered = MeteredModel(client_of(spec), trace=trace) if (spec := setup.entrant.model) else None
     return [result for result, _ in play_episode(setup, episode, metered, trace, reraise=reraise)]
 

@@ -1,20 +1,22 @@
 """The benchmark as a Gymnasium environment: `gymnasium.make("emem_eval.gym:EMemBench-v0", dataset=FOLDER)`."""
 
 import string
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from emem_agent import InputError, Step, Task, Track
+from emem_agent import Context, InputError, Perceiver, Step, Task, Track
 from emem_agent.extras import require
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Environment, Episode, pair_of
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.config import settle
+from emem_eval.runner.registry import perceiver_for
 from emem_eval.runner.selection import has_lives, select
 from emem_eval.runner.settings import Evaluation
 from emem_eval.scoring.results import Result
@@ -31,6 +33,7 @@ Observation = dict[str, Any]
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 _LONGEST_TEXT = 16_384
 _LONGEST_ACTION = 200
+_FARTHEST = 10_000  # Gymnasium warns of a space without bounds.
 
 
 class EMemBench(gymnasium.Env[Observation, str]):
@@ -38,6 +41,9 @@ class EMemBench(gymnasium.Env[Observation, str]):
 
     `steps_left` is 0 and `instruction` empty outside a task. The reward is 1 at the end of a task that succeeds, and
     else 0. `reset` draws an episode by its seed, or takes `options={"episode": ID}` with one of `episodes`.
+
+    A `perceiver` adds `seen` to the vision track. The sense `depth` adds `depth`, `place` and `camera`, which is x, y,
+    z, yaw, pitch, focal length, and the centre's column and row.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
@@ -51,12 +57,18 @@ class EMemBench(gymnasium.Env[Observation, str]):
         backend: str | None = None,
         renderer: str | None = None,
         render_mode: str | None = None,
+        perceiver: str | Callable[..., Perceiver] | None = None,
+        senses: Sequence[str] = (),
+        noise: str | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         if render_mode not in (None, "rgb_array"):
             raise InputError(f"render_mode: give rgb_array or None, not {render_mode!r}")
         given = {"agent": "gym", "track": track, "task_steps": task_steps, "backend": backend, "renderer": renderer}
-        self._asked = settle(Evaluation, None, given)
+        seeing = {"perceiver": perceiver, "senses": senses, "noise": noise, "options": options}
+        self._asked = settle(Evaluation, None, given | seeing)
         self._track = self._asked.track or "vision"
+        self._perceiver = perceiver_for(self._track, self._asked.perceiver)
         self._dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
         self._backend = open_backend(self._asked.backend_for(self._dataset), self._asked.renderer)
         self.episodes, self.render_mode = list(select(self._dataset, self._asked)), render_mode
@@ -68,13 +80,17 @@ class EMemBench(gymnasium.Env[Observation, str]):
             return spaces.Text(_LONGEST_TEXT, min_length=0, charset=_CHARACTERS)
 
         texts = ["room", "action", "feedback", "speech", "instruction", "holding", "actions"]
-        texts += ["place", "time", "speaker", "asker"] if has_lives(self._dataset) else []
+        lives, senses = has_lives(self._dataset), self._asked.senses
+        texts += ["place", "time", "speaker", "asker"] if lives else ["place"] if senses else []
         parts: dict[str, spaces.Space[Any]] = {name: text() for name in texts}
         parts |= {"ok": spaces.Discrete(2), "steps_left": spaces.Discrete(self._asked.task_steps + 1)}
         if self._track == "vision":
             parts["image"] = spaces.Box(0, 255, (FRAME_SIZE, FRAME_SIZE, 3), np.uint8)
-        else:
+        if self._track == "captioned" or self._perceiver:
             parts["seen"] = text()
+        if "depth" in senses:
+            parts["camera"] = spaces.Box(-_FARTHEST, _FARTHEST, (8,), np.float32)
+            parts["depth"] = spaces.Box(0, _FARTHEST, (FRAME_SIZE, FRAME_SIZE), np.float32)
         self._texts, self.observation_space = [*texts, *parts.keys() & {"seen"}], spaces.Dict(parts)
         self.action_space = spaces.Text(_LONGEST_ACTION, min_length=0, charset=_CHARACTERS)
 
@@ -87,7 +103,16 @@ class EMemBench(gymnasium.Env[Observation, str]):
             raise InputError(f"episode: the dataset has no {name!r}. Its first is {self.episodes[0]}.")
         episode, backend = self._dataset.episode(name), self._backend
         frames = self._dataset.frames_for(pair_of(name), backend.name, backend.renderer)
-        environment = open_environment(episode, backend, self._track, task_steps=self._asked.task_steps, frames=frames)
+        context = Context(options=self._asked.options, track="vision", seed=episode.seed)
+        environment = open_environment(
+            episode,
+            backend,
+            self._track,
+            task_steps=self._asked.task_steps,
+            frames=frames,
+            sensors=self._asked.sensors,
+            perceiver=self._perceiver and partial(self._perceiver.build, context),
+        )
         self._playing, self._last = self._play(episode, environment), episode.tasks[-1].id
         return next(self._playing), {}
 
@@ -135,6 +160,10 @@ class EMemBench(gymnasium.Env[Observation, str]):
             texts["actions"] = "\n".join(task.actions)
         observation: Observation = {name: _in_space(texts.get(name, "")) for name in self._texts}
         observation |= {"ok": np.int64(step.ok), "steps_left": np.int64(task.steps_left if task else 0)}
+        if step.depth is not None and (camera := step.camera):
+            figures = *camera.position, camera.yaw, camera.pitch, camera.focal, *camera.centre
+            observation["camera"] = np.array(figures, np.float32)
+            observation["depth"] = step.depth.copy()
         image = _pixels(step) if self._track == "vision" or self.render_mode else None  # Before a life's frame passes.
         return observation | ({"image": image} if self._track == "vision" else {})
 

@@ -2,14 +2,15 @@ import warnings
 
 import pytest
 
+from emem_agent import Seen
 from emem_bench.datasets.opening import open_dataset
 from small_life import SmallLives
 
 gymnasium = pytest.importorskip("gymnasium")
 
 
-def make(dataset, track="captioned"):
-    return gymnasium.make("emem_eval.gym:EMemBench-v0", dataset=dataset, track=track, renderer="cpu")
+def make(dataset, track="captioned", **more):
+    return gymnasium.make("emem_eval.gym:EMemBench-v0", dataset=dataset, track=track, renderer="cpu", **more)
 
 
 def watch_history(env, episode):
@@ -64,3 +65,18 @@ def test_a_life_has_a_reward_for_each_task_and_ends_after_the_last(dataset):
         rewards += [(reward, info["task_id"][-2:])] if info else []
     assert shown == [20 * task + step for task in range(4) for step in range(5)]
     assert rewards == [(0, "00"), (1, "01"), (0, "02"), (0, "03")]
+
+
+class Blinkered:
+    def see(self, step):
+        return [Seen("red mug", "mug")]
+
+
+def test_senses_noise_and_a_perceiver_reach_the_observation(dataset):
+    plain = make(dataset, "vision")
+    env = make(dataset, "vision", senses=["depth"], noise="moderate", perceiver=Blinkered)
+    (clean, _), (observation, _) = plain.reset(seed=0), env.reset(seed=0)
+    assert observation in env.observation_space
+    assert observation.keys() - clean.keys() == {"seen", "depth", "camera", "place"}
+    assert observation["seen"] == "red mug" and (observation["image"] != clean["image"]).mean() > 0.5
+    assert 0.1 < observation["depth"].mean() < 10 and 0.3 < observation["camera"][1] < 2.5

@@ -38,9 +38,18 @@ def evaluate(
     model: Annotated[str | None, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
     memory: Annotated[str | None, typer.Option(metavar="NAME", help="The memory of --agent retrieve.")] = None,
+    perceiver: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Captions the vision track: builtin, hf/NAME, module:Class, file.py:Class."),
+    ] = None,
+    sense: Annotated[list[str] | None, typer.Option(metavar="depth", help="Give each step its depth too.")] = None,
+    noise: Annotated[
+        str | None,
+        typer.Option(metavar="LEVEL", help="Blur, grain, exposure and pose error: none, mild, moderate or severe."),
+    ] = None,
     option: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="For the agent, or model.KEY for the model; repeatable."),
+        typer.Option(metavar="KEY=VALUE", help="For the agent, or model.KEY or perceiver.KEY for those; repeatable."),
     ] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="At most N episodes: whole pairs, balanced.")] = None,
     episode: Annotated[
@@ -91,14 +100,14 @@ def evaluate(
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
     given |= {"options": key_values(option), "limit": limit, "episodes": episode, "families": family}
     given |= {"token_cap": token_cap, "backend": backend, "task_steps": task_steps, "renderer": renderer}
-    given["one_twin"] = one_twin or None
+    given |= {"one_twin": one_twin or None, "perceiver": perceiver, "senses": sense, "noise": noise}
     campaign, resources = read_campaign(config, given), Resources(workers, threads, ray, gpu_share, timeout)
     opened, runs = open_dataset(dataset), {}
     for name, asked in campaign.items():  # A mistake in the last run must not wait for the others to end.
         with _naming(name):
             entrant = setup_of(opened, asked).entrant
             select(opened, asked)
-        if entrant.needs_frames and not (asked.track or entrant.model):
+        if entrant.needs_frames and not (asked.track or entrant.model or entrant.perceiver):
             warn("On the vision track, which is the default, `step.seen` is empty. --track captioned fills it.")
     if out and "" not in campaign and (out / "run.json").exists():
         raise InputError(f"--out: {out} holds a run, and {config} lists several. Choose a new folder.")
@@ -191,11 +200,14 @@ def _print_estimate(estimate: dict[str, Any], name: str) -> None:
 
 
 def _print_scores(summary: dict[str, Any], run: str) -> None:
+    from emem_bench.env.senses import Sensors
+
     metrics = list(summary["mean"])
     senses = {sense: summary[sense] for sense in ("seen", "told") if sense in summary}
     groups = {**summary["families"], **senses, "mean": summary["mean"] | {"episodes": summary["episodes"]}}
     rows = [(name, row.get("episodes", ""), *(percent(row[one]) for one in metrics)) for name, row in groups.items()]
     title = f"{summary['agent']}, in %: {summary['track']} track, {summary['backend']} back end, {summary['renderer']}"
+    title = ", ".join([title, *Sensors(summary["senses"], summary["noise"]).phrases()])
     print_table(
         f"{run}: {title}" if run else title,
         ["family", "tasks" if senses else "episodes", *(metric.replace("_", " ") for metric in metrics)],

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from emem_eval.reports.runs import plain_term
 from emem_eval.reports.tables import Document, Figures, Table, comparison_document, report_document
 from emem_eval.scoring.scores import METRICS
 
@@ -109,7 +110,7 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
     """One figure a row. The terms are on each, so that the files of unlike reports are not joined unawares."""
     yield "run", "complete", "family", "variant", "episodes", "metric", "value", "low", "high", *report["terms"]
     for run in report["runs"]:
-        who, terms = (run["label"], run["complete"]), report["terms"].values()
+        who, terms = (run["label"], run["complete"]), list(map(plain_term, report["terms"].values()))
         groups = [("mean", "", run["mean"]), *((name, "", group) for name, group in run["families"].items())]
         groups += [(sense, "", run[sense]) for sense in ("seen", "told") if sense in run]
         groups += [(family, *variant) for family, variants in run["variants"].items() for variant in variants.items()]

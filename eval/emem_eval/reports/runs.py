@@ -12,6 +12,8 @@ from emem_agent import InputError, Track
 from emem_agent.models import ModelSpec
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.opening import open_dataset
+from emem_bench.env.noise import NoiseLevel
+from emem_bench.env.senses import ExtraSense, Sensors
 from emem_bench.storage.files import explain
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run
@@ -25,10 +27,17 @@ class Conditions(BaseModel, frozen=True):
     backend: str
     renderer: str
     task_steps: PositiveInt
+    senses: tuple[ExtraSense, ...] = ()
+    noise: NoiseLevel = "none"
+
+    @property
+    def sensors(self) -> Sensors:
+        return Sensors(self.senses, self.noise)
 
     def __str__(self) -> str:
+        seeing = ", ".join([f"{self.track} track", *self.sensors.phrases()])
         return (
-            f"{self.track} track, {self.backend} back end, {self.renderer}, "
+            f"{seeing}, {self.backend} back end, {self.renderer}, "
             f"{self.task_steps} task steps, dataset {self.dataset[:12]}"
         )
 
@@ -40,6 +49,7 @@ class _RunSettings(Conditions, frozen=True):
     options: dict[str, str] = {}
     version: str = ""
     scoring_rules: int = 1
+    perceiver: str | None = None
 
 
 class RunManifest(BaseModel):
@@ -70,8 +80,12 @@ class OpenRun:
 
     @property
     def evidence_track(self) -> Track:
-        """Traces under rules 1 do not say which frames were shown, so there a cited step counts whole."""
-        return self.terms.track if self.manifest.settings.scoring_rules > 1 else "captioned"
+        """Traces under rules 1 do not say which frames were shown, so there a cited step counts whole.
+
+        So does one that has a perceiver's caption.
+        """
+        settings = self.manifest.settings
+        return self.terms.track if settings.scoring_rules > 1 and not settings.perceiver else "captioned"
 
     @property
     def shortfall(self) -> str | None:
@@ -161,6 +175,14 @@ def events_of(run: Run, task: str) -> list[dict[str, Any]]:
     return [event for event in events if isinstance(event, dict) and isinstance(event.get("event"), str)]
 
 
+def plain_term(value: object) -> object:
+    """
+    >>> plain_term(("depth",)), plain_term([]), plain_term(8)
+    ('depth', 'none', 8)
+    """
+    return " ".join(value) or "none" if isinstance(value, list | tuple) else value
+
+
 def _runs_in(folder: Path) -> list[Path]:
     inner = [] if (folder / "run.json").exists() else sorted(path.parent for path in folder.glob("*/run.json"))
     return inner or [folder]
@@ -169,7 +191,7 @@ def _runs_in(folder: Path) -> list[Path]:
 def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
     ours, theirs = first.terms.model_dump(), second.terms.model_dump()
     unlike = [
-        f"{_TERM_NAMES.get(name, name)} ({ours[name]} against {theirs[name]})"
+        f"{_TERM_NAMES.get(name, name)} ({plain_term(ours[name])} against {plain_term(theirs[name])})"
         for name in ours
         if ours[name] != theirs[name]
     ]

@@ -61,6 +61,9 @@ class _EpisodeDriver(Driver):
         return {
             "agent": entrant.label,
             "track": entrant.track,
+            "perceiver": prepared.settings["perceiver"],
+            "senses": list(prepared.setup.sensors.senses),
+            "noise": prepared.setup.sensors.noise,
             "backend": prepared.setup.backend,
             "renderer": prepared.equipment["renderer"],
             "scoring_rules": prepared.settings["scoring_rules"],

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Generator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,8 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
-from emem_agent import Agent, Context, InputError, QuotaExhausted
+from emem_agent import Agent, Context, InputError, QuotaExhausted, Seen, Step
 from emem_agent.models import Client, MeteredModel, ModelSpec, Reply, Request, Usage
+from emem_agent.perception.seeing import perceive
+from emem_agent.plugins import Plugin
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.env.contract import Episode, twin_of
 from emem_bench.env.opening import open_environment
@@ -103,14 +105,6 @@ def play_episode(
     simulation = backend.load(episode.home)
     if not backend.capabilities.repeats_frames:
         simulation = _Awaited(cast(SensingSimulation, simulation), send)
-    environment = open_environment(
-        episode,
-        backend,
-        entrant.track,
-        task_steps=setup.task_steps,
-        frames=frames,
-        simulation=simulation,
-    )
     entrant.agent.load()  # Importing may be slow, but is no hang.
     send(None)
     with ExitStack() as stack:
@@ -118,15 +112,41 @@ def play_episode(
         if entrant.memory:
             stack.enter_context(entrant.memory.received())
 
+        context = Context(model, options, entrant.agent_track, episode.seed, trace, Path(folder))
+        looking = replace(context, options=entrant.perceiver_options, track="vision")
+        environment = open_environment(
+            episode,
+            backend,
+            entrant.track,
+            task_steps=setup.task_steps,
+            frames=frames,
+            simulation=simulation,
+            sensors=setup.sensors,
+            perceiver=entrant.perceiver and partial(_Traced, entrant.perceiver, looking),
+        )
+
         def make_agent() -> Agent:
-            agent = entrant.build(episode, Context(model, options, entrant.track, episode.seed, trace, Path(folder)))
+            agent = entrant.build(episode, context)
             if isinstance(agent, RemoteAgent):
                 stack.callback(agent.leave)
             return agent
 
         usage = (lambda: model.usage) if model else Usage
-        rollout = Rollout(episode, environment, entrant.track, trace, usage, _ticker(send), reraise)
+        rollout = Rollout(episode, environment, entrant.agent_track, trace, usage, _ticker(send), reraise)
         yield from rollout.play(make_agent, tasks)
+
+
+class _Traced:
+    """A perceiver whose captions go into the trace, since no one could tell later what the agent had been given."""
+
+    def __init__(self, perceiver: Plugin, context: Context) -> None:
+        self._perceiver, self._trace = perceiver.build(context), context.trace
+
+    def see(self, step: Step) -> tuple[Seen, ...]:
+        things = perceive(self._perceiver, step)
+        shown = [[str(replace(thing, box=None)), thing.box] for thing in things]
+        self._trace("perceived", step=step.index, things=shown)
+        return things
 
 
 @dataclass(frozen=True)

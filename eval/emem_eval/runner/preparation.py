@@ -1,7 +1,7 @@
 """An evaluation settled against its dataset and its workers, before anything is paid for or written."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -37,7 +37,7 @@ class PreparedRun:
         setup, chosen = self.setup, {"families": self.families} if self.families else {}
         given = {"dataset": self.dataset.digest, "backend": setup.backend, "task_steps": setup.task_steps, **chosen}
         ours = {"version": version("emem-bench"), "scoring_rules": SCORING_RULES}
-        return {**self.equipment, **setup.entrant.identity(), **given, **ours}
+        return {**self.equipment, **setup.entrant.identity(), **given, **asdict(setup.sensors), **ours}
 
     @property
     def task_ids(self) -> list[str]:
@@ -83,7 +83,8 @@ class PreparedRun:
 
 def setup_of(dataset: Dataset, evaluation: Evaluation) -> RunSetup:
     """Checks all that can be checked without a worker."""
-    return RunSetup(resolve(evaluation), evaluation.backend_for(dataset), evaluation.renderer, evaluation.task_steps)
+    entrant, backend = resolve(evaluation), evaluation.backend_for(dataset)
+    return RunSetup(entrant, backend, evaluation.renderer, evaluation.task_steps, evaluation.sensors)
 
 
 def prepare(dataset: Dataset, evaluation: Evaluation, executor: Executor) -> PreparedRun:

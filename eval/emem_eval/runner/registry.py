@@ -3,13 +3,14 @@
 import hashlib
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from emem_agent import Agent, Context, InputError, Track
 from emem_agent.memories import find_memory
 from emem_agent.models import ModelSpec
+from emem_agent.perception import PERCEIVER_PREFIX, find_perceiver
 from emem_agent.plugins import Plugin, checked, find_plugin
 from emem_bench.env.contract import Episode
 from emem_bench.env.oracle import KeyReader
@@ -37,7 +38,7 @@ _METHODS = ("observe", "act")
 
 @dataclass(frozen=True)
 class Entrant:
-    """An agent with its track, options, memory and model. All that is known of the agent, it says of itself."""
+    """An agent with its track, options, memory, model and perceiver. All that is known of it, it says of itself."""
 
     agent: Plugin
     track: Track
@@ -45,18 +46,26 @@ class Entrant:
     memory: Plugin | None
     model: ModelSpec | None
     prompts: PromptFiles = ()
+    perceiver: Plugin | None = None
+    perceiver_options: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def agent_track(self) -> Track:
+        """What the agent is told. With a perceiver its steps have captions, so it does as on the captioned track."""
+        return "captioned" if self.perceiver else self.track
 
     @property
     def label(self) -> str:
         variant = self.agent.member("variant", "has_model")
         notes = [part.name for part in (self.memory, self.model) if part] + [variant and variant(bool(self.model))]
+        notes.append(self.perceiver and f"perceiver {self.perceiver.name}")
         return f"{self.agent.name} ({', '.join(filter(None, notes))})" if any(notes) else self.agent.name
 
     @property
     def may_read_frames(self) -> bool:
         """Even the captioned track has frames, for an agent that does not say that it leaves them alone."""
         says = self.agent.member("reads_frames", "track", "has_model")
-        return not says or bool(says(self.track, bool(self.model)))
+        return bool(self.perceiver or not says or says(self.track, bool(self.model)))
 
     @property
     def needs_frames(self) -> bool:
@@ -64,8 +73,11 @@ class Entrant:
 
     def equipment(self) -> dict[str, Any]:
         """What the agent finds on this machine that can move its score, such as an embedder."""
-        says = self.agent.member("equipment", "options")
-        return dict(says(self.options)) if says else {}
+        found: dict[str, Any] = {}
+        for part, options in (self.agent, self.options), (self.perceiver, self.perceiver_options):
+            if says := part and part.member("equipment", "options"):
+                found |= says(options)
+        return found
 
     def build(self, episode: Episode, context: Context) -> Agent:
         cls = self.agent.load()
@@ -79,9 +91,11 @@ class Entrant:
             "agent": self.agent.name,
             "agent_source": self.agent.source_digest(),
             "track": self.track,
-            "options": dict(self.options),
+            "options": {**self.options, **self.perceiver_options},
             "memory_source": self.memory and self.memory.source_digest(),
             "model": self.model and self.model.score_settings(),
+            "perceiver": self.perceiver and self.perceiver.name,
+            "perceiver_source": self.perceiver and self.perceiver.source_digest(),
         }
         if self.prompts:
             identity["prompts"] = {name: hashlib.sha256(content).hexdigest() for name, content in self.prompts}
@@ -102,10 +116,14 @@ def resolve(evaluation: Evaluation) -> Entrant:
     if not evaluation.model and (evaluation.base_url or for_model):
         raise InputError(f"{'`base_url`' if evaluation.base_url else f'`options` {min(for_model)}'} needs `model`")
     model = ModelSpec.parse(evaluation.model, evaluation.base_url, for_model) if evaluation.model else None
-    default_track = agent.member("default_track", "has_model")
+    default_track = not evaluation.perceiver and agent.member("default_track", "has_model")
     track: Track = evaluation.track or (default_track(bool(model)) if default_track else "vision")
+    default_perceiver = agent.member("default_perceiver", "track", "has_model")
+    named = evaluation.perceiver or (default_perceiver and default_perceiver(track, bool(model)))
+    perceiver = perceiver_for(track, named)
+    for_perceiver = {key: options.pop(key) for key in list(options) if perceiver and key.startswith(PERCEIVER_PREFIX)}
     if check := agent.member("check", "options", "track", "has_model"):
-        check(options, track, bool(model))
+        check(options, "captioned" if perceiver else track, bool(model))
     if evaluation.token_cap and not model:
         raise InputError("`token_cap` needs `model`")
     try:
@@ -115,7 +133,13 @@ def resolve(evaluation: Evaluation) -> Entrant:
             raise
         memory = None  # The agent's own option may mean something else.
     prompts = read_prompts(options["prompts"]) if options.get("prompts") else ()
-    return Entrant(agent, track, options, memory, model, prompts)
+    return Entrant(agent, track, options, memory, model, prompts, perceiver, for_perceiver)
+
+
+def perceiver_for(track: Track, named: str | Callable[..., Any] | None) -> Plugin | None:
+    if named and track != "vision":
+        raise InputError("`perceiver`: the captioned track has captions of its own. Use `track=vision`.")
+    return find_perceiver(named) if named else None
 
 
 def _find_agent(agent: str | Callable[..., Any]) -> Plugin:

@@ -12,10 +12,12 @@ from dataclasses import asdict, fields
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from emem_agent import Context, InfrastructureError, InputError, Step, Task, Track
 from emem_agent.plugins import Plugin
+from emem_bench.env.senses import in_millimetres
 from emem_bench.storage.files import explain
 
 PROTOCOL = 1
@@ -53,6 +55,11 @@ def remote_plugin(address: str) -> Plugin:
     if not usable:
         raise InputError(f"`agent`: give a server's address as http://HOST:PORT, not {address!r}")
     return _RemotePlugin(address, f"{__name__}:RemoteAgent")
+
+
+def _encoded(image: Image) -> str:
+    image.save(png := io.BytesIO(), "PNG", compress_level=1)
+    return base64.b64encode(png.getvalue()).decode()
 
 
 class _RemotePlugin(Plugin):
@@ -95,10 +102,12 @@ class RemoteAgent:
     def _shown(self, step: Step) -> dict[str, Any]:
         names = "index", "room", "place", "action", "ok", "feedback", "speech", "speaker"
         shown = {name: getattr(step, name) for name in names} | {"time": step.time and step.time.isoformat()}
-        shown |= {"seen": [asdict(thing) for thing in step.seen], "image": None}
+        shown |= {"seen": [asdict(thing) for thing in step.seen], "camera": step.camera and asdict(step.camera)}
+        shown |= {"image": None, "depth": None}
         if self._frames and step.image:
-            step.image.save(png := io.BytesIO(), "PNG", compress_level=1)
-            shown["image"] = base64.b64encode(png.getvalue()).decode()
+            shown["image"] = _encoded(step.image)
+        if self._frames and step.depth is not None:
+            shown["depth"] = _encoded(in_millimetres(step.depth))
         return shown
 
     def _body(self, content: dict[str, Any]) -> bytes:

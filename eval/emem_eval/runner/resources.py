@@ -33,13 +33,15 @@ class Resources:
             raise InputError(f"`timeout`: give 1 second or more, not {self.timeout:g}")
 
     def workers_for(self, evaluation: Evaluation) -> int | None:
-        """An agent that is given as an object stays in this process, with all that it has loaded.
+        """An agent or a perceiver that is given as an object stays in this process, with all that it has loaded.
 
         Each worker loads its own copy of an hf/ model. Only Ray knows how many GPUs there are to hold them.
         """
         if self.workers is not None or self.ray is not None:
             return self.workers
-        return 0 if callable(evaluation.agent) else 1 if _provider(evaluation) == "hf" else None
+        if callable(evaluation.agent) or callable(evaluation.perceiver):
+            return 0
+        return 1 if _provider(evaluation) == "hf" or _perceives_by_hf(evaluation) else None
 
     def threads_for(self, evaluation: Evaluation) -> int:
         """In this process the default is the calling thread, where a debugger works."""
@@ -50,6 +52,8 @@ class Resources:
         if self.gpu_share is not None:
             return self.gpu_share
         if _provider(evaluation) == "hf" and evaluation.options.get("model.device") != "cpu":
+            return 1
+        if _perceives_by_hf(evaluation) and evaluation.options.get("perceiver.device") != "cpu":
             return 1
         draws = evaluation.renderer != "cpu" and resolve(evaluation).needs_frames
         return RENDERING_SHARE if draws or backend != "embedded" else 0
@@ -62,6 +66,10 @@ class Resources:
             patience=self.timeout or TIMEOUT,
             gpus=0 if self.ray is None else self.gpus_for(evaluation, evaluation.backend_for(dataset)),
         )
+
+
+def _perceives_by_hf(evaluation: Evaluation) -> bool:
+    return isinstance(evaluation.perceiver, str) and evaluation.perceiver.startswith("hf/")
 
 
 def _provider(evaluation: Evaluation) -> str:

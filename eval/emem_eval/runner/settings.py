@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
-from emem_agent import InputError, Track
+from emem_agent import InputError, Perceiver, Track
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS
+from emem_bench.env.noise import NoiseLevel
+from emem_bench.env.senses import ExtraSense, Sensors
 from scene_builder.backends import RendererChoice
 
 TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
@@ -36,7 +38,7 @@ class Scope(BaseModel):
             )
         return backend
 
-    @field_validator("track", "backend", "renderer", mode="before", check_fields=False)
+    @field_validator("track", "backend", "renderer", "noise", mode="before", check_fields=False)
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
@@ -61,7 +63,8 @@ class Scope(BaseModel):
 
 
 class Evaluation(Scope):
-    """`options` whose keys start with `model.` go to the model, and the rest to the agent.
+    """`options` whose keys start with `model.` go to the model, those with `perceiver.` to the perceiver, and
+    the rest to the agent.
 
     With no `track`, the agent's `default_track` decides, or else it is vision. `limit`, `episodes`, `one_twin` and
     `token_cap` say how far a run goes, and may be widened when it is resumed. So may `families`, except on lives.
@@ -75,6 +78,25 @@ class Evaluation(Scope):
     options: dict[str, str] = {}
     token_cap: int | None = Field(default=None, ge=1)
     task_steps: TaskSteps = TASK_STEPS
+    perceiver: str | Callable[..., Any] | None = None
+    senses: tuple[ExtraSense, ...] = ()
+    noise: NoiseLevel = "none"
+
+    @property
+    def sensors(self) -> Sensors:
+        return Sensors(tuple(sorted(set(self.senses))), self.noise)
+
+    @field_validator("senses", mode="before")
+    @classmethod
+    def _senses(cls, value: Any) -> Any:
+        return cls._names(value) if isinstance(value, str | list | tuple) else value
+
+    @field_validator("perceiver", mode="before")
+    @classmethod
+    def _makes_one(cls, value: Any) -> Any:
+        if isinstance(value, Perceiver) and not isinstance(value, type):
+            raise ValueError(f"each episode needs a new one, so give the class {type(value).__name__} or a function")
+        return value
 
     @field_validator("options", mode="before")
     @classmethod

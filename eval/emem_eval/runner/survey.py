@@ -10,6 +10,7 @@ from typing import Any
 from emem_agent import InputError
 from emem_agent.models import Client, ModelSpec, connect, preflight
 from emem_agent.models.processors import adapter_base, locate
+from emem_bench.env.senses import PLAIN, Sensors
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.contract import Done, Executor, Failed, Job, Send
 from emem_eval.runner.registry import Entrant
@@ -29,6 +30,7 @@ class RunSetup:
     backend: str
     renderer: RendererChoice
     task_steps: int
+    sensors: Sensors = PLAIN
 
     def open_backend(self) -> Backend:
         with _STARTING:
@@ -98,7 +100,7 @@ def survey(setup: RunSetup, executor: Executor) -> dict[str, Any]:
 
 def check_model(entrant: Entrant, executor: Executor) -> None:
     if model := entrant.model:
-        _ask(executor, _PreflightJob("preflight", model, entrant.track == "vision"), f"`model={model.name}`")
+        _ask(executor, _PreflightJob("preflight", model, entrant.agent_track == "vision"), f"`model={model.name}`")
 
 
 def _ask(executor: Executor, job: Job, subject: str) -> Any:

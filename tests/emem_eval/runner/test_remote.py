@@ -8,11 +8,15 @@ import socket
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
-from emem_agent import InputError
+from emem_agent import Context, InputError, Task
+from emem_bench.env.senses import Sensors
 from emem_eval import evaluate, open_dataset, run_episode
+from emem_eval.runner.remote import RemoteAgent
+from pairs import at_the_task
 from small_life import SmallLives
 
 GUIDE = (Path(__file__).parents[3] / "docs" / "agents.md").read_text()
@@ -69,6 +73,16 @@ def test_a_life_is_sent_whole_and_a_lost_reply_repeats_no_step(served, life):
     task = calls[4][1]["task"]
     assert (task["speaker"], task["now"]["time"]) == ("Ada", "2030-01-01T08:00:00") and life.id not in str(calls)
     assert Image.open(io.BytesIO(base64.b64decode(task["now"]["image"]))).getpixel((0, 0)) == (4, 0, 0)
+
+
+def test_a_server_gets_the_camera_and_depth_in_millimetres(served, dataset):
+    episode, tasks = next(open_dataset(dataset).episodes()), []
+    served["LastSeen"].observe = lambda self, body: {}
+    served["LastSeen"].act = lambda self, body: tasks.append(body["task"]) or {"action": "done"}
+    step = at_the_task(episode, "vision", sensors=Sensors(("depth",))).task().now
+    RemoteAgent(served["address"], Context(track="vision")).act(Task("Wait.", step, None, ("done",), 8))
+    depth = np.asarray(Image.open(io.BytesIO(base64.b64decode(tasks[0]["now"]["depth"]))))
+    assert abs(depth / 1000 - step.depth).max() < 0.001 and tasks[0]["now"]["camera"]["yaw"] == step.camera.yaw
 
 
 KEPT = [{"event": "kept", "bytes": 7}]

@@ -95,7 +95,7 @@ class FamilyContract:
             weaver = Weaver(ground, families, lambda item, slot: True, rng)
             sample.tell(ground, weaver, max(brief.gap, SHORT_GAP), rng)
             if not sample.faults and len(sample.lives) < _WOVEN:
-                weaver.weave(brief.gap, lambda: None)
+                weaver.weave(brief.gap, brief.idle_days, lambda: None)
                 sample.lives.append((ground, weaver.threads))
                 sample.reasons += weaver.reasons[_NAME]
             if len(sample.drawn) >= (_THREADS_IF_HARD if cls.family.hard else _THREADS):
@@ -160,7 +160,7 @@ class FamilyContract:
         brief, rng, reasons = self._brief(tasks_a_day=1), Random(0), Counter[str]()
         for ground, key, families in _groundworks(brief, rng):
             weaver = Weaver(ground, families, clear_sight(ground.home, key, open_backend().load(ground.home)), rng)
-            weaver.weave(brief.gap, lambda: None)
+            weaver.weave(brief.gap, brief.idle_days, lambda: None)
             if weaver.threads:
                 return
             reasons += weaver.reasons[_NAME]

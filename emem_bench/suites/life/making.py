@@ -52,6 +52,11 @@ class Brief:
         """What the weaver aims at. It settles for less where it must."""
         return round(1.3 * self.options.gap if self.options.gap else _GAP_AT_A_WEEK * (self.days / 7) ** _GAP_GROWTH)
 
+    @property
+    def idle_days(self) -> int:
+        """The first days, in which no family has had time for a story."""
+        return min(made.least_days for made, _ in self.families.values()) - 1
+
 
 def make_lives(
     name: str,
@@ -66,8 +71,9 @@ def make_lives(
     ground, key, families = prepare(bare, brief, rng)
     options, stock = brief.options, ground.stock
     weaver = Weaver(ground, families, clear_sight(ground.home, key, backend.load(ground.home)), rng)
-    weaver.weave(brief.gap, tick)
+    weaver.weave(brief.gap, brief.idle_days, tick)
     _check_met(brief, [thread.rehearsals[0].family for thread in weaver.threads if thread.rehearsals], weaver)
+    _check_gap(options, [thread.longest_gap for thread in weaver.threads if thread.rehearsals])
 
     # Only now are answers drawn, so that nothing above can depend on one.
     draws = [rng.sample(range(len(thread.tellings)), 2) for thread in weaver.threads]
@@ -119,8 +125,7 @@ def make_lives(
         )
         for episode, life, own in zip(episode_ids(name), lives, rehearsals, strict=True)
     )
-    if options.gap and median(task.gap for task in (*a.tasks, *b.tasks)) < options.gap:
-        raise Unfit(f"the median gap falls short of {options.gap}. Give more days, or a shorter gap")
+    _check_gap(options, [task.gap for task in (*a.tasks, *b.tasks)])
     return Pair(name, (a, b))
 
 
@@ -156,15 +161,18 @@ def prepare(bare: Home, brief: Brief, rng: Random) -> tuple[Groundwork, LifeKey,
 
 
 def _check_met(brief: Brief, families: list[str], weaver: Weaver) -> None:
-    wanted = brief.options.tasks_a_day * (brief.days - 1)
+    wanted = brief.options.tasks_a_day * (brief.days - brief.idle_days)
     absent = [name for name in brief.families if name not in families]
     if len(families) < _LEAST_TASKS * wanted or (brief.insisted and absent and wanted >= 2 * len(brief.families)):
         rarest = min(brief.families, key=families.count)
         ((reason, _),) = weaver.reasons[rarest].most_common(1) or [("its clues came out unfair", 0)]
-        shortfall = (
-            f"{rarest} gets no task" if rarest in absent else f"{brief.options.tasks_a_day} tasks a day do not fit"
-        )
+        shortfall = f"{rarest} gets no task" if rarest in absent else f"the option tasks_a_day is too high"
         raise Unfit(f"{shortfall}: {reason}")
+
+
+def _check_gap(options: LifeOptions, gaps: list[int]) -> None:
+    if options.gap and median(gaps) < options.gap:
+        raise Unfit(f"the median gap falls short of {options.gap}. Give more days, or a shorter gap")
 
 
 def _told(threads: list[Thread], itinerary: Itinerary) -> tuple[int, ...]:

@@ -94,7 +94,7 @@ class LifeSampler:
 
         options = own(LifeOptions)
         # The median task comes about halfway through the life, and its story takes some of what goes before.
-        if options.gap and options.gap > (longest := self.days * len(PARTS) * STEPS_A_PART * 2 // 5):
+        if options.gap and options.gap > (longest := self.days * len(PARTS) * STEPS_A_PART // 3):
             raise InputError(f"`options` gap: {self.days} days allow a median gap of {longest} steps at most")
         for name, made in classes.items():
             if made.least_days > self.days:

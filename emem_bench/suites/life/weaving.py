@@ -1,8 +1,9 @@
 """Laying threads over the itinerary. Each is fitted for all its draws before any answer is drawn."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, takewhile
 from random import Random
 
 from emem_agent import InputError
@@ -24,6 +25,7 @@ _ATTEMPTS = 14  # For one family at one time. Each allows a shorter gap than the
 _SHORT_GAP = 100
 _LEAST_STORY = 45
 _RESET_WITHIN = 60
+_OTHER_TIMES = 30
 
 
 class LeakyFamily(InputError):
@@ -40,6 +42,11 @@ class Thread:
     rehearsals: list[Rehearsal]
     resets: dict[int, str]
 
+    @property
+    def longest_gap(self) -> int:
+        """Over its draws. A chance sight of a clue can only shorten a gap."""
+        return self.now - 1 - min(max(fact.steps[0] for fact in telling.facts) for telling in self.tellings)
+
 
 class Weaver:
     """`reasons` counts why attempts failed, by family."""
@@ -49,26 +56,34 @@ class Weaver:
         self.threads: list[Thread] = []
         self.reasons: dict[str, Counter[str]] = {name: Counter() for name in families}
 
-    def weave(self, gap: int, tick: Callable[[], None]) -> None:
+    def weave(self, gap: int, idle_days: int, tick: Callable[[], None]) -> None:
         """The tasks come first, and the decoys take what is left. Each goes to the family that has had fewest."""
         rng, options, itinerary = self._rng, self._ground.options, self._ground.itinerary
         pauses, times = set(itinerary.pauses), []
-        for day in range(len(PARTS), len(itinerary.parts), len(PARTS)):
-            steps = range(itinerary.parts[day].start, itinerary.parts[day + len(PARTS) - 1].stop)
+        for day in range(idle_days * len(PARTS), len(itinerary.parts), len(PARTS)):
+            steps = range(itinerary.parts[day].start + 1, itinerary.parts[day + len(PARTS) - 1].stop)
             times += sorted(rng.sample([step for step in steps if step in pauses], options.tasks_a_day))
         times[-1] = len(itinerary.actions)  # Steps after the last task would never be played.
         asked, least = Counter[str](), min(_SHORT_GAP, gap // 2)
-        for now in times:
+        for now in chain(times, self._other_times(times, asked)):
             tick()
             longest = min(round(gap * rng.uniform(0.6, 1.5)), now - _LEAST_STORY)
             if not self._lay(asked, now, longest, min(least, longest)):
                 self._lay(asked, now, least, least // 3)
+        self.threads.sort(key=lambda thread: thread.now)
         decoys, late = Counter[str](), [step for step in itinerary.pauses if step > _LEAST_STORY]
         wanted = round(options.decoys * asked.total())
         for now in rng.choices(late, k=3 * wanted):
             tick()
             if decoys.total() < wanted:
                 self._lay(decoys, now, rng.randint(10, min(80, now - _LEAST_STORY // 2)), 0, decoy=True)
+
+    def _other_times(self, times: list[int], asked: Counter[str]) -> Iterator[int]:
+        """For the tasks that did not fit at their hour, as happens when a life has few families."""
+        if short := len(times) - asked.total():
+            free = [step for step in self._ground.itinerary.pauses if step > times[0] and step not in times]
+            others = self._rng.sample(free, min(len(free), max(2 * short, _OTHER_TIMES)))
+            yield from takewhile(lambda _: asked.total() < len(times), others)
 
     def _lay(self, counts: Counter[str], now: int, longest: int, least: int, *, decoy: bool = False) -> bool:
         for name in sorted(self._families, key=lambda name: counts[name] + self._rng.random()):

@@ -12,11 +12,11 @@ from emem_bench.env.captions import boxed_caption
 from emem_bench.env.contract import TASK_STEPS, TaskEnding, TaskKey
 from emem_bench.env.household import Household
 from emem_bench.env.replay import action_of
-from emem_bench.suites.life.records import LifeHistory, LifeKey, carry_out, viewed
+from emem_bench.suites.life.records import LifeHistory, LifeKey, viewed
 from scene_builder.backends.contract import LifelikeSimulation, Simulation
 from scene_builder.world.actions import Action
-from scene_builder.world.home import Home
-from scene_builder.world.rules import Outcome
+from scene_builder.world.home import Home, called
+from scene_builder.world.rules import Outcome, apply
 from scene_builder.world.state import State
 
 CANNOT_SHOW = "items of chosen colours, items that look alike, dead devices, a swaying camera or the light of the hour"
@@ -128,13 +128,14 @@ class LifeEnvironment(Household):
 
     def _carry_out(self, action: Action) -> Outcome:
         state = self.state
-        if action.verb == "put":  # The robot makes room, since no spot has been kept for it.
-            state = replace(state, spots={n: at for n, at in state.spots.items() if at.support != action.target})
-        outcome = carry_out(self._home, state, action)
+        outcome = apply(self._home, state, action)
+        if action.verb == "put" and not outcome.ok:  # The robot makes room, since no spot has been kept for it.
+            cleared = {name: at for name, at in state.spots.items() if at.support != action.target}
+            outcome = apply(self._home, replace(state, spots=cleared), action)
         if outcome.attempted and self._own.is_error(action, state.at):
             return Outcome(self.state, False, "That was the wrong choice.")
-        after = outcome.state if outcome.ok else replace(outcome.state, spots=self.state.spots)
-        return replace(outcome, state=self._viewed(after, len(self.moves) + 1))
+        after = outcome.state if outcome.ok else replace(outcome.state, spots=state.spots)
+        return replace(outcome, state=self._viewed(after, len(self.moves) + 1), feedback=called(outcome.feedback))
 
     def _judge(self, action: Action, outcome: Outcome) -> tuple[bool, TaskEnding | None]:
         own = self._own

@@ -166,7 +166,7 @@ def _check_met(brief: Brief, families: list[str], weaver: Weaver) -> None:
     if len(families) < _LEAST_TASKS * wanted or (brief.insisted and absent and wanted >= 2 * len(brief.families)):
         rarest = min(brief.families, key=families.count)
         ((reason, _),) = weaver.reasons[rarest].most_common(1) or [("its clues came out unfair", 0)]
-        shortfall = f"{rarest} gets no task" if rarest in absent else f"the option tasks_a_day is too high"
+        shortfall = f"{rarest} gets no task" if rarest in absent else "the option tasks_a_day is too high"
         raise Unfit(f"{shortfall}: {reason}")
 
 

@@ -87,7 +87,7 @@ class LifeKey:
         """The outcome of each step of the history, without the clutter."""
         state = self.start
         for position, action in enumerate(actions):
-            outcome = carry_out(home, state, action)
+            outcome = _carry_out(home, state, action)
             feedback = outcome.feedback
             if state.held and state.held not in self.start.spots:  # Only the frame may say what a resident handed over.
                 feedback = feedback.replace(f"the {called(state.held)}", "it", 1)
@@ -109,7 +109,7 @@ class LifeKey:
         return self.cluttered(replace(rehearsal.start, spots={**errands, **rehearsal.start.spots}))
 
 
-def carry_out(home: Home, state: State, action: Action) -> Outcome:
+def _carry_out(home: Home, state: State, action: Action) -> Outcome:
     """As the rules have it, except that a `put` always finds room. The history then says where the item rests."""
     if action.verb != "put":
         outcome = apply(home, state, action)

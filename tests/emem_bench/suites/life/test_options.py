@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from house_files import outside_data
 
 from emem_agent import InputError
 from emem_bench.datasets.generation import read_recipe
 from emem_eval import generate
+from house_files import outside_data
 
 
 def one_life(folder, families, days=2, **settings):

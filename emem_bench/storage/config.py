@@ -19,6 +19,13 @@ _Settings = TypeVar("_Settings", bound=BaseModel)
 
 def read_config(path: Path) -> dict[str, Any]:
     """A YAML or JSON mapping, with its top keys in lower case and `-` read as `_`."""
+    if not isinstance(config := read_yaml(path), dict):
+        raise InputError(f"{path}: a config is a mapping, with lines such as `seed: 0`")
+    return {_key(key): value for key, value in config.items()}
+
+
+def read_yaml(path: Path) -> Any:
+    """Any value, within the limits of a config."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_CONFIG + 1)
@@ -26,16 +33,13 @@ def read_config(path: Path) -> dict[str, Any]:
             raise InputError(f"{path}: a config may be {LARGEST_CONFIG >> 20} MB at most")
         _check_size(path, content)
         _check_keys(path, yaml.compose(content, yaml.SafeLoader))
-        config = yaml.safe_load(content)
+        return yaml.safe_load(content)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except InputError:
         raise
     except (yaml.YAMLError, ValueError) as error:  # A date that does not exist is a ValueError.
         raise InputError(f"{path}: not readable YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(config, dict):
-        raise InputError(f"{path}: a config is a mapping, with lines such as `seed: 0`")
-    return {_key(key): value for key, value in config.items()}
 
 
 def _key(key: object) -> str:
@@ -60,9 +64,10 @@ def _check_size(path: Path, content: bytes) -> None:
 
 def _check_keys(path: Path, root: yaml.Node | None) -> None:
     """YAML keeps the last of two equal keys without a word."""
-    keys = [_key(key.value) for key, _ in root.value] if isinstance(root, yaml.MappingNode) else []
-    if twice := next((key for n, key in enumerate(keys) if key in keys[:n]), None):
-        raise InputError(f"{path}: {twice} is given twice")
+    for node in root.value if isinstance(root, yaml.SequenceNode) else [root]:
+        keys = [_key(key.value) for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
+        if twice := next((key for n, key in enumerate(keys) if key in keys[:n]), None):
+            raise InputError(f"{path}: {twice} is given twice")
 
 
 def settle(cls: type[_Settings], config: Path | None, options: Mapping[str, Any]) -> _Settings:

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, field_validator
 
 from emem_agent import InputError, Record
-from emem_eval.dialogue.files import Id, Text, check
+from emem_bench.storage.text import Id, Text, check
 from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, read_date
 
 Items = Sequence[tuple[str, Any]]

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import AliasChoices, BaseModel, Field
 
 from emem_agent import InputError, Record
-from emem_eval.dialogue.files import Id, Text, check, read_items
+from emem_bench.storage.text import Id, Text, check, read_items
 from emem_eval.dialogue.qrels import read_qrels
 from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, TaskSet, read_date
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from emem_agent import InputError
-from emem_eval.dialogue.files import read_text
+from emem_bench.storage.text import read_text
 
 _HEADINGS = (r"q(uery)?(id)?", r"(corpus|doc|document|passage)(id|no)?|[dp]id", r"score|rel(evance)?|label|grade")
 _NO_VALUE = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|true|false)?", re.IGNORECASE)

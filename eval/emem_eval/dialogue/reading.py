@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from emem_agent import InputError
+from emem_bench.storage.text import read_items
 from emem_eval.dialogue.dialogues import read_locomo, read_locomo_plus, read_longmemeval
-from emem_eval.dialogue.files import read_items
 from emem_eval.dialogue.folders import read_folder
 from emem_eval.dialogue.tasks import Problems, TaskSet
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from emem_agent import InputError, Record
 from emem_agent.embedders import instructed
-from emem_eval.dialogue.files import read_items
+from emem_bench.storage.text import read_items
 from emem_eval.dialogue.tasks import JudgedQuery, Pool, TaskSet
 
 Level = Literal["turn", "session"]

@@ -91,12 +91,13 @@ class Generalization(Family):
         stock.reserve(kind for kinds in self._kinds.values() for kind in kinds)
 
     def write(self, story: Story) -> Question:
-        how, twist = story.rng.choice(("corrected", "habit")), story.rng.choice(("plain", "exception", "changed"))
+        # A habit is the harder to fit. Were it drawn anew at each attempt, corrections would crowd it out.
+        how, twist = ("corrected", "habit")[story.now % 2], story.rng.choice(("plain", "exception", "changed"))
         story.variant(f"{how}, {twist}")
         story.telling.sense = "told" if how == "corrected" else "seen"
         story.resets(category := story.claim(self._kinds), "reset", category=category)
         new, one, two, odd = map(story.any_of, story.rng.sample(self._kinds[category], 4))
-        places = story.places()
+        places = story.places(daily=how == "habit")  # A habit takes several looks at each place to show.
         right, other, *_ = story.draw(places)
         lessons = [(one, right), (two, right), (odd, right)]
         if twist == "exception":

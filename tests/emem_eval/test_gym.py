@@ -80,3 +80,14 @@ def test_senses_noise_and_a_perceiver_reach_the_observation(dataset):
     assert observation.keys() - clean.keys() == {"seen", "depth", "camera", "place"}
     assert observation["seen"] == "red mug" and (observation["image"] != clean["image"]).mean() > 0.5
     assert 0.1 < observation["depth"].mean() < 10 and 0.3 < observation["camera"][1] < 2.5
+
+
+def test_the_oracle_earns_one_for_each_task_of_a_generated_life(lives):
+    env, life = make(lives), next(open_dataset(lives).episodes())
+    plan = iter([action for key in life.tasks for action in life.solution(key.number)])
+    (observation, _), earned, over = env.reset(options={"episode": life.id}), {}, False
+    while not over:
+        assert observation in env.observation_space
+        observation, reward, over, _, info = env.step(next(plan) if observation["steps_left"] else "")
+        earned |= {info["task_id"]: reward} if info else {}
+    assert earned == {key.id: 1 for key in life.tasks}

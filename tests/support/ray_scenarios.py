@@ -18,7 +18,7 @@ from runs import calls, command, outcome, wander
 SETTINGS = {"track": "captioned", "model": "openai/test", "limit": 8}
 
 
-def ours(dataset, folder):
+def ours(lives, folder):
     import psutil
 
     home = os.environ["HOME"]
@@ -29,6 +29,10 @@ def ours(dataset, folder):
     made = [emem_eval.generate(folder / f"lives-{ray}", **recipe, ray=ray) for ray in (False, True)]
     assert made[0].digest == made[1].digest
     assert os.environ["HOME"] == home
+
+    for ray in False, True:
+        emem_eval.evaluate(lives, "random", folder / f"run-{ray}", track="captioned", workers=1, ray=ray)
+    assert outcome(folder / "run-True") == outcome(folder / "run-False")
 
     ended = open_executor(1, ray="", patience=5).run(["hang", "stumble"], lambda key: Trial(key, folder))
     assert [getattr(report, "how", None) or getattr(report, "result", None) for report in ended] == [

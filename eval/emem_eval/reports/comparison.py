@@ -8,11 +8,11 @@ from typing import Any
 from emem_agent import InputError
 from emem_bench.storage.folder import read_manifest
 from emem_eval.dialogue.results import KIND, PairedQuery, is_retrieval_run, pair_runs
-from emem_eval.reports.report import caveats, clustered_by
+from emem_eval.reports.report import age_groups, caveats, clustered_by
 from emem_eval.reports.runs import on_shared_episodes, open_runs
 from emem_eval.scoring.intervals import Score, difference, mcnemar, mean_of
 from emem_eval.scoring.results import Result
-from emem_eval.scoring.scores import METRICS, by_family, scores_of
+from emem_eval.scoring.scores import METRICS, by_family, by_sense, scores_of
 
 _RETRIEVAL_METRICS = ("ndcg@10", "recall@3", "recall@10", "all_recall@10")
 _TIE = 1e-12
@@ -35,19 +35,26 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
         read_manifest(folder, "run")  # Not a folder of runs.
     whole = open_runs([first, second])
     runs = on_shared_episodes(whole)
-    ours, theirs = (list(run.results.values()) for run in runs)
+    ours, theirs = list(runs[0].results.values()), runs[1].results
     notes = caveats(runs)
     if left_out := [f"{more} of {run.label}" for run in whole if (more := len(run.results) - len(ours))]:
         notes.append(
             f"Only the {len(ours)} episodes that both runs have are compared, and not {' or '.join(left_out)}."
         )
 
-    def contrast(one: Sequence[Result], other: Sequence[Result], name: str) -> dict[str, Any] | None:
-        return _contrast(scores, scores_of(other, name)) if (scores := scores_of(one, name)) else None
+    def contrast(group: Sequence[Result], name: str = metric, *, pooled: bool = False) -> dict[str, Any] | None:
+        """`pooled` weighs tasks equally, and not families, as a report does within a stretch of gaps."""
+        sides = [scores_of(side, name) for side in (group, [theirs[result.task] for result in group])]
+        sides = [[score._replace(stratum="") for score in side] for side in sides] if pooled else sides
+        return _contrast(*sides) if sides[0] else None
 
-    if contrast(ours, theirs, metric) is None:
+    if contrast(ours) is None:
         raise InputError(f"`metric={metric}`: the runs share no whole pair")
-    families = by_family(theirs)
+    senses = {sense: contrast(group) for sense, group in by_sense(ours).items()}
+    gaps = {
+        f"{age.start} to {age.stop - 1}": contrast([result for result in ours if result.gap in age], pooled=True)
+        for age in age_groups(ours)
+    }
     return {
         "first": runs[0].title,
         "second": runs[1].title,
@@ -57,8 +64,9 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
         "episodes": len(ours),
         "clustered_by": clustered_by(ours),
         "metric": metric,
-        "mean": {name: contrast(ours, theirs, name) for name in METRICS},
-        "families": {name: contrast(group, families[name], metric) for name, group in by_family(ours).items()},
+        "mean": {name: contrast(ours, name) for name in METRICS},
+        "families": {name: contrast(group) for name, group in by_family(ours).items()},
+        **({"senses": senses, "gaps": gaps} if senses else {}),
     }
 
 

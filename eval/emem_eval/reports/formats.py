@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from emem_eval.reports.runs import plain_term
-from emem_eval.reports.tables import Document, Figures, Table, comparison_document, report_document
+from emem_eval.reports.tables import (
+    COMPARED_PARTS,
+    Document,
+    Figures,
+    Table,
+    comparison_document,
+    gaps_of,
+    report_document,
+)
 from emem_eval.scoring.scores import METRICS
 
 SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "json": "json"}
@@ -118,6 +126,8 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
             for metric in (*METRICS, "guessing", "evidence_recall"):
                 interval = group["intervals"].get(metric) or (None, None)
                 yield *who, family, variant, group["episodes"], metric, group[metric], *interval, *terms
+        for steps, group in gaps_of(run).items() if "seen" in run else ():
+            yield *who, "gap", steps, group["episodes"], "success", group["success"], *group["interval"], *terms
         named = "cost", "redundant_steps", "steps_over_shortest", "respelled_actions", "lost_writes", "frames_sent"
         totals = {name: run[name] for name in (*named, "scoring_rules")}
         for part in "endings", "failures", "evidence", "usage", "kept_bytes":
@@ -129,8 +139,8 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
 def _comparison_rows(comparison: Figures) -> Iterator[Sequence[Any]]:
     figures = "n", "first", "second", "difference", "first_higher", "second_higher", "p", "p_clustered"
     yield "first_run", "second_run", "group", "metric", *figures, "low", "high"
-    parts = comparison.get("families") or comparison["subsets"]
+    parts = [group for part in COMPARED_PARTS for group in comparison.get(part, {}).items()]
     rows = [("mean", metric, found) for metric, found in comparison["mean"].items()]
-    for group, metric, found in [*rows, *((name, comparison["metric"], found) for name, found in parts.items())]:
+    for group, metric, found in [*rows, *((name, comparison["metric"], found) for name, found in parts)]:
         if found:
             yield comparison["first"], comparison["second"], group, metric, *map(found.get, figures), *found["interval"]

@@ -38,7 +38,7 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
         causes = [None] * len(runs)
         notes.append(f"Failures are not classed: {error}.")
     everything = list({name: result for run in runs for name, result in run.results.items()}.values())
-    ages = _age_groups(everything)
+    ages = age_groups(everything)
     return {
         "terms": runs[0].terms.model_dump(),
         "complete": not any(run.unsettled for run in runs),
@@ -100,7 +100,7 @@ def _group(results: Sequence[Result]) -> dict[str, Any]:
     }
 
 
-def _age_groups(results: Sequence[Result]) -> list[range]:
+def age_groups(results: Sequence[Result]) -> list[range]:
     """Stretches of the clue's age that hold about as many episodes each."""
     gaps = sorted(result.gap for result in results)
     count = max(1, min(_AGE_GROUPS, len(gaps) // _LEAST_IN_AGE_GROUP))

@@ -11,6 +11,7 @@ Figures = Mapping[str, Any]
 _NONE = "-"
 _GUESSING = "guessing"
 _RUNS_ACROSS = 4
+COMPARED_PARTS = ("families", "subsets", "senses", "gaps")
 
 
 @dataclass(frozen=True)
@@ -93,16 +94,20 @@ def comparison_document(comparison: Figures) -> Document:
     sides = f"A is {comparison['first']}, and B is {comparison['second']}"
     terms = Conditions(**comparison["terms"]) if unit == "episodes" else f"{comparison['terms']['level']} level"
     return Document(
-        f"{comparison[unit]:,} {unit}: {terms}",
+        f"{comparison[unit]:,} {'tasks' if 'senses' in comparison else unit}: {terms}",
         comparison["notes"],
         [
             Table(f"Mean over {part}, in %. {sides}", ["metric", *columns], rows(comparison["mean"], _words)),
-            Table(f"Each of the {part}: {metric}, in %. {sides}", [part, *columns], rows(comparison[part], str)),
+            *(
+                Table(f"Each of the {name}: {metric}, in %. {sides}", [name, *columns], rows(comparison[name], str))
+                for name in COMPARED_PARTS
+                if name in comparison
+            ),
         ],
     )
 
 
-def _gaps(run: Figures) -> dict[str, Figures]:
+def gaps_of(run: Figures) -> dict[str, Figures]:
     points = ((point, {"intervals": {"success": point["interval"]}}) for point in run["by_age"])
     return {"{:,} to {:,} steps".format(*point["ages"]): point | more for point, more in points}
 
@@ -110,7 +115,7 @@ def _gaps(run: Figures) -> dict[str, Figures]:
 _BREAKDOWNS: dict[str, Callable[[Figures], Mapping[str, Figures]]] = {
     "family": lambda run: run["families"],
     "sense": lambda run: {sense: run[sense] for sense in ("seen", "told") if run[sense]["episodes"]},
-    "gap": _gaps,
+    "gap": gaps_of,
     "variant": lambda run: {
         f"{family}: {name}": group for family, groups in run["variants"].items() for name, group in groups.items()
     },

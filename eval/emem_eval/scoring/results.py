@@ -89,6 +89,7 @@ class Result(BaseModel, frozen=True):
 
     @property
     def redundant_steps(self) -> int:
-        """Steps that were refused, or repeated an earlier action."""
-        actions = [move.action for move in self.moves]
-        return sum(not move.ok or move.action in actions[:n] for n, move in enumerate(self.moves))
+        """Steps that were refused or repeated an earlier action, short of the wrong choice that ends a life's task."""
+        moves = self.moves[:-1] if self.ending == "memory_error" else self.moves
+        actions = [move.action for move in moves]
+        return sum(not move.ok or move.action in actions[:n] for n, move in enumerate(moves))

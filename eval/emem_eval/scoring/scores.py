@@ -24,7 +24,15 @@ def grouped(results: Iterable[Result], names: Callable[[Result], Iterable[_Name]
 
 
 def by_family(results: Iterable[Result]) -> dict[str, list[Result]]:
-    return grouped(results, lambda result: [result.family])
+    """In the order in which they were played. A life mixes its families at random, so there they go by name."""
+    groups = grouped(results, lambda result: [result.family])
+    return dict(sorted(groups.items(), key=lambda group: group[0] if group[1][0].sense else ""))
+
+
+def by_sense(results: Sequence[Result]) -> dict[str, list[Result]]:
+    """Empty, except for lives."""
+    senses = get_args(Sense) if any(result.sense for result in results) else ()
+    return {sense: [result for result in results if result.sense == sense] for sense in senses}
 
 
 def by_twins(results: Iterable[Result]) -> list[list[Result]]:
@@ -55,14 +63,14 @@ def summarise(
     def each(groups: dict[str, list[Result]]) -> dict[str, Any]:
         return {name: figures(group) | {"episodes": len(group)} for name, group in groups.items()}
 
-    families, senses = by_family(results), grouped(results, lambda result: [result.sense] if result.sense else [])
+    families = by_family(results)
     usage, endings = sum((result.usage for result in results), Usage()), Counter(result.ending for result in results)
     kept = [result.kept_bytes for result in results if result.kept_bytes is not None]
     return {
         "episodes": len(results),
         "histories": len({result.episode for result in results}),
         "mean": figures(results),
-        **{sense: figures(senses.get(sense, [])) for sense in get_args(Sense) if senses},
+        **{sense: figures(group) for sense, group in by_sense(results).items()},
         "families": each(families),
         "variants": {
             family: each(dict(sorted(grouped(group, lambda result: result.variants).items())))

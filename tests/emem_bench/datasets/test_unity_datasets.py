@@ -86,7 +86,7 @@ def test_a_dataset_of_a_procthor_house_runs_on_both_back_ends(cli, tmp_path):
 def test_a_unity_dataset_without_its_frames_is_not_valid(dataset):
     opened = Dataset(dataset)
     opened.settings["backend"], opened.listings = "ai2thor", dict([next(iter(opened.listings.items()))])
-    no_replays = SimpleNamespace(run=lambda keys, make: (report for report in ()))
+    no_replays = SimpleNamespace(run=lambda *jobs: (report for report in ()))
     assert validate(opened, no_replays) == [
         "passive-00000: it was made in Unity, but its history frames are not stored"
     ]

@@ -42,7 +42,7 @@ def play(scenario, dataset, folder):
     script = Path(runs.__file__).with_name("ray_scenarios.py")
     done = subprocess.run(
         [*runs.namespace("--net", "ip link set lo up"), sys.executable, script, scenario, dataset, folder],
-        env=environment | {"PYTHONPATH": str(folder)},
+        env=environment | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])},
         capture_output=True,
         text=True,
         timeout=1500,
@@ -52,8 +52,8 @@ def play(scenario, dataset, folder):
     return set(log.read_text().split())
 
 
-def test_our_own_ray_gives_local_results_and_stays_on_loopback(dataset, tmp_path):
-    hosts = play("ours", dataset, tmp_path)
+def test_our_own_ray_gives_local_results_and_stays_on_loopback(lives, tmp_path):
+    hosts = play("ours", lives, tmp_path)
     assert hosts and hosts <= LOCAL
 
 

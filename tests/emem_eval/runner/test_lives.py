@@ -16,7 +16,6 @@ from emem_eval.runner.estimate import estimate
 from emem_eval.runner.resources import Resources
 from emem_eval.runner.settings import Evaluation
 from emem_eval.scoring.run import Run
-from emem_eval.viewer.play import PlaySettings, open_session
 from model_server import ModelServer, error, images_of, text_of
 from runs import outcome
 from small_life import Listener, SmallLives
@@ -119,16 +118,23 @@ def test_a_report_breaks_a_life_down_and_clusters_by_twin_lives(run, tmp_path):
     figures = report([tmp_path / "run", tmp_path / "random"])
     tables = {table.title.partition(",")[0]: table.rows for table in document_of(figures).tables}
     assert [row[:3] for row in tables["Success by sense"]] == [["seen", "8", "25.0"], ["told", "8", "25.0"]]
-    assert [row[0] for row in tables["Success by family"]] == ["passive", "hearsay"]
+    assert [row[0] for row in tables["Success by family"]] == ["hearsay", "passive"]
     assert tables["Success by gap"][0][:2] == ["0 to 300 steps", "16"]
     assert [row[1:3] for row in tables["Memory at each task"]] == [["25", "40"], ["0", "0"]]
     assert "pairs of twin lives number only 2" in str(figures["notes"]) and "kept_bytes.most,40" in render(
         figures, "csv"
     )
-    assert compare(tmp_path / "run", tmp_path / "random")["clustered_by"] == "twin lives"
+    assert "gap,0 to 300 steps,16,success,1.0" in render(figures, "csv")
 
 
-def test_play_refuses_a_life(lives, tmp_path):
-    with pytest.raises(InputError, match="holds lives"), open_session(lives, PlaySettings(), tmp_path / "run"):
-        pass
-    assert not (tmp_path / "run").exists()
+def test_a_comparison_breaks_a_life_down_as_the_report_does(run, tmp_path):
+    class Deaf(Listener):
+        def act(self, task):
+            return "done" if task.number % 2 else super().act(task)
+
+    run(), run("deaf", Deaf)
+    found = compare(tmp_path / "run", tmp_path / "deaf")
+    assert found["clustered_by"] == "twin lives" and found["gaps"]["0 to 300"]["difference"] == 0.5
+    assert {sense: one["difference"] for sense, one in found["senses"].items()} == {"seen": 0, "told": 1}
+    assert "# 16 tasks" in (shown := render(found, "markdown")) and "| told | 100.0 | 0.0 |" in shown
+    assert ",told,success,8," in render(found, "csv")

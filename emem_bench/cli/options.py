@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 DatasetArgument = Annotated[str, typer.Argument(metavar="DATASET", help="A folder, or ORG/NAME@REVISION on the Hub.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in YAML. Options override them.")]
+Noise = Annotated[
+    Literal["none", "mild", "moderate", "severe"],
+    typer.Option(case_sensitive=False, help="Blur, grain, wrong exposure and pose error."),
+]
 Workers = Annotated[
     int | None,
     typer.Option(

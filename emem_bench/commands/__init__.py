@@ -8,6 +8,7 @@ COMMANDS = {
     "stats": datasets.stats,
     "doctor": doctor.doctor,
     "export hf": datasets.export_hf,
+    "export coco": datasets.export_coco,
     "sheet types": sheets.types,
     "sheet home": sheets.home,
 }

@@ -1,12 +1,12 @@
 """Commands that make and inspect datasets."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from emem_agent.extras import require
-from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor, key_values
+from emem_bench.cli.options import Config, DatasetArgument, Json, Noise, Ray, UnityBuild, Workers, executor, key_values
 from emem_bench.cli.output import print_json, print_table, say, warn
 
 _HOUSES_SHOWN = 30
@@ -147,3 +147,26 @@ def export_hf(
         print_json({"dataset": str(out), "episodes": count, "dropped": dropped, "digest": exported.digest})
     else:
         say(f"{count} {_noun(opened.suite)} in {out} ({dropped} dropped). Its README.md has the upload command.")
+
+
+def export_coco(
+    dataset: DatasetArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The same command resumes there.")],
+    every: Annotated[int, typer.Option(min=1, metavar="N", help="Take one step in N.")] = 1,
+    sense: Annotated[Literal["depth"] | None, typer.Option(help="Write each frame's depth too.")] = None,
+    noise: Noise = "none",
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Write the frames of a train or val dataset, with boxes and masks in COCO's format."""
+    from emem_bench.datasets import coco
+    from emem_bench.datasets.opening import open_dataset
+    from emem_bench.env.senses import Sensors
+
+    sensors = Sensors((sense,) if sense else (), noise)
+    counts = coco.export_coco(open_dataset(dataset), out, executor(workers, ray=ray), every=every, sensors=sensors)
+    if as_json:
+        print_json({"annotations_file": str(out / coco.ANNOTATIONS), **counts})
+    else:
+        say(f"{counts['images']:,} frames with {counts['annotations']:,} objects in {out / coco.ANNOTATIONS}")

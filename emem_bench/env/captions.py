@@ -23,20 +23,20 @@ def is_fair(shown: Legibility, light: float = 1.0) -> bool:
 def caption(home: Home, state: State, pixels: Mapping[str, int]) -> tuple[Seen, ...]:
     """Everything large enough to recognise, and what is held, in alphabetical order so that nothing stands out."""
     names = {name for name, count in pixels.items() if count >= RECOGNISABLE} | ({state.held} if state.held else set())
-    return tuple(_describe(home, state, name) for name in sorted(names))
+    return tuple(describe_thing(home, state, name) for name in sorted(names))
 
 
 def boxed_caption(home: Home, state: State, extents: Mapping[str, Extent]) -> tuple[Seen, ...]:
     """With each object's box. Those that are called the same come from left to right, which says nothing more."""
     things = [
-        replace(_describe(home, state, name), name=called(name), box=extent.box)
+        replace(describe_thing(home, state, name), name=called(name), box=extent.box)
         for name, extent in extents.items()
         if extent.pixels >= RECOGNISABLE or name == state.held
     ]
     return tuple(sorted(things, key=lambda thing: (thing.name, thing.box)))
 
 
-def _describe(home: Home, state: State, name: str) -> Seen:
+def describe_thing(home: Home, state: State, name: str) -> Seen:
     if item := home.item.get(name):
         if name == state.held:
             return Seen(name, noun(item.kind), item.colour, "held")

@@ -1,11 +1,12 @@
 """The commands that run agents and read their runs. Each imports what it needs only when it runs."""
 
-from emem_eval.commands import audit, evaluation, reading, retrieval
+from emem_eval.commands import audit, evaluation, frames, reading, retrieval
 
 COMMANDS = {
     "demo": evaluation.demo,
     "audit": audit.audit,
     "eval": evaluation.evaluate,
+    "choose-frames": frames.choose_frames,
     "report": reading.report,
     "compare": reading.compare,
     "view": reading.view,

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -64,3 +65,14 @@ def test_help_loads_nothing_heavy():
     code = "import sys, emem_bench.cli as cli; cli.program(); print(*{name.partition('.')[0] for name in sys.modules})"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "numba", "pydantic", "PIL", "torch", "ray", "openai", "scipy"}.intersection(loaded)
+
+
+def test_the_commands_and_the_log_of_the_page_on_recorded_episodes_run(cli, tmp_path):
+    text = (ROOT / "docs/recorded.md").read_text()
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "shown.jsonl").write_text(re.findall(r"```json\n(.*?)```", text, re.S)[0])
+    steps = commands(re.findall(r"```sh\n(.*?)```", text, re.S)[0])
+    assert len(steps) >= 6
+    for words in [*steps, ["import", "log", "shown.jsonl", "--out", "shown"]]:
+        done = cli(*words, cwd=tmp_path)
+        assert done.returncode == 0, (words, done.stderr)

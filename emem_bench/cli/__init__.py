@@ -17,7 +17,11 @@ from emem_bench.cli.options import with_bare_ray
 
 _GROUP = "emem_bench.commands"
 _RESUME = "What was finished is kept: run the same command again to resume."
-_PARENTS = {"export": "Write a dataset in another form.", "sheet": "Draw a contact sheet."}
+_PARENTS = {
+    "import": "Make a dataset of episodes that were recorded elsewhere.",
+    "export": "Write a dataset in another form.",
+    "sheet": "Draw a contact sheet.",
+}
 # The order of `--help`, which is that of a first visit. Any other command follows these.
 _FIRST = "demo generate validate stats audit eval report compare view play retrieval train doctor"
 

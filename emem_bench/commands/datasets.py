@@ -10,7 +10,7 @@ from emem_bench.cli.options import Config, DatasetArgument, Json, Noise, Ray, Un
 from emem_bench.cli.output import print_json, print_table, say, warn
 
 _HOUSES_SHOWN = 30
-_LIFE_LABELS = {"episodes": "tasks", "seen_share": "seen", "short_gap_share": "gaps under 100"}
+_LABELS = {"episodes": "tasks", "seen_share": "seen", "short_gap_share": "gaps under 100"}
 
 
 def generate(
@@ -73,9 +73,11 @@ def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None,
     """Check every file, then replay and solve every episode. Exits with 1 on any problem."""
     from emem_bench.datasets import validation
     from emem_bench.datasets.opening import open_dataset
+    from emem_bench.env.contract import episode_ids
 
     opened = open_dataset(dataset, strict=False)
-    problems, count = validation.validate(opened, executor(workers, ray=ray)), 2 * len(opened.listings)
+    problems = validation.validate(opened, executor(workers, ray=ray))
+    count = sum(len(episode_ids(pair)) for pair in opened.listings)
     if as_json:
         print_json({"valid": not problems, "episodes": count, "problems": problems})
     else:
@@ -93,7 +95,7 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     figures = statistics(open_dataset(dataset))
     if as_json:
         return print_json(figures)
-    labels = _LIFE_LABELS if figures["suite"] == "life" else {}
+    labels = {} if figures["suite"] == "standard" else _LABELS
 
     def label(name: str) -> str:
         return labels.get(name, name.replace("_", " "))
@@ -109,11 +111,13 @@ def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
     if houses := list(figures["houses"].items()):
         more = f", the first {_HOUSES_SHOWN} of {len(houses)}: --json has all" * (len(houses) > _HOUSES_SHOWN)
         print_table(f"Houses{more}", ["house", _noun(figures["suite"])], houses[:_HOUSES_SHOWN])
-    return print_table("Variants", ["variant", label("episodes")], variants)
+    for reason, count in figures.get("skipped", {}).items():
+        say(f"\nTasks skipped: {count}, since {reason}.")
+    return print_table("Variants", ["variant", label("episodes")], variants) if variants else None
 
 
 def _figure(name: str, value: Any) -> str:
-    if name.endswith("_share"):
+    if name.endswith(("_share", "chance")):
         return f"{value:.0%}"
     return "-" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
 

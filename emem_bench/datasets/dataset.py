@@ -3,6 +3,8 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
@@ -14,6 +16,7 @@ from emem_bench.datasets.packing import PARTS, Kind, PackedPair, StoredEpisode, 
 from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
+from emem_bench.suites.recorded.episode import RecordedEpisode
 
 
 class Listing(BaseModel):
@@ -40,7 +43,7 @@ class Dataset:
         self.manifest = manifest = read_manifest(self.folder, "dataset")
         if "pairs" not in manifest:
             raise InputError(
-                f"{folder}: this dataset is unfinished. Run the same `generate` command again to finish it."
+                f"{folder}: this dataset is unfinished. Run the same `generate` or `import` command again to finish it."
             )
         try:
             listings = TypeAdapter(list[Listing]).validate_python(manifest["pairs"])
@@ -48,6 +51,7 @@ class Dataset:
             raise InputError(f"{self.folder / 'dataset.json'}: pairs.{explain(error)}") from error
         self.settings: dict[str, Any] = manifest["settings"]
         self.suite: str = self.settings.get("suite", "standard")
+        self.note = str(manifest.get("note", ""))  # What every report of a run on it must say.
         self.listings = {listing.id: listing for listing in listings}
         self.digest = digest_of(listings)
         self.intact = self.digest == manifest.get("digest")
@@ -72,7 +76,7 @@ class Dataset:
         return self.frames(pair) if self.shows_stored(pair, backend, renderer) else None
 
     def episode(self, name: str) -> StoredEpisode:
-        return self.packed(pair_of(name)).unpack().twins[twin_of(name)]
+        return self._unpacked(pair_of(name), StoredEpisode).twins[twin_of(name)]
 
     def rejections(self) -> dict[str, int]:
         """How many attempts generation threw away, by reason."""
@@ -84,7 +88,7 @@ class Dataset:
     def pairs(self, kind: type[Kind]) -> Iterator[Pair[Kind]]: ...
     def pairs(self, kind: Any = StoredEpisode) -> Iterator[Pair[StoredEpisode]]:
         """A caller that takes one suite alone names its class as `kind`."""
-        return (self.packed(pair).unpack(kind) for pair in self.listings)
+        return (self._unpacked(pair, kind) for pair in self.listings)
 
     @overload
     def episodes(self) -> Iterator[StoredEpisode]: ...
@@ -92,6 +96,13 @@ class Dataset:
     def episodes(self, kind: type[Kind]) -> Iterator[Kind]: ...
     def episodes(self, kind: Any = StoredEpisode) -> Iterator[StoredEpisode]:
         return (twin for pair in self.pairs(kind) for twin in pair.twins)
+
+    def _unpacked(self, name: str, kind: Any) -> Pair[StoredEpisode]:
+        """A recorded episode's frames cannot be drawn again, so it is told where they are."""
+        pair: Pair[StoredEpisode] = self.packed(name).unpack(kind)
+        if isinstance(only := pair.twins[0], RecordedEpisode):
+            return Pair(name, (replace(only, frames=partial(self.frames, name)),))
+        return pair
 
     def _read(self, pair: str, name: str) -> bytes:
         content = read_inside(self.folder, name)

@@ -11,15 +11,15 @@ from emem_agent import InputError
 from emem_agent.settings import read_settings
 from emem_bench.datasets import frames
 from emem_bench.datasets.dataset import Dataset, Listing, digest_of
-from emem_bench.datasets.packing import PackedPair, file_of
+from emem_bench.datasets.packing import PackedPair
 from emem_bench.datasets.sources import Offer, Sources
 from emem_bench.datasets.spool import Spool
+from emem_bench.datasets.storing import is_whole, store
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.jobs.local import LocalExecutor, usable_cores
 from emem_bench.storage.config import read_config
-from emem_bench.storage.files import checksum, write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.storage.shards import ShardList
 from emem_bench.suites.life.recipe import LifeRecipe
@@ -86,7 +86,7 @@ def generate(recipe: Recipe | LifeRecipe, out: Path | str, executor: Executor | 
     settings = recipe.model_dump() | sampler.settings() | {"homes": sources.identity(), "renderer": backend.renderer}
     settings["generator"] = version("emem-bench")
     with claim(out, "dataset", settings, format=format) as manifest:
-        shards = ShardList(out, manifest.get("pairs", []), Listing, lambda listing: listing.id, _is_whole)
+        shards = ShardList(out, manifest.get("pairs", []), Listing, lambda listing: listing.id, is_whole)
         if missing := [pair for pair in wanted if pair not in shards.done]:
             backend.prepare(frames=recipe.frames)
         drain(
@@ -105,27 +105,16 @@ def generate(recipe: Recipe | LifeRecipe, out: Path | str, executor: Executor | 
     return Dataset(out)
 
 
-def _is_whole(listing: Listing, out: Path) -> bool:
-    return all((out / name).is_file() and checksum(out / name) == known for name, known in listing.files.items())
-
-
 def _store(out: Path, pair: str, family: str, made: _Made) -> Listing:
     if made.packed is None:
         counts = "".join(f"\n  {count:5d}  {reason}" for reason, count in made.rejections.most_common())
         raise IncompleteError(f"{pair} could not be made in these homes. Attempts were rejected for:{counts}")
-    names = []
-    for part, content in made.packed.parts.items():
-        names.append(file_of(part, pair))
-        write_atomically(out / names[-1], content)
-    if Spool(out / "frames").seal(pair):
-        names.append(frames.file_of(pair))
-    files = {name: checksum(out / name) for name in names}
     return Listing(
         id=pair,
         family=family,
         variants=made.variants,
         digest=made.packed.digest(),
-        files=files,
+        files=store(out, made.packed),
         rejections=made.rejections,
         house=made.house,
     )

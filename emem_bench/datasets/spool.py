@@ -13,10 +13,10 @@ class Spool:
 
     def add(self, pair: str, frame: tuple[str, bytes]) -> None:
         """Not atomic: a job that is cut short sends all its frames again."""
-        name, png = frame
+        name, content = frame
         path = self._folder / f".{pair}" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(png)
+        path.write_bytes(content)
 
     def seal(self, pair: str) -> Path | None:
         """The pair's archive, or None if it sent no frames."""
@@ -24,7 +24,7 @@ class Spool:
         if not loose.exists():
             return None
         with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-            for png in sorted(loose.glob("*/*.png")):
-                archive.writestr(zipfile.ZipInfo(png.relative_to(loose).as_posix()), png.read_bytes())
+            for frame in sorted(loose.glob("*/*")):
+                archive.writestr(zipfile.ZipInfo(frame.relative_to(loose).as_posix()), frame.read_bytes())
         shutil.rmtree(loose)
         return path

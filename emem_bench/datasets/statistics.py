@@ -6,8 +6,9 @@ from statistics import mean, median
 from typing import Any
 
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import TaskKey
+from emem_bench.env.contract import RECORDED, TaskKey
 from emem_bench.suites.life.episode import Life
+from emem_bench.suites.recorded.episode import RecordedEpisode
 from emem_bench.suites.standard.episode import StandardEpisode
 from scene_builder.world.home import Home
 
@@ -16,10 +17,15 @@ _SHORT_GAP = 100
 
 def statistics(dataset: Dataset) -> dict[str, Any]:
     houses = Counter(listing.house for listing in dataset.listings.values() if listing.house)
-    life = dataset.suite == "life"
+    if dataset.suite == RECORDED:
+        figures = _of_recorded(dataset)
+    elif dataset.suite == "life":
+        figures = _of_lives(dataset.episodes(Life))
+    else:
+        figures = _of_standard(dataset.episodes(StandardEpisode))
     return {
         "suite": dataset.suite,
-        **(_of_lives(dataset.episodes(Life)) if life else _of_standard(dataset.episodes(StandardEpisode))),
+        **figures,
         "digest": dataset.digest,
         "houses": {name: 2 * pairs for name, pairs in sorted(houses.items())},
         "rejections": dataset.rejections(),
@@ -87,12 +93,39 @@ def _of_lives(lives: Iterable[Life]) -> dict[str, Any]:
         "rooms": len(rooms),
         "decoys": decoys,
         **_of_tasks([task for own in tasks.values() for task in own], [n for own in crowds.values() for n in own]),
+        "families": {family: _of_tasks(own, crowds[family]) | _variants(own) for family, own in sorted(tasks.items())},
+    }
+
+
+def _of_recorded(dataset: Dataset) -> dict[str, Any]:
+    steps, frames, tasks = 0, 0, defaultdict[str, list[TaskKey]](list)
+    for episode in dataset.episodes(RecordedEpisode):
+        steps += len(episode.history.steps)
+        frames += sum(bool(entry.picture) for entry in episode.history.steps)
+        for task in episode.tasks:
+            tasks[task.family].append(task)
+    return {
+        "source": dataset.settings.get("source"),
+        "histories": len(dataset.listings),
+        "episodes": sum(map(len, tasks.values())),
+        "steps": steps,
+        "frames": frames,
+        "skipped": dataset.manifest.get("skipped", {}),
         "families": {
-            family: _of_tasks(own, crowds[family])
-            | {"variants": dict(sorted(Counter(name for task in own for name in task.variants).items()))}
+            family: {
+                "episodes": len(own),
+                "median_history": median(task.history for task in own),
+                "median_choices": median(len(task.candidates) for task in own),
+                "chance": mean(task.chance for task in own),
+                **_variants(own),
+            }
             for family, own in sorted(tasks.items())
         },
     }
+
+
+def _variants(tasks: Sequence[TaskKey]) -> dict[str, Any]:
+    return {"variants": dict(sorted(Counter(name for task in tasks for name in task.variants).items()))}
 
 
 def _of_tasks(tasks: Sequence[TaskKey], crowds: Sequence[int]) -> dict[str, Any]:

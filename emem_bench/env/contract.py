@@ -11,6 +11,7 @@ from scene_builder.world.state import State
 
 TASK_STEPS = 8
 LONGEST_PLAN = 6
+RECORDED = "recorded"  # The suite of imported episodes, after which they are named.
 SCORING_RULES = 2
 """Raise it whenever the same replies could earn another score. Runs of release 0.1.0 were scored by rules 1."""
 
@@ -35,11 +36,13 @@ class TaskKey:
     evidence: tuple[tuple[int, ...], ...]  # For each fact that decides the task, the steps that each give it.
     pictured: frozenset[int]  # Those of these steps that give their fact in the frame, and not in their text.
     sense: Sense | None = None  # Only a life's tasks have one.
+    also_right: tuple[str, ...] = ()  # Only a recorded task may have several right candidates.
+    marks: tuple[tuple[str, tuple[str, ...]], ...] = ()  # Kinds of choice that are counted besides, with their actions.
 
     @property
     def chance(self) -> float:
         """The success of a blind pick among the candidates."""
-        return 1 / len(self.candidates)
+        return (1 + len(self.also_right)) / len(self.candidates)
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,8 @@ class Episode(Protocol):
         """For the agent. Twins share it."""
 
     @property
-    def home(self) -> Home: ...
+    def home(self) -> Home:
+        """A recorded episode's has only a name."""
 
     @property
     def tasks(self) -> Sequence[TaskKey]: ...
@@ -123,14 +127,17 @@ Twin = TypeVar("Twin", bound=Episode, covariant=True)
 
 @dataclass(frozen=True)
 class Pair(Generic[Twin]):
-    """Twins: one home and the same instructions, with right answers that exclude each other."""
+    """Twins: one home and the same instructions, with right answers that exclude each other.
+
+    A recorded episode has no twin, and is alone in its pair.
+    """
 
     id: str
-    twins: tuple[Twin, Twin]
+    twins: tuple[Twin, ...]
 
 
-def episode_ids(pair: str) -> tuple[str, str]:
-    return f"{pair}-a", f"{pair}-b"
+def episode_ids(pair: str) -> tuple[str, ...]:
+    return (f"{pair}-a",) if pair.startswith(f"{RECORDED}-") else (f"{pair}-a", f"{pair}-b")
 
 
 def pair_of(episode: str) -> str:

@@ -72,8 +72,8 @@ class Followed(Wrapper):
         return move
 
 
-def frame_name(twin: int, index: int) -> str:
-    return f"{'ab'[twin]}/{index:05d}.png"
+def frame_name(twin: int, index: int, suffix: str = ".png") -> str:
+    return f"{'ab'[twin]}/{index:05d}{suffix}"
 
 
 class StoredFrames(Wrapper):
@@ -82,15 +82,15 @@ class StoredFrames(Wrapper):
     def __init__(self, inner: Environment, archive: bytes, twin: int) -> None:
         super().__init__(inner)
         self._archive, self._twin = zipfile.ZipFile(io.BytesIO(archive)), twin
-        self._names = set(self._archive.namelist())
+        self._names = {name.rpartition(".")[0]: name for name in self._archive.namelist()}
 
     def show(self, step: Step) -> Step:
-        names = [name for twin in (self._twin, 0) if (name := frame_name(twin, step.index)) in self._names]
+        names = [name for twin in (self._twin, 0) if (name := self._names.get(frame_name(twin, step.index, "")))]
         return replace(step, draw=partial(_decode, self._archive.read(names[0]))) if names else step
 
 
-def _decode(png: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGB")
+def _decode(picture: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]).convert("RGB")
 
 
 class Sealed(Wrapper):

@@ -74,6 +74,8 @@ class Informed(KeyReader):
 
 def _deciding(episode: Episode, key: TaskKey) -> set[int]:
     """For each fact, the first and the last of the steps that must show it clearly, or else its first step."""
+    if not key.evidence:
+        raise InputError(f"`agent=informed`: {key.id} names no deciding step to show")
     if not isinstance(episode, Life):
         return {step for fact in key.evidence for step in fact[:2]}
     clear = {episode.history.indices[position] for position, _ in episode.key.rehearsals[key.number].sightings}

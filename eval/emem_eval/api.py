@@ -12,6 +12,7 @@ from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import Episode
 from emem_bench.jobs.choice import RENDERING_SHARE, open_executor
 from emem_bench.storage.config import settle
+from emem_bench.suites.recorded.episode import RecordedEpisode
 from emem_eval.runner import evaluation
 from emem_eval.runner.job import play_episode
 from emem_eval.runner.registry import resolve
@@ -130,9 +131,17 @@ def run_episode(
     is_made = isinstance(perceiver, Perceiver) and not isinstance(perceiver, type)
     given |= {"perceiver": (lambda: perceiver) if is_made else perceiver, "senses": senses, "noise": noise}
     asked, trace = settle(Evaluation, None, given | {"backend": backend, "renderer": renderer}), TraceLog()
-    setup = RunSetup(resolve(asked), asked.backend or "embedded", asked.renderer, asked.task_steps, asked.sensors)
+    recorded = episode if isinstance(episode, RecordedEpisode) else None
+    frames = recorded.frames() if recorded and recorded.frames else None
+    setup = RunSetup(
+        resolve(asked),
+        "none" if recorded else asked.backend or "embedded",
+        asked.renderer,
+        asked.task_steps,
+        asked.sensors,
+    )
     metered = MeteredModel(client_of(spec), trace=trace) if (spec := setup.entrant.model) else None
-    return [result for result, _ in play_episode(setup, episode, metered, trace, reraise=reraise)]
+    return [result for result, _ in play_episode(setup, episode, metered, trace, frames=frames, reraise=reraise)]
 
 
 def _is_instance(agent: object) -> bool:

@@ -13,11 +13,11 @@ from emem_agent import Context, InputError, Perceiver, Step, Task, Track
 from emem_agent.extras import require
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.opening import open_dataset
-from emem_bench.env.contract import Environment, Episode, pair_of
+from emem_bench.env.contract import RECORDED, Environment, Episode, pair_of
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.config import settle
 from emem_eval.runner.registry import perceiver_for
-from emem_eval.runner.selection import has_lives, select
+from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Evaluation
 from emem_eval.scoring.results import Result
 from scene_builder.backends import open_backend
@@ -70,6 +70,8 @@ class EMemBench(gymnasium.Env[Observation, str]):
         self._track = self._asked.track or "vision"
         self._perceiver = perceiver_for(self._track, self._asked.perceiver)
         self._dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+        if self._dataset.suite == RECORDED and (self._track == "vision" or render_mode):
+            raise InputError("track: recorded frames have no fixed size, so give captioned, and no render_mode")
         self._backend = open_backend(self._asked.backend_for(self._dataset), self._asked.renderer)
         self.episodes, self.render_mode = list(select(self._dataset, self._asked)), render_mode
         self._playing: Generator[Observation, str, None] | None = None
@@ -80,7 +82,7 @@ class EMemBench(gymnasium.Env[Observation, str]):
             return spaces.Text(_LONGEST_TEXT, min_length=0, charset=_CHARACTERS)
 
         texts = ["room", "action", "feedback", "speech", "instruction", "holding", "actions"]
-        lives, senses = has_lives(self._dataset), self._asked.senses
+        lives, senses = self._dataset.suite != "standard", self._asked.senses
         texts += ["place", "time", "speaker", "asker"] if lives else ["place"] if senses else []
         parts: dict[str, spaces.Space[Any]] = {name: text() for name in texts}
         parts |= {"ok": spaces.Discrete(2), "steps_left": spaces.Discrete(self._asked.task_steps + 1)}

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Literal
 
+from scene_builder.backends.absent import AbsentBackend
 from scene_builder.backends.contract import Backend
 from scene_builder.errors import SceneInputError
 
@@ -14,6 +15,8 @@ def open_backend(name: str = "embedded", renderer: RendererChoice = "cpu") -> Ba
     """`renderer` is the embedded back end's. Unity is started only when it is first needed."""
     if name == "ai2thor":
         return _unity()
+    if name == "none":
+        return AbsentBackend()
     if name != "embedded":
         raise SceneInputError(f"`backend`: there is no back end {name!r}. Use embedded or ai2thor.")
     from scene_builder.backends.embedded import EmbeddedBackend

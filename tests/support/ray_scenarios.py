@@ -9,8 +9,10 @@ from ipaddress import ip_address
 from pathlib import Path
 
 import emem_eval
+from emem_bench.datasets.importing import import_episodes
 from emem_bench.jobs.choice import open_executor
 from emem_bench.jobs.ray_session import PATIENT, quiet_environment
+from emem_bench.suites.recorded.log import read_log
 from executor_jobs import Trial, wait_for
 from model_server import ModelServer
 from runs import calls, command, outcome, wander
@@ -28,6 +30,9 @@ def ours(lives, folder):
     recipe = {"suite": "life", "lives": 2, "days": 2, "families": ["passive", "hearsay"]}
     made = [emem_eval.generate(folder / f"lives-{ray}", **recipe, ray=ray) for ray in (False, True)]
     assert made[0].digest == made[1].digest
+    logged = import_episodes(read_log(Path(__file__).parents[2] / "examples/log/day.csv"), folder / "logged")
+    scored = [emem_eval.evaluate(logged, "random", folder / f"run-{ray}", ray=ray) for ray in (False, True)]
+    assert scored[0] == scored[1] and scored[0]["episodes"] == 4
     assert os.environ["HOME"] == home
 
     for ray in False, True:

@@ -18,6 +18,7 @@ from emem_bench.datasets.packing import PackedPair
 from emem_bench.datasets.review import Review
 from emem_bench.datasets.spool import Spool
 from emem_bench.datasets.statistics import statistics
+from emem_bench.env.contract import RECORDED
 from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.jobs.progress import progress
@@ -44,6 +45,8 @@ class _DrawJob:
 def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | None = None) -> Dataset:
     """Both twins go if either was rejected. Drawing the frames, which is the slow part, resumes."""
     review = review or Review(verdicts={})
+    if dataset.suite == RECORDED:
+        raise InputError(f"{dataset.folder} holds recorded episodes, and only generated ones can be exported")
     kept = [listing for listing in dataset.listings.values() if listing.id not in review.rejected_pairs]
     if not kept:
         raise InputError("`rejected`: every pair is rejected, so there is nothing to export")

@@ -76,7 +76,7 @@ def episode_rows(pair: Pair[StoredEpisode], stored: Container[str]) -> Iterator[
         row |= asdict(episode.history)
         if isinstance(episode, Life):
             indices, key = episode.history.indices, _LIFE_KEY.dump_json(episode.key, exclude_defaults=True)
-        else:
+        elif isinstance(episode, StandardEpisode):
             indices, key = list(range(len(row["steps"]))), _KEY.dump_json(episode.key, exclude_defaults=True)
             row |= {"family": episode.family, "variants": episode.variants}
         for index, step in zip(indices, row["steps"], strict=True):

@@ -9,9 +9,10 @@ from emem_bench.cli.output import percent, print_json, print_table, say, warn
 def audit(dataset: DatasetArgument, as_json: Json = False) -> None:
     """Try to pass without memory. Exits with 1 if a cheat works."""
     from emem_bench.datasets.opening import open_dataset
+    from emem_bench.suites.standard.episode import StandardEpisode
     from emem_eval.audit import verdicts
 
-    found = verdicts.audit(open_dataset(dataset).pairs())
+    found = verdicts.audit(open_dataset(dataset).pairs(StandardEpisode))
     if as_json:
         print_json(found)
     else:

@@ -202,17 +202,24 @@ def _print_estimate(estimate: dict[str, Any], name: str) -> None:
 def _print_scores(summary: dict[str, Any], run: str) -> None:
     from emem_bench.env.senses import Sensors
 
-    metrics = list(summary["mean"])
+    recorded = summary["backend"] == "none"
+    metrics = ["success", "chance"] if recorded else list(summary["mean"])
+    columns = ["choice accuracy", "chance"] if recorded else [metric.replace("_", " ") for metric in metrics]
     senses = {sense: summary[sense] for sense in ("seen", "told") if sense in summary}
     groups = {**summary["families"], **senses, "mean": summary["mean"] | {"episodes": summary["episodes"]}}
     rows = [(name, row.get("episodes", ""), *(percent(row[one]) for one in metrics)) for name, row in groups.items()]
-    title = f"{summary['agent']}, in %: {summary['track']} track, {summary['backend']} back end, {summary['renderer']}"
+    drawn = "recorded episodes" if recorded else f"{summary['backend']} back end, {summary['renderer']}"
+    title = f"{summary['agent']}, in %: {summary['track']} track, {drawn}"
     title = ", ".join([title, *Sensors(summary["senses"], summary["noise"]).phrases()])
     print_table(
         f"{run}: {title}" if run else title,
-        ["family", "tasks" if senses else "episodes", *(metric.replace("_", " ") for metric in metrics)],
+        ["family", "tasks" if senses or recorded else "episodes", *columns],
         rows,
     )
+    if "note" in summary:
+        say(f"\n{summary['note']}")
+    for family, marks in summary.get("marks", {}).items():
+        say(f"Choices in {family}: " + ", ".join(f"{percent(share)}% {name}" for name, share in marks.items()))
     say("\nEndings: " + ", ".join(f"{name} {count}" for name, count in summary["endings"].items() if count))
     if (evidence := summary["evidence"])["recall"] is not None:
         say(f"Evidence: recall {percent(evidence['recall'])}%, precision {percent(evidence['precision'])}%")
@@ -240,7 +247,7 @@ def _report_trouble(summary: dict[str, Any], out: Path) -> None:
 
     troubled = [result for result in Run(out).results().values() if result.message and result.ending != "gave_up"]
     for (ending, message), count in Counter((r.ending, r.message) for r in troubled).most_common(_MESSAGES_SHOWN):
-        unit = "tasks" if "seen" in summary else "episodes"
+        unit = "tasks" if summary["episodes"] > summary["histories"] else "episodes"
         warn(f"{count} of {summary['episodes']} {unit} ended in {ending}: {message}")
     if troubled:
         warn(f"They count as failures. Their traces are in {out / 'traces'}.")

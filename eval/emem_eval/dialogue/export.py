@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from emem_agent import Step
+from emem_agent import InputError, Step
 from emem_agent.records import Recorder
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.datasets.packing import StoredEpisode
@@ -14,6 +14,7 @@ from emem_bench.env.contract import TaskKey
 from emem_bench.storage.files import replacing, write_atomically
 from emem_bench.storage.folder import claim
 from emem_bench.suites.life.episode import Life
+from emem_bench.suites.recorded.episode import RecordedEpisode
 
 INSTRUCTION = "Given a household task, retrieve the steps of the robot's history that decide how to do it"
 
@@ -31,6 +32,8 @@ def export_lmeb(dataset_folder: Path | str, out: Path | str) -> dict[str, Any]:
                 ids = list(texts)
                 id_of = dict(zip((step.index for step in steps), ids, strict=True))
                 for task in episode.tasks:
+                    if not task.evidence:
+                        raise InputError(f"{task.id} names no deciding step, so no document would be relevant to it")
                     facts = [[id_of[index] for index in fact] for fact in task.evidence]
                     candidates.write(_line(scene_id=task.id, candidate_doc_ids=ids[: task.history]))
                     query = _line(id=task.id, text=_query(episode, task), facts=facts, memory_type="embodied")
@@ -47,6 +50,9 @@ def export_lmeb(dataset_folder: Path | str, out: Path | str) -> dict[str, Any]:
 
 def _steps(episode: StoredEpisode) -> list[Step]:
     steps = [Step(n, e.room, e.action, e.ok, e.feedback, e.speech, e.seen) for n, e in enumerate(episode.history.steps)]
+    if isinstance(episode, RecordedEpisode):
+        entries = zip(steps, episode.history.steps, strict=True)
+        return [replace(step, place=entry.place, time=entry.time, speaker=entry.speaker) for step, entry in entries]
     if not isinstance(episode, Life):
         return steps
     return [

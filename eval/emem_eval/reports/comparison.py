@@ -61,6 +61,7 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
         "terms": runs[0].terms.model_dump(),
         "complete": not any(run.unsettled for run in runs),
         "notes": notes,
+        "note": runs[0].manifest.note,
         "episodes": len(ours),
         "clustered_by": clustered_by(ours),
         "metric": metric,

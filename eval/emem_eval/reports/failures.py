@@ -25,7 +25,7 @@ CAUSES = {
     "execution": "The agent made no memory error, but did not carry the task out.",
     "format": "A reply or an action could not be read.",
     "error": "The context overflowed, a request was refused, or the agent or the infrastructure failed.",
-    "untraced": "The agent chose wrongly or not at all, and traced no evidence that would say why.",
+    "untraced": "The agent chose wrongly or not at all, and no traced evidence says why.",
 }
 Events = Sequence[TraceEvent]
 
@@ -52,7 +52,7 @@ def cause_of(episode: Episode, result: Result, events: Events, track: Track = "c
     written = _written(standard, events) if standard else None
     if written is not None and any(written.isdisjoint(steps) for steps in key.evidence):
         return "never_written"
-    if not (packets := _packets(result, events)):
+    if not (packets := _packets(result, events)) or not key.evidence:
         return "untraced"
     if standard and not steps_in(packets).isdisjoint(_outdated_clues(standard, result)):
         return "stale"

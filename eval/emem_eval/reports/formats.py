@@ -15,6 +15,7 @@ from emem_eval.reports.tables import (
     Table,
     comparison_document,
     gaps_of,
+    marks_of,
     report_document,
 )
 from emem_eval.scoring.scores import METRICS
@@ -48,7 +49,9 @@ def render(figures: Figures, form: str) -> str:
     if form == "json":
         return json.dumps(figures, indent=1) + "\n"
     if form == "csv":
-        return _csv(_report_rows(figures) if "runs" in figures else _comparison_rows(figures))
+        header, *rows = _report_rows(figures) if "runs" in figures else _comparison_rows(figures)
+        note = [figures["note"]] if figures.get("note") else []  # The dataset's own, which no figure may go without.
+        return _csv([[*header, *["note"] * len(note)], *([*row, *note] for row in rows)])
     return (_markdown if form == "markdown" else _latex)(document_of(figures))
 
 
@@ -132,6 +135,7 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
         totals = {name: run[name] for name in (*named, "scoring_rules")}
         for part in "endings", "failures", "evidence", "usage", "kept_bytes":
             totals |= {f"{part}.{name}": value for name, value in (run[part] or {}).items()}
+        totals |= {f"marks.{name}": share for name, share in marks_of(run).items()}
         for metric, value in totals.items():
             yield *who, "all", "", run["episodes"], metric, value, None, None, *terms
 

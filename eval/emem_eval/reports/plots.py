@@ -26,6 +26,8 @@ _SUFFIXES = ("png", "pdf")
 def draw_plots(report: Figures, folder: Path) -> list[Path]:
     """The plot against tokens is left out, and an older one removed, where no run called a model."""
     plots = {"families": _families, "clue_age": _clue_age, "tokens": _tokens}
+    if not any(point["ages"][1] for run in report["runs"] for point in run["by_age"]):  # No task names its clue.
+        del plots["clue_age"]
     if not any(_tokens_of(run) for run in report["runs"]):
         del plots["tokens"]
         for suffix in _SUFFIXES:
@@ -46,7 +48,8 @@ def _figure(report: Figures, draw: Callable[[Axes, Figures], None]) -> Figure:
     figure = Figure((8, 4.4 + 0.12 * len(report["runs"])), layout="constrained")
     axes = figure.subplots()
     draw(axes, report)
-    axes.set(ylim=(-0.02, 1.02), ylabel="Success, with its 95% interval", axisbelow=True)
+    score = "Choice accuracy" if Conditions(**report["terms"]).recorded else "Success"
+    axes.set(ylim=(-0.02, 1.02), ylabel=f"{score}, with its 95% interval", axisbelow=True)
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid(axis="y", color="#e4e6ea")
     axes.spines[["top", "right"]].set_visible(False)

@@ -44,6 +44,7 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
         "complete": not any(run.unsettled for run in runs),
         "same_episodes": all(len(run.results) == len(everything) for run in runs),
         "notes": [*caveats(runs), *notes],
+        "note": runs[0].manifest.note,
         "clustered_by": clustered_by(everything),
         "guessing": _guessing(summarise(everything)),
         "runs": [_figures(run, found, ages) for run, found in zip(runs, causes, strict=True)],
@@ -51,9 +52,10 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
 
 
 def caveats(runs: Sequence[OpenRun]) -> list[str]:
-    notes = [run.shortfall for run in runs if run.shortfall]
+    notes = [note for note in (runs[0].manifest.note, *(run.shortfall for run in runs)) if note]
     for run in runs:
-        if lone := sum(len(twins) == 1 for twins in by_twins(run.results.values())):
+        lone = sum(len(twins) == 1 for twins in by_twins(run.results.values()))
+        if lone and not run.terms.recorded:
             notes.append(f"Pair success leaves out the episodes of {run.label} that are scored without a twin: {lone}.")
         if run.manifest.served_by:
             notes.append(f"The server of {run.label} gave its model's name as {' and '.join(run.manifest.served_by)}.")

@@ -34,8 +34,14 @@ class Conditions(BaseModel, frozen=True):
     def sensors(self) -> Sensors:
         return Sensors(self.senses, self.noise)
 
+    @property
+    def recorded(self) -> bool:
+        return self.backend == "none"
+
     def __str__(self) -> str:
         seeing = ", ".join([f"{self.track} track", *self.sensors.phrases()])
+        if self.recorded:
+            return f"{seeing}, recorded episodes, on which success is choice accuracy, dataset {self.dataset[:12]}"
         return (
             f"{seeing}, {self.backend} back end, {self.renderer}, "
             f"{self.task_steps} task steps, dataset {self.dataset[:12]}"
@@ -61,6 +67,7 @@ class RunManifest(BaseModel):
     model: ModelSpec | None = None
     served_by: list[str] = []
     dropped: list[str] = []
+    note: str = ""
 
 
 @dataclass(frozen=True)

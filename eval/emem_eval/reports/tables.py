@@ -33,7 +33,10 @@ class Document:
 def report_document(report: Figures) -> Document:
     runs, guessing = report["runs"], report["guessing"]
     families, lives = list(guessing["families"]), "seen" in guessing
-    unit = "task" if lives else "episode"
+    recorded = Conditions(**report["terms"]).recorded
+    unit, metrics = "task" if lives or recorded else "episode", METRICS[:1] if recorded else METRICS
+    breakdowns = ["family", "variant"] if recorded else list(_BREAKDOWNS) if lives else ["variant"]
+    score = "choice accuracy" if recorded else "success"
 
     def table(title: str, columns: Sequence[str], cells: Callable[[Figures], list[str]], *last: list[str]) -> Table:
         rows = [[run["title"], *cells(run)] for run in runs]
@@ -50,20 +53,22 @@ def report_document(report: Figures) -> Document:
     tables = [
         table(
             "Mean over families, in % [95% interval]",
-            [f"{unit}s", *METRICS],
-            lambda run: [_episodes(run), *(_rate(run["mean"], metric) for metric in METRICS)],
-            [_GUESSING, "", _percent(guessing["mean"]), "", "", ""],
+            [f"{unit}s", score, *metrics[1:]],
+            lambda run: [_episodes(run), *(_rate(run["mean"], metric) for metric in metrics)],
+            [_GUESSING, "", _percent(guessing["mean"]), *[""] * len(metrics[1:])],
         )
     ]
-    if not lives:
+    if not (lives or recorded):
         tables += [
             by_family("success", [_GUESSING, *map(_percent, guessing["families"].values())]),
             by_family("goal_reached"),
         ]
     for batch in (runs[n : n + _RUNS_ACROSS] for n in range(0, len(runs), _RUNS_ACROSS)):
-        tables += [
-            _across(what, unit, batch, groups) for what, groups in _BREAKDOWNS.items() if lives or what == "variant"
-        ]
+        tables += [_across(score, what, unit, batch, _BREAKDOWNS[what]) for what in breakdowns]
+    if marks := list(dict.fromkeys(name for run in runs for name in marks_of(run))):
+        tables.append(
+            table("Kinds of choice, in %", marks, lambda run: [_percent(marks_of(run).get(n)) for n in marks])
+        )
     tables = [one for one in tables if one.rows] + [counts(f"Endings, in {unit}s", "endings")]
     if any(any((run["failures"] or {}).values()) for run in runs):
         tables.append(counts(f"Causes of failure, in {unit}s", "failures"))
@@ -107,6 +112,10 @@ def comparison_document(comparison: Figures) -> Document:
     )
 
 
+def marks_of(run: Figures) -> dict[str, float]:
+    return {f"{family}: {name}": share for family, own in run.get("marks", {}).items() for name, share in own.items()}
+
+
 def gaps_of(run: Figures) -> dict[str, Figures]:
     points = ((point, {"intervals": {"success": point["interval"]}}) for point in run["by_age"])
     return {"{:,} to {:,} steps".format(*point["ages"]): point | more for point, more in points}
@@ -123,7 +132,7 @@ _BREAKDOWNS: dict[str, Callable[[Figures], Mapping[str, Figures]]] = {
 
 
 def _across(
-    what: str, unit: str, runs: Sequence[Figures], groups_of: Callable[[Figures], Mapping[str, Figures]]
+    score: str, what: str, unit: str, runs: Sequence[Figures], groups_of: Callable[[Figures], Mapping[str, Figures]]
 ) -> Table:
     """The groups are many, so here the runs go across. Guessing is that of the run with most tasks in the group."""
     each, rows = [groups_of(run) for run in runs], []
@@ -132,7 +141,7 @@ def _across(
         size = "-".join(dict.fromkeys(str(found[end]["episodes"]) for end in (0, -1)))
         rows.append([name, size, _percent(found[-1][_GUESSING]), *(_rate(one.get(name), "success") for one in each)])
     columns = [what, f"{unit}s", _GUESSING, *(run["title"] for run in runs)]
-    return Table(f"Success by {what}, in % [95% interval]", columns, rows)
+    return Table(f"{score.capitalize()} by {what}, in % [95% interval]", columns, rows)
 
 
 def _upkeep(run: Figures) -> list[str]:

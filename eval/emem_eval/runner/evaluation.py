@@ -53,7 +53,7 @@ class _EpisodeDriver(Driver):
         prepared, entrant = self._prepared, self._prepared.setup.entrant
         details: dict[str, Any] = {"label": entrant.label, "dataset": str(prepared.dataset.folder.resolve())}
         details |= {"model": entrant.model and entrant.model.to_json(), **self.served, "drawn_by": prepared.drawn_by}
-        details |= {"episodes": list(prepared.tasks), "tasks": prepared.task_ids}
+        details |= {"episodes": list(prepared.tasks), "tasks": prepared.task_ids, **self._noted}
         write_manifest(self._run.folder, "run", prepared.settings, format=FORMAT, **details)
 
     def summary(self) -> dict[str, Any]:
@@ -75,7 +75,12 @@ class _EpisodeDriver(Driver):
             "spent": {name: getattr(self.spent, name) for name in ("calls", "prompt_tokens", "completion_tokens")},
             "cost": entrant.model and entrant.model.cost(self.spent),
             **self.served,
+            **self._noted,
         }
+
+    @property
+    def _noted(self) -> dict[str, str]:
+        return {"note": note} if (note := self._prepared.dataset.note) else {}
 
     def note(self) -> list[str]:
         many = len(next(iter(self._prepared.tasks.values()))) > 1

@@ -14,7 +14,7 @@ from emem_bench.jobs.contract import Executor
 from emem_bench.storage.folder import inspect
 from emem_eval.runner.job import EpisodeJob
 from emem_eval.runner.registry import resolve
-from emem_eval.runner.selection import has_lives, select
+from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Evaluation
 from emem_eval.runner.survey import RunSetup, survey
 from emem_eval.scoring.results import Result
@@ -89,5 +89,5 @@ def setup_of(dataset: Dataset, evaluation: Evaluation) -> RunSetup:
 
 def prepare(dataset: Dataset, evaluation: Evaluation, executor: Executor) -> PreparedRun:
     setup, tasks = setup_of(dataset, evaluation), select(dataset, evaluation)
-    families = sorted(set(evaluation.families)) if has_lives(dataset) else []
+    families = sorted(set(evaluation.families)) if dataset.suite != "standard" else []
     return PreparedRun(dataset, setup, survey(setup, executor), tasks, families)

@@ -56,7 +56,7 @@ class Resources:
         if _perceives_by_hf(evaluation) and evaluation.options.get("perceiver.device") != "cpu":
             return 1
         draws = evaluation.renderer != "cpu" and resolve(evaluation).needs_frames
-        return RENDERING_SHARE if draws or backend != "embedded" else 0
+        return RENDERING_SHARE if backend == "ai2thor" or (draws and backend == "embedded") else 0
 
     def executor(self, dataset: Dataset, evaluation: Evaluation) -> Executor:
         return open_executor(

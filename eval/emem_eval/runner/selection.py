@@ -13,10 +13,6 @@ from emem_bench.env.contract import episode_ids, pair_of
 from emem_eval.runner.settings import Scope
 
 
-def has_lives(dataset: Dataset) -> bool:
-    return any(listing.family == "life" for listing in dataset.listings.values())
-
-
 def select(dataset: Dataset, scope: Scope) -> dict[str, list[str]]:
     """The ids of the tasks to play, by episode.
 
@@ -25,9 +21,9 @@ def select(dataset: Dataset, scope: Scope) -> dict[str, list[str]]:
 
     @cache
     def tasks(pair: str) -> dict[str, dict[str, str]]:
-        """The family of each task of each twin. Unpacking is slow, and only a life's listing leaves them unsaid."""
-        if (family := dataset.listings[pair].family) != "life":
-            return {episode: {episode: family} for episode in episode_ids(pair)}
+        """The family of each task of each twin. Unpacking is slow, and a standard pair's listing says it."""
+        if dataset.suite == "standard":
+            return {episode: {episode: dataset.listings[pair].family} for episode in episode_ids(pair)}
         return {twin.id: {key.id: key.family for key in twin.tasks} for twin in dataset.packed(pair).unpack().twins}
 
     def families(pair: str) -> list[str]:
@@ -47,7 +43,7 @@ def select(dataset: Dataset, scope: Scope) -> dict[str, list[str]]:
         )
     return {
         episode: [task for task, family in tasks(pair)[episode].items() if family in (scope.families or (family,))]
-        for pair in pairs[: scope.limit and scope.limit // (1 if scope.one_twin else 2)]
+        for pair in pairs[: scope.limit and scope.limit // (1 if scope.one_twin else len(episode_ids(pairs[0])))]
         for episode in ([_one_twin(dataset, pair, scope.episodes)] if scope.one_twin else episode_ids(pair))
     }
 

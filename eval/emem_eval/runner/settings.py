@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from emem_agent import InputError, Perceiver, Track
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import LONGEST_PLAN, TASK_STEPS
+from emem_bench.env.contract import LONGEST_PLAN, RECORDED, TASK_STEPS
 from emem_bench.env.noise import NoiseLevel
 from emem_bench.env.senses import ExtraSense, Sensors
 from scene_builder.backends import RendererChoice
@@ -31,6 +31,8 @@ class Scope(BaseModel):
 
     def backend_for(self, dataset: Dataset) -> str:
         made: str = dataset.settings["backend"]
+        if self.backend and dataset.suite == RECORDED:
+            raise InputError("`backend`: recorded episodes bring their own frames, and run on no back end")
         if (backend := self.backend or made) not in (made, "embedded"):
             raise InputError(
                 f"`backend={backend}`: this dataset was made on {made}, with colours and moves between rooms that "

@@ -47,11 +47,16 @@ class Result(BaseModel, frozen=True):
     evidence_recall: float | None = None
     evidence_precision: float | None = None
     evidence_tokens: int | None = None
+    right_candidates: int = 1
+    marks: tuple[tuple[str, bool], ...] = ()  # Whether a recorded task's choice was of each kind that is counted.
 
     @classmethod
     def of(cls, episode: Episode, key: TaskKey, ending: Ending, **fields: Any) -> "Result":
         copied = "number", "family", "variants", "sense", "history", "gap", "shortest"
         fields |= {name: getattr(key, name) for name in copied}
+        chosen = [move.action for move in fields.get("moves", ()) if move.valid]
+        fields["marks"] = tuple((name, any(action in actions for action in chosen)) for name, actions in key.marks)
+        fields["right_candidates"] = 1 + len(key.also_right)
         home, candidates = episode.home.name, len(key.candidates)
         return cls(episode=episode.id, task=key.id, home=home, candidates=candidates, ending=ending, **fields)
 
@@ -59,7 +64,7 @@ class Result(BaseModel, frozen=True):
     @property
     def chance(self) -> float:
         """The success of a blind pick among the candidates."""
-        return 1 / max(self.candidates, 1)
+        return self.right_candidates / max(self.candidates, 1)
 
     @property
     def pair(self) -> str:

@@ -76,6 +76,7 @@ def summarise(
             family: each(dict(sorted(grouped(group, lambda result: result.variants).items())))
             for family, group in families.items()
         },
+        **({"marks": marks} if (marks := _marks(families)) else {}),
         "endings": {ending: endings[ending] for ending in get_args(Ending)},
         "model_calls": usage.calls,
         "usage": asdict(usage),
@@ -89,6 +90,15 @@ def summarise(
             name: average(getattr(result, f"evidence_{name}") for result in results)
             for name in ("recall", "precision", "tokens")
         },
+    }
+
+
+def _marks(families: dict[str, list[Result]]) -> dict[str, dict[str, float]]:
+    """For each family that counts kinds of choice, the share of its tasks in which each was made."""
+    return {
+        family: {name: fmean((name, True) in result.marks for result in group) for name, _ in group[0].marks}
+        for family, group in families.items()
+        if group[0].marks
     }
 
 

@@ -3,13 +3,13 @@
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import pair_of
-from emem_eval.runner.selection import has_lives, select
+from emem_eval.runner.selection import select
 from emem_eval.runner.settings import Scope
 
 
 def pairs_to_show(dataset: Dataset, scope: Scope) -> list[str]:
     """Families take turns. The limit is left to the caller."""
-    if has_lives(dataset):
+    if dataset.suite == "life":
         raise InputError(
             f"{dataset.folder} holds lives, and the viewer and `play` take only standard episodes. "
             "Score a life with `eval`, and read its run with `report`."

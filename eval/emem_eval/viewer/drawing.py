@@ -1,21 +1,22 @@
 """One pair as a job: it draws the frames and the plan, and gathers all that the viewer says of the twins."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from emem_agent import InputError, Step, Track
-from emem_bench.datasets.packing import PackedPair
+from emem_bench.datasets.packing import PackedPair, suite_of
+from emem_bench.env.contract import RECORDED, Episode
 from emem_bench.env.opening import open_environment, reenact
 from emem_bench.jobs.contract import Send
+from emem_bench.suites.recorded.episode import RecordedEpisode
 from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.reports.failures import Events, cause_of
 from emem_eval.scoring.results import Result
 from emem_eval.viewer.scenes import jpeg, plan_of, step_data
 from scene_builder.backends import RendererChoice, open_backend
 from scene_builder.backends.contract import Backend
-from scene_builder.snapshot import Snapshot
 from scene_builder.world.state import snapshot
 
 PLAN = "plan.png"
@@ -26,10 +27,10 @@ class _Frames:
 
     def __init__(self, send: Send) -> None:
         self._send = send
-        self._of_view: dict[Snapshot, int] = {}
+        self._of_view: dict[Hashable, int] = {}
         self._of_content: dict[bytes, int] = {}
 
-    def number(self, view: Snapshot, step: Step) -> int:
+    def number(self, view: Hashable, step: Step) -> int:
         if view not in self._of_view and step.image:
             picture = jpeg(step.image)
             if (content := hashlib.sha256(picture).digest()) not in self._of_content:
@@ -54,7 +55,10 @@ class PairJob:
     traces: Mapping[str, Events]
 
     def run(self, send: Send) -> dict[str, Any]:
-        twins, backend = self.pair.unpack(StandardEpisode).twins, open_backend(self.backend, self.renderer)
+        backend = open_backend(self.backend, self.renderer)
+        if suite_of(self.key) == RECORDED:
+            return self._recorded(self.pair.unpack(RecordedEpisode).twins[0], backend, _Frames(send))
+        twins = self.pair.unpack(StandardEpisode).twins
         first, frames = twins[0], _Frames(send)
         plan, places = plan_of(first.home)
         send((PLAN, plan))
@@ -98,8 +102,34 @@ class PairJob:
             "trace": trace,
         }
 
+    def _recorded(self, episode: RecordedEpisode, backend: Backend, frames: _Frames) -> dict[str, Any]:
+        """The tasks stand where twins would. They share `steps`, and each adds its own move to those before it."""
+        environment = open_environment(episode, backend, "captioned", frames=self.stored)
+        steps, tasks = list[dict[str, Any]](), []
 
-def _outcome(episode: StandardEpisode, result: Result, trace: Events, track: Track) -> dict[str, Any]:
+        def shown(step: Step) -> dict[str, Any]:
+            return step_data(step) | {"frame": frames.number(step.index, step) if step.image else None}
+
+        for key in episode.tasks:
+            steps += map(shown, environment.history())
+            result, trace, task = self.results.get(key.id), self.traces.get(key.id, []), environment.task()
+            moves = [
+                shown(reenact(environment, move)) | {"speech": "", "error": move.memory_error}
+                for move in (result.moves[:1] if result else ())
+            ]
+            heading = {"id": key.id, "family": key.family, "variants": key.variants, "instruction": key.instruction}
+            tasks.append(
+                heading
+                | {"history": key.history, "gap": key.gap, "steps": moves, "spans": [], "facts": key.evidence}
+                | {"target": task.holding, "right": " or ".join((key.right, *key.also_right)), "shortest": 1}
+                | {"candidates": [[choice, None] for choice in key.candidates], "trace": trace}
+                | {"outcome": result and _outcome(episode, result, trace, self.track)}
+            )
+        home = ": ".join(dict.fromkeys((episode.home.name, episode.key.origin)))
+        return {"id": self.key, "home": home, "renderer": backend.renderer, "steps": steps, "twins": tasks}
+
+
+def _outcome(episode: Episode, result: Result, trace: Events, track: Track) -> dict[str, Any]:
     return {
         "success": result.success,
         "cause": None if result.success else cause_of(episode, result, trace, track),

@@ -10,7 +10,7 @@ from pydantic import field_validator
 
 from emem_agent import InputError, Step, Track
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import SCORING_RULES, TASK_STEPS, Environment, Episode, episode_ids, pair_of
+from emem_bench.env.contract import RECORDED, SCORING_RULES, TASK_STEPS, Environment, Episode, episode_ids, pair_of
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
@@ -145,6 +145,8 @@ class _Attempt:
 @contextmanager
 def open_session(dataset: Dataset, asked: PlaySettings, out: Path) -> Iterator[PlaySession]:
     """Holds the run's folder. What an earlier session chose stays in the run, so that no episode can be dodged."""
+    if dataset.suite == RECORDED:
+        raise InputError(f"{dataset.folder} holds recorded episodes, which have no world to play in")
     pairs = pairs_to_show(dataset, asked)[: asked.limit or (None if asked.episodes else _LIMIT)]
     backend = open_backend(asked.backend_for(dataset), asked.renderer)
     settings = {name: getattr(asked, name) for name in ("player", "from_memory", "track", "task_steps")}

@@ -15,6 +15,8 @@ _PLAN_WIDTH = 1500
 def step_data(step: Step) -> dict[str, Any]:
     """All that an agent is given of a step, but for its frame."""
     said = {"room": step.room, "action": step.action, "ok": step.ok, "feedback": step.feedback, "speech": step.speech}
+    if step.time or step.speaker:
+        said |= {"time": f"{step.time:%a %Y-%m-%d %H:%M}" if step.time else "", "speaker": step.speaker}
     return said | {"seen": [str(thing) for thing in step.seen]}
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -23,6 +23,7 @@ from emem_eval.reports.failures import CAUSES
 from emem_eval.reports.runs import OpenRun, dataset_of, events_of, open_run
 from emem_eval.runner.settings import Scope
 from emem_eval.scoring.results import Result
+from emem_eval.scoring.scores import grouped
 from emem_eval.viewer.choice import pairs_to_show
 from emem_eval.viewer.drawing import PairJob
 from scene_builder.backends import open_backend
@@ -46,8 +47,17 @@ class _Source:
     run: OpenRun | None
 
     def results(self, pair: str) -> dict[str, Result]:
-        known = self.run.results if self.run else {}
-        return {episode: known[episode] for episode in episode_ids(pair) if episode in known}
+        """By task."""
+        return {result.task: result for result in self._by_pair.get(pair, ())}
+
+    @cached_property
+    def _by_pair(self) -> dict[str, list[Result]]:
+        return grouped(self.run.results.values() if self.run else (), lambda result: [result.pair])
+
+    @property
+    def each(self) -> int:
+        """The episodes in a pair."""
+        return len(episode_ids(next(iter(self.dataset.listings))))
 
     def pairs(self) -> list[str]:
         return [pair for pair in self.dataset.listings if not self.run or self.results(pair)]
@@ -92,8 +102,8 @@ def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) ->
         _write_script(out / "listing.js", "receiveListing", _index(source, pairs, notes))
         for page in _PAGE:
             write_atomically(out / page, (files("emem_eval.viewer") / "page" / page).read_bytes())
-    left_out = 2 * (len(source.pairs()) - len(pairs))
-    return {"page": str(out / "index.html"), "episodes": 2 * len(pairs), "left_out": left_out, "notes": notes}
+    left_out = source.each * (len(source.pairs()) - len(pairs))
+    return {"page": str(out / "index.html"), "episodes": source.each * len(pairs), "left_out": left_out, "notes": notes}
 
 
 def _open(name: str, asked: ViewSettings) -> _Source:
@@ -122,7 +132,7 @@ def _choose(source: _Source, asked: ViewSettings) -> list[str]:
             if not pairs:
                 raise InputError(f"`failed`: {folder} failed none of these episodes")
     limit = asked.limit or (None if asked.every or asked.episodes else _LIMIT)
-    return pairs[: limit and limit // 2]
+    return pairs[: limit and limit // source.each]
 
 
 def _drawn(source: _Source, journal: Journal) -> dict[str, dict[str, Any]]:
@@ -138,15 +148,19 @@ def _drawn(source: _Source, journal: Journal) -> dict[str, dict[str, Any]]:
 
 
 def _listing(pair: Mapping[str, Any]) -> dict[str, Any]:
-    twins = [{"id": twin["id"], "outcome": twin["outcome"]} for twin in pair["twins"]]
-    return {name: pair[name] for name in ("id", "family", "variants", "instruction", "renderer")} | {"twins": twins}
+    """The page lists the tasks of a recorded episode as it does twins, but each has a heading of its own."""
+
+    def heading(entry: Mapping[str, Any], *more: str) -> dict[str, Any]:
+        return {name: entry[name] for name in ("id", "family", "variants", "instruction", *more) if name in entry}
+
+    return heading(pair, "renderer") | {"twins": [heading(twin, "outcome") for twin in pair["twins"]]}
 
 
 def _notes(source: _Source, pairs: Sequence[Mapping[str, Any]]) -> list[str]:
-    notes, total = [], len(source.pairs())
+    notes, total = [note] if (note := source.dataset.note) else [], len(source.pairs())
     if len(pairs) < total:
         notes.append(
-            f"{2 * (total - len(pairs)):,} of {2 * total:,} episodes are left out. "
+            f"{source.each * (total - len(pairs)):,} of {source.each * total:,} episodes are left out. "
             "To add some, run `view` again with a higher limit, or name the episodes or families."
         )
     if run := source.run:

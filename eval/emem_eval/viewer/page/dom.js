@@ -36,9 +36,9 @@ function svg(tag, attributes = {}, ...children) {
 /** What a step said, under its frame. */
 function stepText(step, index) {
   return [
-    el("p.action", {}, el("span.index", {}, index), step.action, el("span.room", {}, step.room)),
+    el("p.action", {}, el("span.index", {}, index), step.action, el("span.room", {}, [step.room, step.time].filter(Boolean).join(", "))),
     el(step.ok ? "p.feedback" : "p.feedback.bad", {}, step.feedback),
-    step.speech && el("p.speech", {}, `“${step.speech}”`),
+    step.speech && el("p.speech", {}, step.speaker && `${step.speaker}: `, `“${step.speech}”`),
   ];
 }
 

@@ -31,7 +31,8 @@ class TwinCard {
     this.node = el("section.twin.card", { click: choose, focusin: choose },
       el("div.row", {}, el("h3.grow", {}, twin.id), this.badge()),
       el("p", {}, el("span.faint", {}, "Answer: "), el("b", {}, twin.right),
-        el("span.faint", {}, `, given ${plural(twin.gap, "step")} before the task`)),
+        twin.facts.length > 0 && el("span.faint", {}, `, given ${plural(twin.gap, "step")} before the task`)),
+      pair.whole && el("p.choices", {}, el("span.faint", {}, "Choices: "), twin.candidates.map(([name]) => name).join(" · ")),
       el("div.moment", {}, this.frame, this.said),
       this.story(),
       el("div.row.verdict", {}, this.accept, this.reject, this.reason));
@@ -72,10 +73,11 @@ class TwinCard {
 
   showStep(wanted) {
     const { twin } = this, index = Math.min(wanted, twin.steps.length - 1), step = twin.steps[index];
-    const fact = isFact(twin, index), role = index < twin.history ? roleOf(twin, index) ?? "distractor" : "task";
+    const fact = isFact(twin, index), role = index < twin.history ? roleOf(twin, index) ?? (this.pair.whole ? "history" : "distractor") : "task";
     const chip = (text, kind = "") => el(`span.chip${kind}`, {}, text);
     const named = (thing) => (thing === twin.target || thing.startsWith(`${twin.target} `) ? el("b", {}, thing) : thing);
-    this.frame.src = `pairs/${this.pair.id}/${step.frame}.jpg`;
+    this.frame.hidden = step.frame == null;
+    if (step.frame != null) this.frame.src = `pairs/${this.pair.id}/${step.frame}.jpg`;
     this.frame.alt = `The frame after ${step.action}`;
     this.frame.className = `frame${fact ? " clue" : ""}${step.error ? " error" : ""}${wanted > index ? " past" : ""}`;
     fill(this.said,
@@ -85,7 +87,7 @@ class TwinCard {
         this.written.has(index) && chip("written"),
         this.retrieved.has(index) && chip("retrieved")),
       stepText(step, index),
-      el("p.seen", {}, viewer.listing.track === "vision" ? "In view (the agent got only the frame): " : "In view: ",
+      (step.seen.length > 0 || !this.pair.whole) && el("p.seen", {}, viewer.listing.track === "vision" ? "In view (the agent got only the frame): " : "In view: ",
         step.seen.map((thing, n) => [n ? " · " : "", named(thing)])));
   }
 }
@@ -112,7 +114,7 @@ function legend(isRun) {
 function stepsPanel(pair, twin) {
   const other = pair.twins.find((each) => each !== twin);
   const rows = twin.steps.map((step, index) => {
-    const theirs = other.steps[index];
+    const theirs = other?.steps[index];
     const differs = theirs && ["action", "feedback", "speech", "frame"].filter((part) => step[part] !== theirs[part]);
     const role = index < twin.history ? roleOf(twin, index) : step.error ? "memory error" : "task";
     return el(role === "clue" ? "tr.clue" : "tr", {},
@@ -122,7 +124,7 @@ function stepsPanel(pair, twin) {
       el(step.error ? "td.bad" : "td", {}, role),
       el("td.faint", {}, differs?.join(", ")));
   });
-  const head = ["step", "action", "what followed", "role", "the twin differs in"].map((name) => el("th", {}, name));
+  const head = ["step", "action", "what followed", "role", other && "the twin differs in"].map((name) => el("th", {}, name));
   return {
     node: el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows)),
     showStep: (index) => rows.forEach((row, n) => (row.ariaCurrent = n === index ? "step" : null)),

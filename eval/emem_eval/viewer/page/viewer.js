@@ -5,18 +5,25 @@ const PANELS = [["Home", homePanel], ["Steps", stepsPanel], ["Trace", tracePanel
 const FILTERS = ["family", "variant", "outcome", "verdict"];
 const MARKS = { accept: ["span.good", "accepted"], reject: ["span.bad", "rejected"] };
 
+/** A recorded episode is shown a task at a time, as a pair without a twin. */
+function oneTask(whole, id) {
+  const task = whole.twins.find((each) => each.id === id);
+  const twin = { ...task, steps: [...whole.steps.slice(0, task.history), ...task.steps] };
+  return { ...whole, ...task, id: whole.id, twins: [twin], whole };
+}
+
 const viewer = {
   listing: null, review: null, episodes: [], shown: [], episode: null, pair: null, cards: [], panel: {}, step: 0, tab: 0,
 
   get twin() { return this.pair.twins.find((twin) => twin.id === this.episode); },
   get card() { return this.cards.find((card) => card.twin.id === this.episode); },
   get last() { return Math.max(...this.pair.twins.map((twin) => twin.steps.length)) - 1; },
-  get panels() { return this.listing.track ? PANELS : PANELS.slice(0, 2); },
+  get panels() { return PANELS.slice(this.pair.places ? 0 : 1, this.listing.track ? 4 : 2); },
 
   start(listing) {
     this.listing = listing;
     this.review = new Review(listing.dataset, () => this.showVerdicts());
-    this.episodes = listing.pairs.flatMap((pair) => pair.twins.map((twin) => ({ ...twin, pair })));
+    this.episodes = listing.pairs.flatMap((pair) => pair.twins.map((twin) => ({ ...pair, ...twin, pair })));
     document.title = `${listing.title} · emem-bench`;
     fill(byId("title"), listing.title);
     fill(byId("terms"), listing.terms);
@@ -34,10 +41,10 @@ const viewer = {
     byId("main").focus();  // So that the keys for up and down scroll it.
   },
 
-  valuesOf({ id, pair, outcome }) {
+  valuesOf({ id, family, variants, outcome }) {
     return {
-      family: [pair.family],
-      variant: pair.variants,
+      family: [family],
+      variant: variants,
       outcome: !outcome ? ["not run"] : outcome.success ? ["success"] : ["failure", `failure: ${verdictOn(outcome)}`],
       verdict: [this.review.of(id).verdict ?? "none yet"],
     };
@@ -47,18 +54,18 @@ const viewer = {
   filter() {
     const search = byId("search").value.trim().toLowerCase();
     this.shown = this.episodes.filter((episode) =>
-      `${episode.id} ${episode.pair.instruction}`.toLowerCase().includes(search) &&
+      `${episode.id} ${episode.instruction}`.toLowerCase().includes(search) &&
       FILTERS.every((name) => !byId(name).value || this.valuesOf(episode)[name].includes(byId(name).value)));
     for (const episode of this.shown) {
-      const { id, outcome, pair } = episode;
+      const { id, outcome, variants, instruction, pair } = episode;
       episode.mark = el("span");
       episode.button = el("button", { click: () => this.open(id) },
         outcome && el(outcome.success ? "b.good" : "b.bad", { title: verdictOn(outcome) }, outcome.success ? "✓" : "✗"),
-        el("span.grow", {}, id, el("small", {}, outcome?.cause ? verdictOn(outcome) : pair.variants.join(", "))),
+        el("span.grow", {}, id, el("small", {}, !pair.instruction ? instruction : outcome?.cause ? verdictOn(outcome) : variants.join(", "))),
         episode.mark);
     }
     fill(byId("episodes"), this.shown.map((episode) => episode.button));
-    fill(byId("count"), `${this.shown.length} of ${plural(this.episodes.length, "episode")}`);
+    fill(byId("count"), `${this.shown.length} of ${plural(this.episodes.length, this.listing.pairs[0].instruction ? "episode" : "task")}`);
     this.showVerdicts();
     this.showChosen();
   },
@@ -74,7 +81,7 @@ const viewer = {
     const { pair } = this.episodes.find((episode) => episode.id === id);
     Object.assign(this, { episode: id, wanted: { pair: pair.id, step } });
     this.showChosen();
-    if (this.pair?.id === pair.id) return this.showTwin(step ?? this.step);
+    if (this.pair?.id === pair.id) return this.pair.whole ? this.receive(this.pair.whole) : this.showTwin(step ?? this.step);
     this.pair = null;
     const src = `pairs/${pair.id}/data.js`;
     const error = () => { byId("pair").hidden = true; fill(byId("trouble"), `${src} is missing. Run \`view\` again.`); };
@@ -82,9 +89,9 @@ const viewer = {
     document.head.append(script);
   },
 
-  receive(pair) {
-    if (pair.id !== this.wanted.pair) return;
-    this.pair = pair;
+  receive(given) {
+    if (given.id !== this.wanted.pair) return;
+    const pair = this.pair = given.steps ? oneTask(given, this.episode) : given;
     this.cards = pair.twins.map((twin) => new TwinCard(pair, twin));
     fill(byId("trouble"));
     fill(byId("instruction"), pair.instruction);
@@ -182,7 +189,7 @@ const viewer = {
       "[": () => this.toClue(-1),
       "]": () => this.toClue(1),
       t: () => this.go(this.twin.history - 1),
-      x: () => this.open(this.pair.twins.find((twin) => twin !== this.twin).id),
+      x: () => this.open((this.pair.twins.find((twin) => twin !== this.twin) ?? this.twin).id),
       z: () => this.enlarge(),
       a: () => this.card.judge("accept"),
       r: () => this.card.judge("reject"),

@@ -1,0 +1,1 @@
+"""Recorded episodes: a history that someone else wrote, and tasks that are one choice each."""

@@ -135,7 +135,7 @@ def test_a_models_text_stays_text(opened, expect):
     expect(page.locator(".twin.chosen .action")).to_contain_text(HOSTILE)
     for tab in "243":
         page.keyboard.press(tab)
-        expect(panel).to_contain_text(HOSTILE)
+        expect(panel).to_contain_text(HOSTILE.rstrip(">"))  # EMem takes the wrapping off a name.
         assert page.locator("#bad, img[src=x]").count() == 0
     panel.locator("summary", has_text="act →").first.click()
     call = panel.locator("details[open]", has_text="act →")

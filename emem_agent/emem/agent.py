@@ -70,6 +70,10 @@ class EMem:
         return "vision" if has_model else "captioned"
 
     @staticmethod
+    def default_perceiver(track: Track, has_model: bool) -> str | None:
+        return "builtin" if track == "vision" and not has_model else None
+
+    @staticmethod
     def reads_frames(track: Track, has_model: bool) -> bool:
         return track == "vision" and has_model
 

@@ -26,12 +26,14 @@ def caption(home: Home, state: State, pixels: Mapping[str, int]) -> tuple[Seen, 
     return tuple(describe_thing(home, state, name) for name in sorted(names))
 
 
-def boxed_caption(home: Home, state: State, extents: Mapping[str, Extent]) -> tuple[Seen, ...]:
+def boxed_caption(
+    home: Home, state: State, extents: Mapping[str, Extent], least: int = RECOGNISABLE
+) -> tuple[Seen, ...]:
     """With each object's box. Those that are called the same come from left to right, which says nothing more."""
     things = [
         replace(describe_thing(home, state, name), name=called(name), box=extent.box)
         for name, extent in extents.items()
-        if extent.pixels >= RECOGNISABLE or name == state.held
+        if extent.pixels >= least or name == state.held
     ]
     return tuple(sorted(things, key=lambda thing: (thing.name, thing.box)))
 

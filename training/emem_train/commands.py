@@ -118,4 +118,22 @@ def _print_losses(summary: dict[str, Any]) -> None:
         say(f"The merged model is in {summary['merged']}.")
 
 
-COMMANDS = {"train": train, "export sft": export_sft}
+def train_detector(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where it all goes. The same command resumes there.")],
+    frames: Annotated[int, typer.Option(help="How many to draw. A thousand take 300 MB of disk.")] = 6000,
+    finder_steps: Annotated[int, typer.Option(help="In all. A larger number in the same folder goes on.")] = 3000,
+    namer_steps: Annotated[int, typer.Option(help="Likewise, for the network that names crops.")] = 4000,
+    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    as_json: Json = False,
+) -> None:
+    """Train the `builtin` perceiver from scratch, on frames of the train split's rooms."""
+    require("train", "train-detector", "torch", "onnx")
+    from emem_train.detector import training
+
+    weights = training.train_detector(out, training.DetectorRecipe(frames, finder_steps, namer_steps, seed), warn)
+    if as_json:
+        return print_json({"weights": str(weights)})
+    return say(f"The weights and their card are in {weights}. To use them, set EMEM_DETECTOR to that folder.")
+
+
+COMMANDS = {"train": train, "train-detector": train_detector, "export sft": export_sft}

@@ -1,12 +1,13 @@
 """The commands that run agents and read their runs. Each imports what it needs only when it runs."""
 
-from emem_eval.commands import audit, evaluation, frames, reading, retrieval
+from emem_eval.commands import audit, evaluation, frames, perception, reading, retrieval
 
 COMMANDS = {
     "demo": evaluation.demo,
     "audit": audit.audit,
     "eval": evaluation.evaluate,
     "choose-frames": frames.choose_frames,
+    "perceive": perception.perceive,
     "report": reading.report,
     "compare": reading.compare,
     "view": reading.view,

@@ -9,6 +9,7 @@ from emem_agent import InputError, Step, Track
 from emem_bench.datasets.packing import PackedPair, suite_of
 from emem_bench.env.contract import RECORDED, Episode
 from emem_bench.env.opening import open_environment, reenact
+from emem_bench.env.senses import Sensors
 from emem_bench.jobs.contract import Send
 from emem_bench.suites.recorded.episode import RecordedEpisode
 from emem_bench.suites.standard.episode import StandardEpisode
@@ -53,6 +54,7 @@ class PairJob:
     track: Track
     results: Mapping[str, Result]
     traces: Mapping[str, Events]
+    sensors: Sensors
 
     def run(self, send: Send) -> dict[str, Any]:
         backend = open_backend(self.backend, self.renderer)
@@ -74,11 +76,15 @@ class PairJob:
         }
 
     def _twin(self, episode: StandardEpisode, backend: Backend, frames: _Frames) -> dict[str, Any]:
-        environment = open_environment(episode, backend, "captioned", task_steps=self.task_steps, frames=self.stored)
+        environment = open_environment(
+            episode, backend, "captioned", task_steps=self.task_steps, frames=self.stored, sensors=self.sensors
+        )
         home, key, result = episode.home, episode.key, self.results.get(episode.id)
 
         def shown(step: Step) -> dict[str, Any]:
-            frame = frames.number(snapshot(home, environment.state), step)
+            frame = frames.number(
+                (snapshot(home, environment.state), self.sensors.noise != "none" and step.index), step
+            )
             return step_data(step) | {"frame": frame, "at": environment.state.at}
 
         steps = [shown(step) for step in environment.history()]
@@ -104,7 +110,7 @@ class PairJob:
 
     def _recorded(self, episode: RecordedEpisode, backend: Backend, frames: _Frames) -> dict[str, Any]:
         """The tasks stand where twins would. They share `steps`, and each adds its own move to those before it."""
-        environment = open_environment(episode, backend, "captioned", frames=self.stored)
+        environment = open_environment(episode, backend, "captioned", frames=self.stored, sensors=self.sensors)
         steps, tasks = list[dict[str, Any]](), []
 
         def shown(step: Step) -> dict[str, Any]:

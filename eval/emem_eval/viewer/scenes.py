@@ -17,7 +17,7 @@ def step_data(step: Step) -> dict[str, Any]:
     said = {"room": step.room, "action": step.action, "ok": step.ok, "feedback": step.feedback, "speech": step.speech}
     if step.time or step.speaker:
         said |= {"time": f"{step.time:%a %Y-%m-%d %H:%M}" if step.time else "", "speaker": step.speaker}
-    return said | {"seen": [str(thing) for thing in step.seen]}
+    return said | {"index": step.index, "seen": [str(thing) for thing in step.seen]}
 
 
 def jpeg(image: Image.Image) -> bytes:

@@ -14,6 +14,7 @@ from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.contract import TASK_STEPS, episode_ids
+from emem_bench.env.senses import Sensors
 from emem_bench.jobs.contract import Executor
 from emem_bench.jobs.draining import drain
 from emem_bench.storage.files import write_atomically
@@ -30,7 +31,18 @@ from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Backend
 
 _LIMIT = 16
-_PAGE = ("index.html", "theme.css", "viewer.css", "dom.js", "twins.js", "trace.js", "maps.js", "review.js", "viewer.js")
+_PAGE = (
+    "index.html",
+    "theme.css",
+    "viewer.css",
+    "dom.js",
+    "boxes.js",
+    "twins.js",
+    "trace.js",
+    "maps.js",
+    "review.js",
+    "viewer.js",
+)
 
 
 class ViewSettings(Scope):
@@ -70,8 +82,11 @@ class _Source:
         dataset, run, results = self.dataset, self.run, self.results(pair)
         stored = dataset.frames_for(pair, backend.name, backend.renderer)
         traces = {episode: events_of(run.files, episode) for episode in results} if run else {}
+        sensors = Sensors(noise=run.terms.noise if run else "none")
         steps, track = (run.terms.task_steps, run.evidence_track) if run else (TASK_STEPS, "captioned")
-        return PairJob(pair, dataset.packed(pair), backend.name, asked.renderer, stored, steps, track, results, traces)
+        return PairJob(
+            pair, dataset.packed(pair), backend.name, asked.renderer, stored, steps, track, results, traces, sensors
+        )
 
 
 def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) -> dict[str, Any]:

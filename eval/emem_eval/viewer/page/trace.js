@@ -5,7 +5,7 @@ const STEP_FIELDS = ["step", "steps", "asked", "skipped"];
 const OPEN_AT_FIRST = ["evidence", "error"];
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
 const filled = (fields) => Object.entries(fields).filter(([, value]) => value != null && value.length !== 0);
-const hiddenKinds = new Set(["write"]);
+const hiddenKinds = new Set(["write", "perceived"]);
 
 function gist(event) {
   const { event: kind, ...fields } = event;

@@ -18,7 +18,9 @@ class TwinCard {
     Object.assign(this, { pair, twin, written: tracedSteps(twin, "write"), retrieved: tracedSteps(twin, "evidence") });
     const { review } = viewer;
     const toggle = (verdict) => () => this.judge(review.of(twin.id).verdict === verdict ? null : verdict);
-    this.frame = el("img.frame", { click: () => viewer.enlarge() });
+    this.perceived = perceivedIn(pair.whole?.twins ?? [twin]);
+    this.frame = el("img.frame", { load: () => this.showBoxes() });
+    this.boxes = el("div.boxes");
     this.said = el("div.said");
     this.accept = el("button.good.accept", { click: toggle("accept") }, "Accept");
     this.reject = el("button.bad.reject", { click: toggle("reject") }, "Reject");
@@ -33,7 +35,7 @@ class TwinCard {
       el("p", {}, el("span.faint", {}, "Answer: "), el("b", {}, twin.right),
         twin.facts.length > 0 && el("span.faint", {}, `, given ${plural(twin.gap, "step")} before the task`)),
       pair.whole && el("p.choices", {}, el("span.faint", {}, "Choices: "), twin.candidates.map(([name]) => name).join(" · ")),
-      el("div.moment", {}, this.frame, this.said),
+      el("div.moment", {}, el("div.picture", { click: () => viewer.enlarge() }, this.frame, this.boxes), this.said),
       this.story(),
       el("div.row.verdict", {}, this.accept, this.reject, this.reason));
   }
@@ -71,6 +73,10 @@ class TwinCard {
     if (this.reason.value !== reason) this.reason.value = reason;
   }
 
+  showBoxes() {
+    fill(this.boxes, !this.frame.hidden && this.frame.complete && boxesOver(this.frame, this.things));
+  }
+
   showStep(wanted) {
     const { twin } = this, index = Math.min(wanted, twin.steps.length - 1), step = twin.steps[index];
     const fact = isFact(twin, index), role = index < twin.history ? roleOf(twin, index) ?? (this.pair.whole ? "history" : "distractor") : "task";
@@ -80,6 +86,9 @@ class TwinCard {
     if (step.frame != null) this.frame.src = `pairs/${this.pair.id}/${step.frame}.jpg`;
     this.frame.alt = `The frame after ${step.action}`;
     this.frame.className = `frame${fact ? " clue" : ""}${step.error ? " error" : ""}${wanted > index ? " past" : ""}`;
+    const perceived = this.perceived.get(step.index);
+    this.things = perceived ?? captioned(step);
+    this.showBoxes();
     fill(this.said,
       el("div.row", {},
         wanted > index ? chip("ended") : chip(fact ? "deciding clue" : role, fact || role === "clue" ? ".clue" : ""),
@@ -87,7 +96,8 @@ class TwinCard {
         this.written.has(index) && chip("written"),
         this.retrieved.has(index) && chip("retrieved")),
       stepText(step, index),
-      (step.seen.length > 0 || !this.pair.whole) && el("p.seen", {}, viewer.listing.track === "vision" ? "In view (the agent got only the frame): " : "In view: ",
+      perceived && el("p.seen.perceived", {}, "Perceived: ", perceived.map(([text], n) => [n ? " · " : "", named(text)]), !perceived.length && "nothing"),
+      (step.seen.length > 0 || !this.pair.whole) && el("p.seen", {}, perceived ? "Truly in view: " : viewer.listing.track === "vision" ? "In view (the agent got only the frame): " : "In view: ",
         step.seen.map((thing, n) => [n ? " · " : "", named(thing)])));
   }
 }

@@ -98,6 +98,7 @@ const viewer = {
     fill(byId("about"), [pair.family, ...pair.variants].map((name) => el("span.chip", {}, name)), el("span.faint", {}, pair.home));
     fill(byId("twins"), this.cards.map((card) => card.node));
     fill(byId("lanes"), pair.twins.map((twin) => lane(twin, this.last)), el("div", { id: "cursor" }));
+    byId("show-boxes").hidden = !this.cards.some(({ perceived, twin }) => perceived.size || twin.steps.some((step) => captioned(step).length));
     byId("step").max = this.last;
     byId("pair").hidden = false;
     byId("main").scrollTop = 0;
@@ -191,6 +192,7 @@ const viewer = {
       t: () => this.go(this.twin.history - 1),
       x: () => this.open((this.pair.twins.find((twin) => twin !== this.twin) ?? this.twin).id),
       z: () => this.enlarge(),
+      b: () => byId("show-boxes").setAttribute("aria-pressed", !byId("twins").classList.toggle("unboxed")),
       a: () => this.card.judge("accept"),
       r: () => this.card.judge("reject"),
       u: () => this.card.judge(null),
@@ -204,7 +206,7 @@ const viewer = {
       "?": () => (byId("help").open ? byId("help").close() : byId("help").showModal()),
     };
     listenForKeys(keys);
-    const buttons = { "previous-clue": "[", "next-clue": "]", "to-task": "t", save: "s", "show-help": "?" };
+    const buttons = { "previous-clue": "[", "next-clue": "]", "to-task": "t", "show-boxes": "b", save: "s", "show-help": "?" };
     for (const [id, key] of Object.entries(buttons)) byId(id).addEventListener("click", keys[key]);
     byId("filters").addEventListener("input", () => {
       this.filter();

@@ -27,7 +27,7 @@ from emem_bench.suites.life.proof import telling_fault
 from emem_bench.suites.life.recipe import LifeSampler
 from emem_bench.suites.life.records import LifeKey
 from emem_bench.suites.life.seating import clear_sight
-from emem_bench.suites.life.shortcuts import MOST_SHORT, SHORT_GAP, Drawn, as_told, departs, shortcut_trials
+from emem_bench.suites.life.shortcuts import MOST_SHORT, SHORT_GAP, Drawn, as_told, shortcut_rates
 from emem_bench.suites.life.weaving import Thread, Weaver
 from scene_builder.backends import open_backend
 from scene_builder.homes.ithor import compose
@@ -98,7 +98,7 @@ class FamilyContract:
                 weaver.weave(brief.gap, brief.idle_days, lambda: None)
                 sample.lives.append((ground, weaver.threads))
                 sample.reasons += weaver.reasons[_NAME]
-            if len(sample.drawn) >= (_THREADS_IF_HARD if cls.family.hard else _THREADS):
+            if sample.faults or len(sample.drawn) >= (_THREADS_IF_HARD if cls.family.hard else _THREADS):
                 break
         return sample
 
@@ -106,12 +106,16 @@ class FamilyContract:
         sample = self._sample()
         broken = [fault for fault in sample.faults if fault.startswith(f"rule {rule}:")]
         assert not broken, f"in {sample.faults[broken[0]]} of {len(sample.drawn)} threads it breaks {broken[0]}"
+        self._wait_for_mending()
         assert len(sample.drawn) >= _THREADS, f"too few threads can be told: {sample.reasons.most_common(3)}"
+
+    def _wait_for_mending(self) -> None:
+        if faults := self._sample().faults:
+            raise SkipTest(f"no life can be made while it breaks {next(iter(faults))}")
 
     def _threads(self) -> Iterator[tuple[Groundwork, Thread]]:
         """Those that were laid over whole lives, together, as `generate` lays them."""
-        if faults := self._sample().faults:
-            raise SkipTest(f"no life can be made while it breaks {next(iter(faults))}")
+        self._wait_for_mending()
         return ((ground, thread) for ground, threads in self._sample().lives for thread in threads)
 
     def _seldom_refused(self, words: str) -> str | None:
@@ -156,7 +160,7 @@ class FamilyContract:
                     assert max(witnessed, default=-1) >= stay.start, f"the {stay.item} moves, unseen and untold"
 
     def test_rule_6_its_clues_are_plain_to_see(self) -> None:
-        self._threads()
+        self._wait_for_mending()
         brief, rng, reasons = self._brief(tasks_a_day=1), Random(0), Counter[str]()
         for ground, key, families in _groundworks(brief, rng):
             weaver = Weaver(ground, families, clear_sight(ground.home, key, open_backend().load(ground.home)), rng)
@@ -167,7 +171,6 @@ class FamilyContract:
         raise AssertionError(f"no thread has clues that a frame would show well: {reasons.most_common(3)}")
 
     def test_rule_7_the_answer_is_not_shown_shortly_before_the_task(self) -> None:
-        self._threads()
         self._keeps(7)
         short = fmean(gap < SHORT_GAP for gap in self._sample().gaps)
         assert short <= MOST_SHORT, f"{short:.0%} of its gaps are short. Use `quiet` places, and end by `story.until`"
@@ -175,12 +178,10 @@ class FamilyContract:
     def test_rule_7_in_a_hard_family_no_count_of_sights_or_mentions_wins(self) -> None:
         if not self.family.hard:
             raise SkipTest("the family does not claim to be `hard`")
-        self._threads()
-        shortcuts = shortcut_trials(self._sample().drawn)
+        self._keeps(7)
+        rates = shortcut_rates(self._sample().drawn)
         working = [
-            f"{name} ({fmean(one.value for one in tried):.0%})"
-            for (_, name), tried in shortcuts.items()
-            if departs(tried, _FALSE_ALARMS / len(shortcuts))
+            f"{name} ({one.value:.0%})" for (_, name), one in rates.items() if one.departs(_FALSE_ALARMS / len(rates))
         ]
         assert not working, f"these candidates are right more or less often than by chance: {', '.join(working)}"
 

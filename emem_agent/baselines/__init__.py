@@ -3,5 +3,6 @@
 from emem_agent.baselines.full_context import FullContext
 from emem_agent.baselines.memoryless import NoMemory, RandomAgent
 from emem_agent.baselines.retrieve import Retrieve
+from emem_agent.baselines.scripts import LastSeen, TextOnly
 
-__all__ = ["FullContext", "NoMemory", "RandomAgent", "Retrieve"]
+__all__ = ["FullContext", "LastSeen", "NoMemory", "RandomAgent", "Retrieve", "TextOnly"]

@@ -5,16 +5,16 @@ The audit and `FamilyContract` share these tests.
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
-from scipy.special import betainc
+from scipy.special import betainc, betaincinv, ndtri, stdtrit
 
 from emem_agent.actions import parse
-from emem_bench.env.contract import Pair, TaskKey
+from emem_bench.env.contract import Pair
 from emem_bench.env.replay import Entry
 from emem_bench.suites.life.episode import Life
 from emem_bench.suites.life.ledger import Groundwork
@@ -25,6 +25,7 @@ from scene_builder.world.home import Home, called
 MARGIN = 0.05  # A shortcut that is nearer than this to chance is of no use, however sure the difference.
 SHORT_GAP, MOST_SHORT = 100, 1 / 5
 
+_UPPER = 0.975
 _ORDERS: dict[str, Callable[[list[int]], float]] = {
     "first": lambda steps: -min(steps, default=math.inf),
     "last": lambda steps: max(steps, default=-1),
@@ -46,6 +47,50 @@ class Trial(NamedTuple):
     value: float
     expected: float
     cluster: str
+    family: str = ""
+
+
+class Rate(NamedTuple):
+    """A mean of trials, in which families weigh equally. `count` is how many independent tosses it is worth."""
+
+    value: float
+    expected: float
+    count: float
+
+    @classmethod
+    def of(cls, tried: Sequence[Trial]) -> "Rate":
+        """Where the trials of one cluster agree more than those of two, they count as fewer (Korn and Graubard)."""
+        sizes = Counter(one.family for one in tried)
+        weights = [1 / (len(sizes) * sizes[one.family]) for one in tried]
+        value, expected = fmean([one.value for one in tried], weights), fmean([one.expected for one in tried], weights)
+        sums: dict[str, float] = defaultdict(float)
+        for one, weight in zip(tried, weights, strict=True):
+            sums[one.cluster] += weight * (one.value - value)
+        count = 1 / math.fsum(weight**2 for weight in weights)
+        if (freedom := len(sums) - 1) and (squares := math.fsum(total**2 for total in sums.values())):
+            variance = squares * len(sums) / freedom * float(stdtrit(freedom, _UPPER) / ndtri(_UPPER)) ** 2
+            count = min(count, max(value * (1 - value) / variance, 1))
+        return cls(value, expected, count)
+
+    def interval(self) -> tuple[float, float]:
+        """Clopper and Pearson's, at 95%."""
+        won, lost = self.value * self.count, (1 - self.value) * self.count
+        low = float(betaincinv(won, lost + 1, 1 - _UPPER)) if won else 0.0
+        return low, float(betaincinv(won + 1, lost, _UPPER)) if lost else 1.0
+
+    def luck(self, allowance: float = 0) -> float:
+        """The probability of so high a value, were the truth what is expected plus `allowance`.
+
+        >>> round(Rate(1, 0.25, 4).luck() * 4**4, 6)
+        1.0
+        """
+        won, limit = self.value * self.count, self.expected + allowance
+        return float(betainc(won, self.count - won + 1, limit)) if self.value > limit else 1.0
+
+    def departs(self, false_alarms: float) -> bool:
+        """Whether it is away from chance, either way. A pick that is always wrong rules a candidate out."""
+        luck = min(self.luck(), Rate(1 - self.value, 1 - self.expected, self.count).luck())
+        return abs(self.value - self.expected) > MARGIN and luck < false_alarms / 2
 
 
 class Drawn(NamedTuple):
@@ -59,37 +104,7 @@ class Drawn(NamedTuple):
     draws: list[tuple[str, _Occasions]]
 
 
-def trials(pair: Pair[Life], value: Callable[[TaskKey], float], expected: float) -> list[Trial]:
-    return [
-        Trial((value(a) + value(b)) / 2, expected, pair.id) for a, b in zip(*(t.tasks for t in pair.twins), strict=True)
-    ]
-
-
-def luck(tried: Sequence[Trial], allowance: float = 0, *, below: bool = False) -> float:
-    """The probability of a mean so far above what is expected, plus `allowance`, or else so far `below` it.
-
-    The test is binomial. Where the trials of a pair of lives agree more than those of two pairs, they count as fewer.
-
-    >>> round(luck([Trial(1, 0.25, str(n)) for n in range(4)]) * 4**4, 6)
-    1.0
-    """
-    mean, limit = fmean(one.value for one in tried), fmean(one.expected for one in tried) + allowance
-    sums: dict[str, float] = defaultdict(float)
-    for one in tried:
-        sums[one.cluster] += one.value - mean
-    spread = sum(total**2 for total in sums.values()) * len(sums) / max(len(sums) - 1, 1) / len(tried) ** 2
-    count = min(len(tried), max(mean * (1 - mean), limit * (1 - limit)) / spread if spread else math.inf)
-    mean, limit = (1 - mean, 1 - limit) if below else (mean, limit)
-    return float(betainc(mean * count, count - mean * count + 1, limit)) if mean > limit else 1.0
-
-
-def departs(tried: Sequence[Trial], false_alarms: float) -> bool:
-    """Whether a score is away from chance, either way. One that is always wrong rules a candidate out."""
-    away = fmean(one.value - one.expected for one in tried)
-    return abs(away) > MARGIN and luck(tried, below=away < 0) < false_alarms / 2
-
-
-def shortcut_trials(tasks: Iterable[Drawn]) -> dict[tuple[str, str], list[Trial]]:
+def shortcut_rates(tasks: Iterable[Drawn]) -> dict[tuple[str, str], Rate]:
     """By family and shortcut. A tie shares the credit, and a shortcut that always ties is left out."""
     found, picky = defaultdict(list), set()
     for task in tasks:
@@ -101,7 +116,7 @@ def shortcut_trials(tasks: Iterable[Drawn]) -> dict[tuple[str, str], list[Trial]
                     picky.add((task.family, shortcut))
         for shortcut, own in credits.items():
             found[task.family, shortcut].append(Trial(fmean(own), 1 / len(task.candidates), task.cluster))
-    return {name: found[name] for name in sorted(picky)}
+    return {name: Rate.of(found[name]) for name in sorted(picky)}
 
 
 def _picks(task: Drawn, occasions: _Occasions) -> Iterator[tuple[str, list[str]]]:

@@ -28,7 +28,8 @@ def evaluate(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="emem, full-context, retrieve, no-memory, random, oracle, module:Class, file.py:Class, or http://HOST:PORT.",
+            help="emem, full-context, retrieve, last-seen, text-only, no-memory, random, informed, oracle, "
+            "module:Class, file.py:Class, or http://HOST:PORT.",
         ),
     ] = None,
     track: Annotated[

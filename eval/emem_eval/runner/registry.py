@@ -22,6 +22,8 @@ AGENTS = {
     "informed": "emem_bench.suites.informed:Informed",
     "random": "emem_agent.baselines:RandomAgent",
     "no-memory": "emem_agent.baselines:NoMemory",
+    "text-only": "emem_agent.baselines:TextOnly",
+    "last-seen": "emem_agent.baselines:LastSeen",
     "full-context": "emem_agent.baselines:FullContext",
     "retrieve": "emem_agent.baselines:Retrieve",
     "emem": "emem_agent.emem:EMem",
@@ -29,7 +31,7 @@ AGENTS = {
 OUTRANKED = ("last-seen", "text-only", "informed")
 """Names that users may have registered before they were built in. Their entry points keep them."""
 
-MODEL_FREE = ("oracle", "random")
+MODEL_FREE = ("oracle", "random", "text-only", "last-seen")
 """A config's list of models is not applied to these. Any other agent is spared it by `model: null`."""
 
 PromptFiles = tuple[tuple[str, bytes], ...]  # Each template's name and content.

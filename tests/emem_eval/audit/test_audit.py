@@ -95,3 +95,12 @@ def test_the_command_warns_that_a_small_dataset_proves_little(dataset, cli):
     ran = cli("audit", dataset, "--json")
     assert ran.returncode == 0 and json.loads(ran.stdout)["passed"]
     assert "no cheat can be told from luck" in ran.stderr
+
+
+def test_the_scripts_scores_are_figures_and_are_those_of_eval(dataset, cli, tmp_path):
+    found = json.loads(cli("audit", dataset, "--json").stdout)
+    scores = {row["agent"]: row["score"] for row in found["agents"] if row["on"] == "all"}
+    assert found["passed"] and scores["last-seen"] >= 0.85 and 0.5 <= scores["text-only"] < scores["last-seen"]
+    for agent, score in scores.items():
+        ran = cli("eval", dataset, "--agent", agent, "--workers", 0, "--out", tmp_path / agent, "--json")
+        assert json.loads(ran.stdout)["mean"]["success"] == pytest.approx(score)

@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar on a terminal, and a line now and then in a log."""
+"""Progress on standard error: a bar on a terminal or in a notebook, and a line now and then in a log."""
 
 import sys
 import time
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-_SECONDS_BETWEEN_LINES = 10
+_SECONDS_BETWEEN_LINES, _SECONDS_BETWEEN_BARS, _BAR = 10, 0.5, 20
 
 
 @contextmanager
@@ -29,14 +29,20 @@ def progress(
             task = bar.add_task(label, total=total, completed=done, note=note())
             yield lambda more: bar.update(task, advance=more, note=note(), refresh=not ticks)
         return
-    said = -float("inf")
+    said, notebook = -float("inf"), "ipykernel" in sys.modules  # A cell is no terminal, but can redraw its last line.
+    pause = _SECONDS_BETWEEN_BARS if notebook else _SECONDS_BETWEEN_LINES
 
     def advance(more: int) -> None:
         nonlocal done, said
         done += more
-        if (more and done == total) or time.monotonic() - said >= _SECONDS_BETWEEN_LINES:
+        if (more and done == total) or time.monotonic() - said >= pause:
             said = time.monotonic()
-            print(f"{label}: {done}/{total} {note()}".rstrip(), file=sys.stderr, flush=True)
+            line, filled = f"{label}: {done}/{total} {note()}".rstrip(), "#" * (_BAR * done // max(total, 1))
+            sys.stderr.write(f"\r[{filled:{_BAR}}] {line}" if notebook else f"{line}\n")
+            sys.stderr.flush()
 
     advance(0)
-    yield advance
+    try:
+        yield advance
+    finally:
+        sys.stderr.write("\n" * notebook)

@@ -3,9 +3,14 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from emem_agent import InputError
+from emem_bench.storage.files import explain
+
+_Line = TypeVar("_Line", bound=BaseModel)
 
 
 class Journal:
@@ -25,6 +30,12 @@ class Journal:
                 raise InputError(f"{self.path}: line {number} is damaged. Delete it to redo that one piece.")
         # No part of an object is an object, so a last line that reads is whole. An editor may have dropped its end.
         return entries if (entry := _entry(last)) is None else [*entries, entry]
+
+    def read_as(self, line: type[_Line]) -> list[_Line]:
+        try:
+            return list(map(line.model_validate, self.read()))
+        except ValidationError as error:
+            raise InputError(f"{self.path}: {explain(error)}") from error
 
     def append(self, entry: dict[str, Any]) -> None:
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"

@@ -25,7 +25,7 @@ class ShardList(Generic[_Line]):
     ) -> None:
         """`listed` are the lines in the manifest. A shard whose files are no longer whole has to be made again."""
         self._folder, self._key, self._journal = folder, key, Journal(folder / "progress.jsonl")
-        known = map(line.model_validate, [*listed, *self._journal.read()])
+        known = [*map(line.model_validate, listed), *self._journal.read_as(line)]
         self.done = {key(one): one for one in known if is_whole(one, folder)}
 
     def add(self, line: _Line) -> None:

@@ -8,11 +8,9 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from emem_agent import InputError
 from emem_agent.models import Usage
-from emem_bench.storage.files import explain
 from emem_bench.storage.folder import differences, read_manifest
 from emem_bench.storage.journal import Journal
 from emem_eval.dialogue.job import BUDGETS, PoolResult, QueryResult
@@ -27,11 +25,7 @@ def is_retrieval_run(folder: Path) -> bool:
 
 
 def read_pools(folder: Path) -> dict[str, PoolResult]:
-    journal = Journal(folder / "pools.jsonl")
-    try:
-        return {result.pool: result for result in map(PoolResult.model_validate, journal.read())}
-    except ValidationError as error:
-        raise InputError(f"{journal.path}: {explain(error)}") from error
+    return {result.pool: result for result in Journal(folder / "pools.jsonl").read_as(PoolResult)}
 
 
 def summarise(tasks: TaskSet, pools: Sequence[PoolResult]) -> dict[str, Any]:

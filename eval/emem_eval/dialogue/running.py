@@ -23,6 +23,7 @@ from emem_eval.dialogue.results import KIND, read_pools, summarise
 from emem_eval.dialogue.selection import Level, read_instructions, select
 from emem_eval.dialogue.tasks import TaskSet
 from emem_eval.runner.driver import Driver
+from emem_eval.runner.settings import split_model
 from emem_eval.scoring.run import FORMAT
 
 
@@ -84,12 +85,7 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
 
 
 def _split_options(asked: Retrieval) -> tuple[dict[str, str], ModelSpec | None]:
-    for_model = {key: value for key, value in asked.options.items() if key.startswith("model.")}
-    options = {key: value for key, value in asked.options.items() if key not in for_model}
-    if not asked.model and (for_model or asked.base_url):
-        raise InputError(f"{'`base_url`' if asked.base_url else f'`options` {next(iter(for_model))}'} needs `model`")
-    if asked.token_cap and not asked.model:
-        raise InputError("`token_cap` needs `model`")
+    options, model = split_model(asked.options, asked.model, asked.base_url, asked.token_cap)
     for key in options if asked.memory in BUILT_IN else ():
         if key not in OPTIONS and not key.startswith(MEMORY_PREFIX):
             close = (
@@ -99,7 +95,7 @@ def _split_options(asked: Retrieval) -> tuple[dict[str, str], ModelSpec | None]:
             raise InputError(f"`options` {key} is unknown.{close}")
     if asked.memory == "bm25" and "embedder" in options:
         raise InputError("`embedder`: bm25 uses none. To test an embedder, give `memory=dense`.")
-    return options, ModelSpec.parse(asked.model, asked.base_url, for_model) if asked.model else None
+    return options, model
 
 
 def _instructions(given: str | Path | None, subsets: list[str]) -> dict[str, str]:

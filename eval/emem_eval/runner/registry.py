@@ -15,7 +15,7 @@ from emem_agent.plugins import Plugin, checked, find_plugin
 from emem_bench.env.contract import Episode
 from emem_bench.env.oracle import KeyReader
 from emem_eval.runner.remote import remote_plugin
-from emem_eval.runner.settings import Evaluation
+from emem_eval.runner.settings import Evaluation, split_model
 
 AGENTS = {
     "oracle": "emem_bench.env.oracle:Oracle",
@@ -111,13 +111,9 @@ def read_prompts(folder: str) -> PromptFiles:
 def resolve(evaluation: Evaluation) -> Entrant:
     """Checks all that can be checked without a run."""
     agent = _find_agent(evaluation.agent)
-    for_model = {key: value for key, value in evaluation.options.items() if key.startswith("model.")}
-    options = {key: value for key, value in evaluation.options.items() if key not in for_model}
+    options, model = split_model(evaluation.options, evaluation.model, evaluation.base_url, evaluation.token_cap)
     if evaluation.memory:
         options["memory"] = evaluation.memory
-    if not evaluation.model and (evaluation.base_url or for_model):
-        raise InputError(f"{'`base_url`' if evaluation.base_url else f'`options` {min(for_model)}'} needs `model`")
-    model = ModelSpec.parse(evaluation.model, evaluation.base_url, for_model) if evaluation.model else None
     default_track = not evaluation.perceiver and agent.member("default_track", "has_model")
     track: Track = evaluation.track or (default_track(bool(model)) if default_track else "vision")
     default_perceiver = agent.member("default_perceiver", "track", "has_model")
@@ -126,8 +122,6 @@ def resolve(evaluation: Evaluation) -> Entrant:
     for_perceiver = {key: options.pop(key) for key in list(options) if perceiver and key.startswith(PERCEIVER_PREFIX)}
     if check := agent.member("check", "options", "track", "has_model"):
         check(options, "captioned" if perceiver else track, bool(model))
-    if evaluation.token_cap and not model:
-        raise InputError("`token_cap` needs `model`")
     try:
         memory = find_memory(options["memory"]) if "memory" in options else None
     except InputError:

@@ -1,12 +1,13 @@
 """What a user asks of an evaluation."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from emem_agent import InputError, Perceiver, Track
+from emem_agent.models import ModelSpec
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import LONGEST_PLAN, RECORDED, TASK_STEPS
 from emem_bench.env.noise import NoiseLevel
@@ -107,3 +108,15 @@ class Evaluation(Scope):
         if not isinstance(options, dict):
             return options
         return {key: json.dumps(v, default=str) if isinstance(v, _JSON) else v for key, v in options.items()}
+
+
+def split_model(
+    options: Mapping[str, str], model: str | None, base_url: str | None, token_cap: int | None
+) -> tuple[dict[str, str], ModelSpec | None]:
+    """The options that are not the model's, and the model with its own."""
+    own = {key: value for key, value in options.items() if key.startswith("model.")}
+    if not model and (base_url or own or token_cap):
+        given = "`base_url`" if base_url else f"`options` {min(own)}" if own else "`token_cap`"
+        raise InputError(f"{given} needs `model`")
+    others = {key: value for key, value in options.items() if key not in own}
+    return others, ModelSpec.parse(model, base_url, own) if model else None

@@ -4,10 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from emem_agent import InputError
-from emem_bench.storage.files import expand, explain, read_inside, write_atomically
+from emem_bench.storage.files import expand, read_inside, write_atomically
 from emem_bench.storage.folder import read_manifest
 from emem_bench.storage.journal import Journal
 from emem_eval.scoring.results import Result
@@ -24,10 +21,7 @@ class Run:
 
     def results(self) -> dict[str, Result]:
         """By task. A later line replaces an earlier one, as when an infrastructure error is tried again."""
-        try:
-            return {result.task: result for result in map(Result.model_validate, self._results.read())}
-        except ValidationError as error:
-            raise InputError(f"{self._results.path}: {explain(error)}") from error
+        return {result.task: result for result in self._results.read_as(Result)}
 
     def trace(self, task: str) -> list[dict[str, Any]]:
         name = _trace_file(task)

@@ -49,7 +49,7 @@ def test_library_code_names_settings_and_never_flags():
 def test_no_two_classes_share_a_public_name():
     places = defaultdict(list)
     for path, tree in SOURCES.items():
-        for node in ast.walk(tree):
+        for node in tree.body:  # A class within a class, such as a family's `Options`, goes by its owner's name.
             if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
                 places[node.name].append(path)
     assert "Step" in places and not {name: paths for name, paths in places.items() if len(paths) > 1}

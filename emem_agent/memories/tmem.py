@@ -32,7 +32,7 @@ class Cuts(BaseModel):
     starts: Annotated[list[int], Field(json_schema_extra={"maxItems": 8})]
 
 
-class Fact(BaseModel):
+class CitedFact(BaseModel):
     text: Sentence
     turns: Annotated[list[int], Field(json_schema_extra={"maxItems": 4})]
     entity: Phrase
@@ -42,7 +42,7 @@ class Fact(BaseModel):
 class Reading(BaseModel):
     topic: Phrase
     profile: Sentence
-    facts: Annotated[list[Fact], Field(json_schema_extra={"maxItems": 12})]
+    facts: Annotated[list[CitedFact], Field(json_schema_extra={"maxItems": 12})]
     horizons: Annotated[list[Phrase], Field(json_schema_extra={"maxItems": 3})]
 
 

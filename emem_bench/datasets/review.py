@@ -15,14 +15,14 @@ from emem_bench.storage.files import explain
 LARGEST_REVIEW = 32 * 2**20
 
 
-class Verdict(BaseModel, frozen=True):
+class ReviewVerdict(BaseModel, frozen=True):
     verdict: Annotated[Literal["accept", "reject"], BeforeValidator(lambda given: str(given).strip().lower())]
     reason: str = ""
 
 
 class Review(BaseModel, frozen=True):
     dataset: str | None = None  # Its digest.
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, ReviewVerdict]
 
     @property
     def rejected_pairs(self) -> set[str]:
@@ -61,4 +61,4 @@ def _parse(path: Path, text: str) -> Review:
         raise InputError(f"{path}: {explain(error)}") from error
     if listed is None:
         listed = re.findall(r"[^\s,;\"']+", re.sub(r"#.*", "", text))
-    return Review(verdicts={episode.strip().lower(): Verdict(verdict="reject") for episode in listed})
+    return Review(verdicts={episode.strip().lower(): ReviewVerdict(verdict="reject") for episode in listed})

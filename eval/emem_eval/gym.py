@@ -113,7 +113,7 @@ class EMemBench(gymnasium.Env[Observation, str]):
             task_steps=self._asked.task_steps,
             frames=frames,
             sensors=self._asked.sensors,
-            perceiver=self._perceiver and partial(self._perceiver.build, context),
+            perceiver=partial(self._perceiver.build, context) if self._perceiver else None,
         )
         self._playing, self._last = self._play(episode, environment), episode.tasks[-1].id
         return next(self._playing), {}

@@ -16,7 +16,7 @@ from emem_bench.suites.life.ledger import Groundwork
 from emem_bench.suites.life.living import Living, events_of
 from emem_bench.suites.life.options import LifeOptions
 from emem_bench.suites.life.plans import Unfit
-from emem_bench.suites.life.records import LifeHistory, LifeKey, Request
+from emem_bench.suites.life.records import LifeHistory, LifeKey, TaskRequest
 from emem_bench.suites.life.seating import clear_sight
 from emem_bench.suites.life.slots import stores
 from emem_bench.suites.life.stock import Stock, catalogue, names_of, resting, with_items
@@ -110,7 +110,7 @@ def make_lives(
             and (other := lives[1].rehearsal(thread, own[1]))
         ):
             telling = thread.tellings[0]
-            asked.append((Request(thread.now, telling.question.instruction, telling.asker), one, other))
+            asked.append((TaskRequest(thread.now, telling.question.instruction, telling.asker), one, other))
         elif thread.rehearsals:
             rejections["task dropped: a clue came out too small, hidden or faint"] += 1
     _check_met(brief, [one.family for _, one, _ in asked], weaver)

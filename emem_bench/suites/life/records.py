@@ -20,7 +20,7 @@ INDICES_A_TASK = TASK_STEPS + 1  # Each task keeps so many step indices, whateve
 
 
 @dataclass(frozen=True)
-class Request:
+class TaskRequest:
     """What a resident asks, `after` so many steps of the history."""
 
     after: int
@@ -31,7 +31,7 @@ class Request:
 @dataclass(frozen=True)
 class LifeHistory:
     steps: tuple[Entry, ...]
-    requests: tuple[Request, ...]
+    requests: tuple[TaskRequest, ...]
     residents: tuple[str, ...]
 
     @cached_property

@@ -41,7 +41,7 @@ _WAYS = {
 _Occasions = dict[tuple[str, str], list[tuple[int, str]]]  # By way and name: each step, with what went with it.
 
 
-class Trial(NamedTuple):
+class DrawnTask(NamedTuple):
     """One task under several draws, which depend on each other. `value` is their mean, from 0 to 1."""
 
     value: float
@@ -58,7 +58,7 @@ class Rate(NamedTuple):
     count: float
 
     @classmethod
-    def of(cls, tried: Sequence[Trial]) -> "Rate":
+    def of(cls, tried: Sequence[DrawnTask]) -> "Rate":
         """Where the trials of one cluster agree more than those of two, they count as fewer (Korn and Graubard)."""
         sizes = Counter(one.family for one in tried)
         weights = [1 / (len(sizes) * sizes[one.family]) for one in tried]
@@ -115,7 +115,7 @@ def shortcut_rates(tasks: Iterable[Drawn]) -> dict[tuple[str, str], Rate]:
                 if len(picks) < len(task.candidates):
                     picky.add((task.family, shortcut))
         for shortcut, own in credits.items():
-            found[task.family, shortcut].append(Trial(fmean(own), 1 / len(task.candidates), task.cluster))
+            found[task.family, shortcut].append(DrawnTask(fmean(own), 1 / len(task.candidates), task.cluster))
     return {name: Rate.of(found[name]) for name in sorted(picky)}
 
 

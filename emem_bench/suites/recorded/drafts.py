@@ -8,7 +8,7 @@ from random import Random
 
 from emem_agent import InputError
 from emem_agent.actions import LONGEST_ACTION, normalise
-from emem_bench.suites.recorded.episode import Question, RecordedEpisode, RecordedHistory, RecordedKey
+from emem_bench.suites.recorded.episode import RecordedEpisode, RecordedHistory, RecordedKey, RecordedQuestion
 from emem_bench.suites.recorded.pictures import Picture
 from scene_builder.world.home import Home
 
@@ -45,7 +45,7 @@ class Recording:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def right_choices(question: Question, answers: Iterable[str], where: str) -> tuple[str, ...]:
+def right_choices(question: RecordedQuestion, answers: Iterable[str], where: str) -> tuple[str, ...]:
     """The answers as the choices spell them. Refuses a question that could not be scored."""
     choices = {normalise(choice): choice for choice in question.choices}
     if not 2 <= len(question.choices) <= MOST_CHOICES:

@@ -26,7 +26,7 @@ class RecordedEntry(Entry):
 
 
 @dataclass(frozen=True)
-class Question:
+class RecordedQuestion:
     """It is asked `after` so many steps, on the last of them."""
 
     after: int
@@ -39,7 +39,7 @@ class Question:
 @dataclass(frozen=True)
 class RecordedHistory:
     steps: tuple[RecordedEntry, ...]
-    questions: tuple[Question, ...]
+    questions: tuple[RecordedQuestion, ...]
 
 
 @dataclass(frozen=True)

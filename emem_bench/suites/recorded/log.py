@@ -10,7 +10,14 @@ from emem_agent import InputError, PinholeCamera
 from emem_agent.actions import normalise, parse
 from emem_bench.storage.files import inside
 from emem_bench.suites.recorded.drafts import Draft, Recording, right_choices
-from emem_bench.suites.recorded.episode import WAIT, Question, RecordedEntry, RecordedHistory, RecordedKey, Verdict
+from emem_bench.suites.recorded.episode import (
+    WAIT,
+    RecordedEntry,
+    RecordedHistory,
+    RecordedKey,
+    RecordedQuestion,
+    Verdict,
+)
 from emem_bench.suites.recorded.log_rows import LogRow, read_rows
 from emem_bench.suites.recorded.pictures import Picture
 from scene_builder.render.scene import FRAME_SIZE
@@ -49,7 +56,7 @@ class _Episode:
     folder: Path
     start: str
     steps: list[RecordedEntry] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[RecordedQuestion] = field(default_factory=list)
     verdicts: list[tuple[Verdict, str]] = field(default_factory=list)
     pictures: dict[int, Picture] = field(default_factory=dict)
     named: dict[str, int] = field(default_factory=dict)
@@ -113,7 +120,7 @@ class _Episode:
             raise InputError(f"{where}: a question must come after a step of its episode")
         if unknown := [name for name in row.evidence if name not in self.named]:
             raise InputError(f"{where}: the evidence {unknown[0]!r} is not the id of an earlier step")
-        question = Question(len(self.steps), row.question, tuple(row.choices), row.holding or None, row.speaker)
+        question = RecordedQuestion(len(self.steps), row.question, tuple(row.choices), row.holding or None, row.speaker)
         evidence = tuple((step,) for step in sorted({self.named[name] for name in row.evidence}))
         right = right_choices(question, row.answer, where)
         self.questions.append(question)

@@ -12,7 +12,14 @@ from emem_agent.actions import normalise
 from emem_bench.storage.config import read_yaml
 from emem_bench.storage.text import Id, check
 from emem_bench.suites.recorded.drafts import Draft, Recording, right_choices
-from emem_bench.suites.recorded.episode import WAIT, Question, RecordedEntry, RecordedHistory, RecordedKey, Verdict
+from emem_bench.suites.recorded.episode import (
+    WAIT,
+    RecordedEntry,
+    RecordedHistory,
+    RecordedKey,
+    RecordedQuestion,
+    Verdict,
+)
 
 _HEAP = "unsorted heap"
 _Placements = Annotated[list[tuple[Id, Id]], Field(min_length=1)]
@@ -66,7 +73,7 @@ def _draft(number: int, scenario: _Scenario, where: str) -> Draft:
     choices, questions, verdicts = tuple(f"put {name}" for name in scenario.receptacles), [], []
     variants = (f"{('even', 'odd')[number % 2]} scenarios", *dict.fromkeys(map(normalise, scenario.tags)))
     for item, receptacle in scenario.unseen_placements:
-        questions.append(Question(len(steps), f"Put the {item} away.", choices, item))
+        questions.append(RecordedQuestion(len(steps), f"Put the {item} away.", choices, item))
         right, shown = right_choices(questions[-1], [f"put {receptacle}"], where), examples[normalise(receptacle)]
         verdicts.append(Verdict("tidybot", right, variants, (tuple(shown),) if shown else ()))
     name = f"scenario {number}"

@@ -11,7 +11,7 @@ from emem_agent.baselines import LastSeen, TextOnly
 from emem_bench.env.contract import Pair, TaskKey
 from emem_bench.suites.life.episode import Life
 from emem_bench.suites.life.family import built_in
-from emem_bench.suites.life.shortcuts import MOST_SHORT, SHORT_GAP, Rate, Trial, as_lived, shortcut_rates
+from emem_bench.suites.life.shortcuts import MOST_SHORT, SHORT_GAP, DrawnTask, Rate, as_lived, shortcut_rates
 from emem_eval.audit.playing import play_oracle, play_told
 
 LEAST_TASKS = 40  # Of a family. With fewer, a shortcut that is right three times in four could be luck.
@@ -36,8 +36,8 @@ _SHARES: dict[str, tuple[Callable[[TaskKey], bool], float]] = {
 class _Tally:
     """What is kept of the lives, which are read one pair at a time. A trial is one task in both twins."""
 
-    agents: dict[tuple[str, str], list[Trial]] = field(default_factory=lambda: defaultdict(list))
-    shares: dict[str, list[Trial]] = field(default_factory=lambda: defaultdict(list))
+    agents: dict[tuple[str, str], list[DrawnTask]] = field(default_factory=lambda: defaultdict(list))
+    shares: dict[str, list[DrawnTask]] = field(default_factory=lambda: defaultdict(list))
     gaps: list[int] = field(default_factory=list)
     objects: list[int] = field(default_factory=list)
     lives: int = 0
@@ -48,11 +48,11 @@ class _Tally:
             for key, own, a, b in zip(first.tasks, first.key.rehearsals, play(first), play(second), strict=True):
                 for group in ("all", own.sense, *["hard"] * own.hard):
                     self.agents[agent, group].append(
-                        Trial((a.success + b.success) / 2, key.chance, pair.id, key.family)
+                        DrawnTask((a.success + b.success) / 2, key.chance, pair.id, key.family)
                     )
         for name, (holds, most) in _SHARES.items():
             both = zip(first.tasks, second.tasks, strict=True)
-            self.shares[name] += [Trial((holds(a) + holds(b)) / 2, most, pair.id) for a, b in both]
+            self.shares[name] += [DrawnTask((holds(a) + holds(b)) / 2, most, pair.id) for a, b in both]
         for life in pair.twins:
             self.lives += 1
             self.gaps += [key.gap for key in life.tasks]
@@ -89,12 +89,14 @@ def _score(rate: Rate) -> dict[str, Any]:
 def _agents(tally: _Tally) -> list[dict[str, Any]]:
     """Each script is judged on all the tasks that it should not win, and again on each family of them."""
 
-    def row(agent: str, on: str, tried: list[Trial], gain: float | None = None, fails: bool = False) -> dict[str, Any]:
+    def row(
+        agent: str, on: str, tried: list[DrawnTask], gain: float | None = None, fails: bool = False
+    ) -> dict[str, Any]:
         score = _score(Rate.of(tried))
         most = None if gain is None else score["chance"] + gain
         return {"agent": agent, "on": on, **score, "tasks": 2 * len(tried), "most": most, "fails": fails}
 
-    judged: list[tuple[str, str, list[Trial]]] = []
+    judged: list[tuple[str, str, list[DrawnTask]]] = []
     for agent, group in _JUDGED_ON.items():
         if every := tally.agents[agent, group]:
             families = sorted({one.family for one in every})

@@ -122,7 +122,7 @@ def play_episode(
             frames=frames,
             simulation=simulation,
             sensors=setup.sensors,
-            perceiver=entrant.perceiver and partial(_Traced, entrant.perceiver, looking),
+            perceiver=partial(_Traced, entrant.perceiver, looking) if entrant.perceiver else None,
         )
 
         def make_agent() -> Agent:

@@ -15,7 +15,7 @@ from emem_bench.env.senses import ExtraSense, Sensors
 from scene_builder.backends import RendererChoice
 
 TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
-_JSON = int | float | list | tuple | None
+_JSON = (int, float, list, tuple, type(None))
 
 
 class Scope(BaseModel):

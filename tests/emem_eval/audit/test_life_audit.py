@@ -8,7 +8,7 @@ import pytest
 
 from emem_bench.env.contract import Pair
 from emem_bench.suites.life.family import built_in
-from emem_bench.suites.life.shortcuts import Rate, Trial
+from emem_bench.suites.life.shortcuts import DrawnTask, Rate
 from emem_eval import open_dataset
 from emem_eval.audit.lives import audit_lives
 from example_family import LAST_SEEN_IS_RIGHT, altered
@@ -88,7 +88,7 @@ def test_intervals_hold_the_truth_even_where_pairs_of_lives_differ(spread):
     rng, held, widths = Random(0), [], []
     for _ in range(300):
         levels = [0.25 + rng.choice((-spread, spread)) for _ in range(24)]
-        tried = [Trial(rng.random() < level, 0.25, str(n)) for n, level in enumerate(levels) for _ in range(30)]
+        tried = [DrawnTask(rng.random() < level, 0.25, str(n)) for n, level in enumerate(levels) for _ in range(30)]
         low, high = Rate.of(tried).interval()
         held.append(low <= 0.25 <= high)
         widths.append(high - low)
@@ -97,5 +97,5 @@ def test_intervals_hold_the_truth_even_where_pairs_of_lives_differ(spread):
 
 
 def test_families_weigh_equally_in_a_rate():
-    rate = Rate.of([Trial(1, 0.5, "a", "rare"), *(Trial(0, 0.25, str(n), "common") for n in range(9))])
+    rate = Rate.of([DrawnTask(1, 0.5, "a", "rare"), *(DrawnTask(0, 0.25, str(n), "common") for n in range(9))])
     assert (rate.value, rate.expected) == pytest.approx((0.5, 0.375)) and rate.count < 4

@@ -61,7 +61,7 @@ def test_the_command_line_picks_from_a_list_or_replaces_it(read):
         ("agents: [emem, {agent: emem, limit: 1, name: x}]", "entry 2: limit: "),
         ("agents: [emem, {agent: emem, track: vision}]", "share the folder 'emem'"),
         ("agent: emem\noptions: [a]", "options: give a mapping"),
-        ("agent: emem\noptions: {a: [1]}", r"eval\.yaml: options\.a: "),
+        ("agent: emem\noptions: {a: 2030-01-01}", r"eval\.yaml: options\.a: "),
         ("agent: emem\nepisodes: 40", "use limit"),
         ("limit: 4", "`agent`: name one"),
     ],

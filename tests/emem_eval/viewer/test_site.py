@@ -14,7 +14,7 @@ from emem_eval.viewer.site import ViewSettings, write_site
 from model_server import ModelServer, schema_of
 from scene_builder.backends import open_backend
 
-HOSTILE = "x</script><img src=x onerror=window.ran=1><b id=bad>"
+HOSTILE = "x</script><img src=x onerror=window.ran=1><b id=bad>x"  # EMem trims the punctuation that ends a name.
 PAIR = "passive-00000"
 
 

@@ -18,6 +18,7 @@ from safetensors.torch import load_file
 
 from emem_agent import InputError
 from emem_agent.models import ModelSpec, Request, connect
+from emem_agent.models.local import LocalClient
 from emem_bench.storage.config import settle
 from emem_eval.runner.evaluation import evaluate
 from emem_eval.runner.settings import Evaluation
@@ -60,7 +61,9 @@ def test_the_loss_of_each_kind_falls_and_is_reported(trained):
     assert not [path for path in trained.rglob("*") if path.suffix in (".pt", ".pth", ".bin", ".pkl")]
 
 
-def test_a_killed_run_resumes_to_the_same_weights_and_is_evaluated(trained, settings, filmed, tmp_path, inline):
+def test_a_killed_run_resumes_to_the_same_weights_and_is_evaluated(
+    trained, settings, filmed, tmp_path, inline, monkeypatch
+):
     config, out = config_file(tmp_path, settings), tmp_path / "out"
     with subprocess.Popen([sys.executable, "-m", "emem_bench", "train", config]) as process:
         while not checkpoints(out) and process.poll() is None:
@@ -74,11 +77,13 @@ def test_a_killed_run_resumes_to_the_same_weights_and_is_evaluated(trained, sett
     torch.testing.assert_close(load_file(out / ADAPTER), load_file(trained / ADAPTER))
     assert losses(out)["train"] == pytest.approx(losses(trained)["train"])
 
-    # A model this small learns no valid reply, so the scores mean nothing.
+    # A model this small learns no valid reply, so the scores mean nothing, and its replies are cut short.
     asked = Evaluation(agent="emem", model=f"hf/{out}", limit=2, options={"batch": "32"}, renderer="cpu")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("emem_agent.emem.prompting._TOKENS_A_NOTE", 0)
-        summary = evaluate(filmed, asked, tmp_path / "run", inline)
+    send = LocalClient.send
+    monkeypatch.setattr(
+        LocalClient, "send", lambda self, one: send(self, replace(one, prompt=replace(one.prompt, max_tokens=8)))
+    )
+    summary = evaluate(filmed, asked, tmp_path / "run", inline)
     assert summary["complete"] and summary["episodes"] == 2 and summary["model_calls"] >= 2
     assert not {"agent_error", "infrastructure_error"} & {r.ending for r in Run(tmp_path / "run").results().values()}
 

@@ -9,7 +9,7 @@ from emem_bench.suites.recorded.published.schema import Probe, PublishedEpisode
 
 
 @dataclass(frozen=True)
-class Choice:
+class PublishedChoice:
     actions: list[str]
     right: list[str]
     marks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -25,16 +25,16 @@ class Posing:
     labels: Labels
     where: str
 
-    def l2_passive(self) -> Choice:
+    def l2_passive(self) -> PublishedChoice:
         """The first place to go. Any of the right type will do, as will a basin's own sink or bathtub."""
         target = self._needed(self.probe.expected("Navigate"), "expected Navigate action")
         kind = self.labels.kind(target)
         basin_of = target.rpartition("|")[0] if kind in BASINS else None
         exact = self._aimed("goto", lambda name: whole(name) == whole(target))
         right = self._aimed("goto", lambda name: self.receptacles[name] == kind or name == basin_of)
-        return Choice(self._aimed("goto", bool), sorted({*right, *exact}), {"exact": tuple(exact)})
+        return PublishedChoice(self._aimed("goto", bool), sorted({*right, *exact}), {"exact": tuple(exact)})
 
-    def l2_dynamic(self) -> Choice:
+    def l2_dynamic(self) -> PublishedChoice:
         """A stale choice is the place where the item was before, or a wrong one of that type."""
         changes = [change for session in self.episode.sessions for change in session.state_changes]
         changes = self.episode.state_changes or changes or self.probe.state_changes
@@ -45,16 +45,16 @@ class Posing:
             raise InputError(f"{self.where}: state_changes[0].new_value is not the target of the expected Navigate")
         alike = self._aimed("goto", lambda name: self.receptacles[name] == kind(old))
         stale = {*self._aimed("goto", old.__eq__), *(action for action in alike if action not in choice.right)}
-        return Choice(choice.actions, choice.right, {**choice.marks, "stale": tuple(sorted(stale))})
+        return PublishedChoice(choice.actions, choice.right, {**choice.marks, "stale": tuple(sorted(stale))})
 
-    def l2_interaction(self) -> Choice:
+    def l2_interaction(self) -> PublishedChoice:
         """The container to open: any but the locked one."""
         rules = [rule for rule in self.episode.hidden_rules if rule.is_called("rule_locked")]
         locked = self._needed(rules[0].condition.object_id if rules else "", "rule_locked with a condition.object_id")
         right = self._aimed("open", lambda name: self.receptacles[name] in STORAGE and name != locked)
-        return Choice(self._aimed("open", lambda name: self.receptacles[name] in STORAGE), right)
+        return PublishedChoice(self._aimed("open", lambda name: self.receptacles[name] in STORAGE), right)
 
-    def l3_owner_habit(self) -> Choice:
+    def l3_owner_habit(self) -> PublishedChoice:
         """The type of receptacle to put the item on."""
         preferred = {rule.condition.preferred_target for rule in self.episode.hidden_rules} - {""}
         if len(preferred) > 1:
@@ -63,7 +63,7 @@ class Posing:
         self._needed(targets[0], "condition.preferred_target, and no expected PutObject action")
         kinds = sorted(set(self.receptacles.values()))
         right = [kind for kind in kinds if kind in map(self.labels.kind, targets)]
-        return Choice([f"put {kind}" for kind in kinds], [f"put {kind}" for kind in right])
+        return PublishedChoice([f"put {kind}" for kind in kinds], [f"put {kind}" for kind in right])
 
     def _aimed(self, verb: str, wanted: Callable[[str], bool]) -> list[str]:
         return [f"{verb} {self.labels.of(name)}" for name in sorted(self.receptacles) if wanted(name)]

@@ -10,9 +10,16 @@ from emem_agent import InputError, Seen
 from emem_bench.storage.files import checksum, inside
 from emem_bench.storage.text import check, read_items
 from emem_bench.suites.recorded.drafts import Draft, Recording, right_choices
-from emem_bench.suites.recorded.episode import WAIT, Question, RecordedEntry, RecordedHistory, RecordedKey, Verdict
+from emem_bench.suites.recorded.episode import (
+    WAIT,
+    RecordedEntry,
+    RecordedHistory,
+    RecordedKey,
+    RecordedQuestion,
+    Verdict,
+)
 from emem_bench.suites.recorded.pictures import Picture
-from emem_bench.suites.recorded.published.choices import Choice, Posing
+from emem_bench.suites.recorded.published.choices import Posing, PublishedChoice
 from emem_bench.suites.recorded.published.objects import Labels, objects_in, receptacles
 from emem_bench.suites.recorded.published.schema import (
     LARGEST_FILE,
@@ -27,7 +34,7 @@ from scene_builder.world.kinds import noun
 
 NOTE = (
     "These are the published EMem-Bench episodes, played without Unity, so only the deciding choice of each task is "
-    "scored. Choice accuracy is not the published success rate, and cannot be compared with it."
+    "scored. PublishedChoice accuracy is not the published success rate, and cannot be compared with it."
 )
 _FRAME, _CAPTION_ROWS = (500, 536), 36
 _VERBS = {"Navigate": "goto", "PickUp": "pick", "PutObject": "put", "ToggleOn": "turn on", "ToggleOff": "turn off"}
@@ -94,7 +101,7 @@ class _Task:
         met = {name: objects_in(one for one in sessions if one.scene == name) for name in {s.scene for s in sessions}}
         met[scene] = met.get(scene, {}) | places
         labels = {name: Labels(objects) for name, objects in met.items()}
-        choice: Choice = getattr(Posing(self.episode, probe, places, labels[scene], where), row.family)()
+        choice: PublishedChoice = getattr(Posing(self.episode, probe, places, labels[scene], where), row.family)()
         if not 0 < len(choice.right) < len(choice.actions):
             return f"its candidates lack a {'wrong' if choice.right else 'right'} one"
         steps, pictures = self._history(labels, frames)
@@ -102,7 +109,7 @@ class _Task:
         # A choice of where to put a thing takes it to be in hand. It is named only if the instruction names it.
         named = item and any(name in instruction.lower() for name in (item.lower(), noun(item)))
         holding = item if named and row.family in ("l2_interaction", "l3_owner_habit") else None
-        question = Question(len(steps), instruction, tuple(choice.actions), holding)
+        question = RecordedQuestion(len(steps), instruction, tuple(choice.actions), holding)
         right, variants = right_choices(question, choice.right, where), (f"candidates from {source}",)
         key = RecordedKey(row.id, (Verdict(row.family, right, variants, marks=choice.marks),))
         return Draft(scene, RecordedHistory(tuple(steps), (question,)), key, pictures)

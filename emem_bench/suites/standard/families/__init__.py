@@ -15,7 +15,7 @@ LONGEST_HISTORY = 10_000
 
 
 @dataclass(frozen=True)
-class Family:
+class StandardFamily:
     write: Callable[[Setting, str], Script]
     variants: tuple[str, ...]
     shortest: int  # The least history in which every variant fits.
@@ -24,8 +24,8 @@ class Family:
 
 
 FAMILIES = {
-    "passive": Family(passive.write, passive.VARIANTS, 32, 80, 0.69),
-    "dynamic": Family(dynamic.write, dynamic.VARIANTS, 32, 84, 0.76),
-    "interaction": Family(interaction.write, interaction.VARIANTS, 32, 80, 0.71),
-    "generalization": Family(generalization.write, generalization.VARIANTS, 56, 110, 0.52),
+    "passive": StandardFamily(passive.write, passive.VARIANTS, 32, 80, 0.69),
+    "dynamic": StandardFamily(dynamic.write, dynamic.VARIANTS, 32, 84, 0.76),
+    "interaction": StandardFamily(interaction.write, interaction.VARIANTS, 32, 80, 0.71),
+    "generalization": StandardFamily(generalization.write, generalization.VARIANTS, 56, 110, 0.52),
 }

@@ -162,10 +162,9 @@ class RecordedEnvironment:
         else:
             right, chose = choice in self._episode.key.verdicts[self._number].right, choice in task.actions
             self.ending = "goal" if right else "memory_error" if chose else "gave_up"
+            own = None if normalise(said) == normalise(choice) else said
             feedback = f"That was {'a right' if right else 'a wrong'} choice." if chose else "You give up."
-            self.moves = [
-                Move(choice, right or not chose, feedback, True, chose and not right, said if said != choice else None)
-            ]
+            self.moves = [Move(choice, right or not chose, feedback, True, chose and not right, own)]
         self._task = replace(task, steps_left=0)
         return self.moves[0]
 

@@ -66,6 +66,8 @@ class _Episode:
         given = row.model_fields_set
         if not row.question and (stray := given & _OF_A_QUESTION):
             raise InputError(f"{where}: this row has {min(stray)}, but no question")
+        if given <= {"episode", "id", "speaker"}:
+            raise InputError(f"{where}: this row is neither a step nor a question")
         if not row.question or given - _OF_A_QUESTION - _OF_EITHER:
             if row.id and self.named.setdefault(row.id, len(self.steps)) != len(self.steps):
                 raise InputError(f"{where}: an earlier step has the id {row.id!r} too")
@@ -75,7 +77,7 @@ class _Episode:
 
     def _step(self, row: LogRow, where: str) -> RecordedEntry:
         before = self.steps[-1] if self.steps else RecordedEntry("home", "", "")
-        room, (verb, target) = row.room or before.room, parse(row.action)
+        room, (verb, target) = normalise(row.room) or before.room, parse(row.action)
         place = row.place or (target if verb == "goto" and row.ok else before.place if room == before.room else "")
         seen = list(row.seen)
         if row.holding and all(normalise(thing.name) != normalise(row.holding) for thing in seen):

@@ -22,6 +22,7 @@ def test_a_recorded_run_is_shown_a_task_at_a_time(page, expect, tmp_path):
     expect(page.locator("#instruction")).to_have_text("Fetch the red laptop.")
     expect(page.locator(".said .speech")).to_contain_text("Resident: ")
     expect(page.locator(".frame")).to_be_hidden()
+    expect(page.locator(".said .speech")).to_be_in_viewport()
     expect(page.locator("#panel tbody tr").last).to_contain_text("goto bed")
     page.locator("#family").select_option("sights")
     expect(page.locator("#count")).to_have_text("2 of 4 tasks")

@@ -71,7 +71,9 @@ def test_the_example_gives_its_steps_and_questions(example, tmp_path):
 @pytest.mark.parametrize(
     "save",
     [
-        lambda rows: table(rows, delimiter=";").replace("-1.76", "-1,76").encode("utf-8-sig"),
+        lambda rows: (
+            table(rows, delimiter=";").replace("-1.76", "-1,76").replace("bedroom", "Bedroom").encode("utf-8-sig")
+        ),
         lambda rows: table(rows, delimiter="\t", quoting=csv.QUOTE_ALL).encode("utf-16"),
         lambda rows: ("sep=,\nA day,,\n\n" + table(rows) + ",,,\n\n").encode(),
         lambda rows: table([{f" {key.upper()}": cell for key, cell in reversed(row.items())} for row in rows]).encode(),
@@ -110,7 +112,8 @@ def test_a_table_reads_the_same_however_it_was_saved(example, save):
         ({"x": 1, "y": 1, "yaw": 0}, "z is missing"),
         ({"x": "NaN"}, "'x' is wrong"),
         ({"ok": "perhaps"}, "'ok' is wrong"),
-        ({"id": "first"}, "the id 'first' too"),
+        (STEP | {"id": "first"}, "the id 'first' too"),
+        ({"id": "```"}, "neither a step nor a question"),
         ({"seen": [{"name": "mug", "size": 3}]}, "no 'size'"),
         ({"speech": "\ud800"}, "'speech' is wrong"),
         ({"speech": "a" * 10_001}, "'speech' is wrong"),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from emem_agent.contracts import Record, Step
 
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")  # In any locale.
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")  # In any locale.
 
 
 def heading(step: Step) -> str:
@@ -14,7 +14,7 @@ def heading(step: Step) -> str:
     >>> heading(Step(3, "den", "goto sofa", time=datetime(2025, 3, 4, 8, 15)))
     'Step 3, Tuesday 2025-03-04 08:15, den'
     """
-    when = f"{_DAYS[step.time.weekday()]} {step.time:%Y-%m-%d %H:%M}, " if step.time else ""
+    when = f"{DAYS[step.time.weekday()]} {step.time:%Y-%m-%d %H:%M}, " if step.time else ""
     return f"Step {step.index}, {when}{step.room}"
 
 

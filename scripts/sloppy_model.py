@@ -54,7 +54,7 @@ class ScriptedModel(ModelDecider):
         super().__init__(MeteredModel(self))
         self._random, self._sloppy, self._used = Random(episode.id), sloppy, used
         self._truth = Bank("captioned")
-        self._truth.lexicon = self._names = vocabulary_of(episode)
+        self._names = vocabulary_of(episode, self._truth.lexicon)
         self._things = [*episode.home.item, *episode.home.place]
         self._rooms = sorted({place.room for place in episode.home.places}, key=len, reverse=True)
         self._notes: dict[int, Note] = {}
@@ -67,7 +67,7 @@ class ScriptedModel(ModelDecider):
             self._truth.meet(step)
             written = RuleDecider.write(replace(self._truth.request([step]), track="vision")).notes
             self._notes[step.index] = note = written[0] if written else Note(step=step.index)
-            self._truth.write(step, note, reread=False)
+            self._truth.write(step, note)
         pixels = hashlib.sha256(repr(step.seen).encode()).digest()
         return replace(step, seen=(), draw=partial(Image.frombytes, "L", (8, 4), pixels))
 
@@ -139,7 +139,9 @@ class ScriptedModel(ModelDecider):
         if note.handed:
             said["handed"] = self._name(note.handed)
         if note.correction:
-            said["correction"] = {field: self._name(name) for field, name in note.correction}
+            said["correction"] = {
+                field: self._name(getattr(note.correction, field)) for field in ("item", "destination")
+            }
         elif self._has("blank correction"):
             said["correction"] = dict.fromkeys(("item", "destination"), self._random.choice(("", "...")))
         return ({"told": None, "caption": None} if self._has("nulls") else {}) | said

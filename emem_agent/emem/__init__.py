@@ -2,7 +2,7 @@
 
 from emem_agent.emem.agent import EMem
 from emem_agent.emem.decisions import ActRequest, Decider, Query, QueryRequest, Write, WriteRequest
-from emem_agent.emem.library import RobotMemory
+from emem_agent.emem.library import MemoryAnswer, RobotMemory
 from emem_agent.emem.prompting import ModelDecider, prompt_for
 from emem_agent.emem.rules import RuleDecider
 
@@ -10,6 +10,7 @@ __all__ = [
     "ActRequest",
     "Decider",
     "EMem",
+    "MemoryAnswer",
     "ModelDecider",
     "Query",
     "QueryRequest",

@@ -1,6 +1,7 @@
 """The EMem agent's loop: observe, write, retrieve, act, update."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
@@ -14,10 +15,10 @@ from emem_agent.emem.english import only_meaning
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
+from emem_agent.emem.scene import FRAME_BYTES
 from emem_agent.emem.writer import Writer
 from emem_agent.errors import FormatError, InputError
 from emem_agent.events import KeptEvent, QueryEvent
-from emem_agent.holding import size_of
 from emem_agent.options import PromptOptions
 from emem_agent.packing import BUDGET, FRAMES, pack
 from emem_agent.prompts import load_templates
@@ -33,6 +34,9 @@ class EMemOptions(PromptOptions):
     frames: NonNegativeInt = FRAMES
     batch: PositiveInt | None = None
     skip: bool | None = None
+    history: bool = True
+    captions: Literal["copy", "read"] = "copy"
+    frame_bytes: NonNegativeInt = FRAME_BYTES
 
 
 class EMem:
@@ -50,7 +54,9 @@ class EMem:
         bank = Bank(context.track, [name for name in MEMORIES if getattr(options, name)])
         batch = options.batch or (_BATCH if costly else 1)
         skip = batch > 1 if options.skip is None else options.skip
-        self._writer = Writer(bank, decider, context.trace, batch=batch, skip=skip)
+        bank.scene.album.limit(options.frame_bytes)
+        copy, frames = costly and options.captions == "copy", context.track == "vision" and options.frames > 0
+        self._writer = Writer(bank, decider, context.trace, batch=batch, skip=skip, copy=copy, frames=frames)
         self._before_task: Writer | None = None
         self._actor = Actor(context.trace)
         self._last_step = -1
@@ -83,25 +89,35 @@ class EMem:
 
     def observe(self, step: Step) -> None:
         self._actor.reset()
+        self._keep_task()
         self._take_in(step)
 
     def act(self, task: Task) -> str:
         starts = self._actor.follow(task)
         if starts:
-            self._before_task = self._writer.copy()
-            self._context.trace("kept", **KeptEvent(bytes=size_of(self._writer.bank)))
+            self._keep_task()
+            self._before_task, self._writer = self._writer, self._writer.rehearsal()
+            self._context.trace("kept", **KeptEvent(bytes=self._writer.bank.store.size))
         self._take_in(task.now)
         bank = self._writer.bank
         bank.read_menu(task)
         surprised = bank.settle()
         if starts:
-            self._context.trace("graph", **bank.spatial.as_json())
+            self._context.trace("graph", **bank.graph())
         return self._actor.next_action(task, lambda: self._plan(task), surprised=surprised)
 
     def end_task(self) -> None:
         """Goes back to the memories that the task began with."""
         self._actor.reset()
-        self._writer, self._before_task = self._before_task or self._writer, None
+        if self._before_task:
+            self._writer, self._before_task = self._before_task, None
+            self._writer.bank.store.undo()
+
+    def _keep_task(self) -> None:
+        """A task that is left without `end_task` was no rehearsal."""
+        if self._before_task:
+            self._before_task = None
+            self._writer.bank.store.keep()
 
     def _take_in(self, step: Step) -> None:
         if step.index > self._last_step:
@@ -115,7 +131,10 @@ class EMem:
         try:
             query = self._decider.query(request)
         except FormatError as error:
-            entities = [*filter(None, [task.holding]), *request.names]
+            entities = [
+                *filter(None, [task.holding]),
+                *(name for name, roles in request.names.items() if "person" not in roles),
+            ]
             query = Query(memories=[*request.memories], entities=entities, text=task.instruction)
             fallback = str(error) or type(error).__name__
         event = QueryEvent(
@@ -129,12 +148,15 @@ class EMem:
     def _plan(self, task: Task) -> Plan:
         self._writer.flush()
         bank, track, trace = self._writer.bank, self._context.track, self._context.trace
-        names = bank.lexicon.find(task.instruction)
+        names = bank.names_in(task.instruction)
         query = self._query(QueryRequest(track, task, names, bank.memories))
         # A query may shorten a name that the instruction or the hand gives in full.
-        in_task = {*names, normalise(task.holding or "")}
-        entities = [one if bank.lexicon.is_given(one) else only_meaning(one, in_task) or one for one in query.entities]
-        findings = retrieve(bank, query.model_copy(update={"entities": entities}))
+        in_task = {*(name for name in names if name in bank.lexicon), normalise(task.holding or "")}
+        exact = query.about in ("every", "owner")
+        entities = [
+            one if exact or bank.lexicon.is_given(one) else only_meaning(one, in_task) or one for one in query.entities
+        ]
+        findings = retrieve(bank, query.model_copy(update={"entities": entities}), history=self._options.history)
         frames = self._options.frames if track == "vision" else 0
         packet = pack(as_evidence(findings, frames), self._options.budget, frames)
         packet.report(trace, track, task.now, self._writer.noted)

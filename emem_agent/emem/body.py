@@ -20,7 +20,9 @@ class Body:
         if verb == "pick":
             return Body(place, target)
         if verb == "put":
-            return Body(place, None, (self.holding, target) if self.holding else None)
+            # An action in the robot's own words may name what was in the hand.
+            item = next((one.name for one in step.seen if one.relation == "held" and not one.box), self.holding)
+            return Body(place, None, (item, target) if item else None)
         return Body(place, self.holding) if verb == "goto" or place != self.place else self
 
     def given(self, item: str | None) -> "Body":

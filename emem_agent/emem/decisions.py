@@ -6,7 +6,7 @@ given can be rebuilt from it, beside a teacher's answer.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
 from pydantic import AfterValidator, Field
 
@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 
 MemoryName = Literal["scene", "spatial", "event"]
 MEMORIES: tuple[MemoryName, ...] = ("scene", "spatial", "event")
+Aspect = Literal[
+    "now", "earlier", "usual", "every", "same", "beside", "contents", "changes", "owner", "belongs", "works", "wishes"
+]
+Source = Literal["seen", "told", "did"]
+Topic = Literal[
+    "location", "contents", "earlier", "habit", "history", "change", "neighbour", "state", "attempt", "rule", "owner",
+    "scene", "speech"
+]  # fmt: skip
 Name = Annotated[str, at_most(80, "Length"), AfterValidator(normalise)]
 Phrase = Annotated[str, at_most(160, "Length")]
 
@@ -40,10 +48,16 @@ class StateNote(StrictReply):
 
 
 class Correction(StrictReply):
-    """A resident said that this item belongs at this destination."""
+    """A resident said that this item belongs at this destination. An exception holds for its kind alone."""
 
     item: Name
     destination: Name
+    exception: bool = False
+
+
+class Ownership(StrictReply):
+    item: Name
+    owner: Name
 
 
 class Note(StrictReply):
@@ -56,6 +70,11 @@ class Note(StrictReply):
     told: Annotated[list[Contents], at_most(4)] = Field(default_factory=list)
     correction: Correction | None = None
     caption: Phrase = ""
+    denied: Annotated[list[Contents], at_most(4)] = Field(default_factory=list)
+    withdrawn: Annotated[list[Name], at_most(4)] = Field(default_factory=list)
+    gone: Annotated[list[Name], at_most(4)] = Field(default_factory=list)
+    owners: Annotated[list[Ownership], at_most(4)] = Field(default_factory=list)
+    lapsed: Name | None = None
 
     @property
     def worth_a_frame(self) -> bool:
@@ -63,9 +82,23 @@ class Note(StrictReply):
 
     @property
     def names(self) -> list[str]:
-        grouped = (name for group in (*self.seen, *self.told) for name in (group.support, *group.objects))
+        groups = (*self.seen, *self.told, *self.denied)
+        grouped = (name for group in groups for name in (group.support, *group.objects))
         corrected = (self.correction.item, self.correction.destination) if self.correction else ()
-        return [*grouped, *(state.name for state in self.states), *corrected, *filter(None, [self.handed])]
+        return [
+            *grouped,
+            *(state.name for state in self.states),
+            *corrected,
+            *filter(None, [self.handed]),
+            *self.topics,
+        ]
+
+    @property
+    def topics(self) -> list[str]:
+        """The items that the step's speech gave a fact about."""
+        located = (name for group in (*self.told, *self.denied) for name in group.objects)
+        corrected = [self.correction.item] if self.correction else []
+        return [*located, *corrected, *self.withdrawn, *self.gone, *(one.item for one in self.owners)]
 
 
 class Write(StrictReply):
@@ -81,6 +114,10 @@ class Query(StrictReply):
     entities: Annotated[list[Name], at_most(8)]
     room: Name | None = None
     text: Phrase = ""
+    about: Aspect | None = None
+    when: Phrase = ""
+    place: Name | None = None
+    person: Name | None = None
 
 
 @dataclass(frozen=True)
@@ -88,10 +125,12 @@ class Recollection:
     """One piece of evidence. A model reads `text`; the rules read the same facts from the fields.
 
     `path` runs outwards from `entity`: its box, the drawer that holds the box. For a rule it is the destination, and
-    for a device the place that it is used from. `value` is a state, or `worked` or `failed`.
+    for a device the place that it is used from. `value` is a state, `worked` or `failed`, `missing`, an owner, a
+    neighbour or a remark. `action` is what was attempted, or the side of a neighbour. `learnt` is the step that the
+    finding is as old as, if that is not its last.
     """
 
-    about: Literal["location", "state", "attempt", "rule", "scene", "speech"]
+    about: Topic
     entity: str
     text: str
     steps: tuple[int, ...]
@@ -100,10 +139,20 @@ class Recollection:
     room: str = ""
     action: str = ""
     draw: "Callable[[], Image] | None" = field(default=None, repr=False, compare=False)
+    source: Source = "seen"
+    speaker: str = ""
+    learnt: int | None = None
 
-    def __deepcopy__(self, memo: object) -> Self:
-        """It never changes, and `draw` may reach a whole simulator."""
-        return self
+
+@dataclass(frozen=True)
+class Remark:
+    """What was said a moment ago. `items` are those that it was about, and `reported` those that it placed."""
+
+    step: int
+    speaker: str
+    speech: str
+    items: tuple[str, ...]
+    reported: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -111,7 +160,8 @@ class WriteRequest:
     """`body` is as it was before `steps`. `names` are those known in their speech; `beliefs`, where those are.
 
     `skipped` holds, under a step's index, the moves just before it that showed nothing new and need no note.
-    `in_use` holds the names already in use where the robot then stands: the place's own first.
+    `in_use` holds the names already in use where the robot then stands: the place's own first. `recent` are the
+    remarks just before `steps`. With `copied`, the captions are filed as they stand, and only speech needs a note.
     """
 
     track: Track
@@ -121,6 +171,8 @@ class WriteRequest:
     beliefs: Mapping[str, str]
     skipped: Mapping[int, tuple[Step, ...]] = field(default_factory=dict)
     in_use: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    recent: tuple[Remark, ...] = ()
+    copied: bool = False
 
 
 @dataclass(frozen=True)

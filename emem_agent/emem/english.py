@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -25,6 +25,33 @@ def mentions(text: str, name: str) -> bool:
     return f" {' '.join(words(name))} " in f" {' '.join(words(text))} "
 
 
+def word_set(name: str) -> frozenset[str]:
+    """One of the lists under `words` in english.yaml."""
+    return frozenset(_ENGLISH["words"][name].split())
+
+
+@cache
+def cue(name: str) -> re.Pattern[str]:
+    """Finds any of the phrases listed under `cues` in english.yaml, as whole words."""
+    return re.compile(rf"(?<!\S)(?:{'|'.join(_ENGLISH['cues'][name])})(?!\S)")
+
+
+def singular(name: str) -> str:
+    """
+    >>> singular("tissue boxes"), singular("teddies"), singular("glass"), singular("knives")
+    ('tissue box', 'teddy', 'glass', 'knife')
+    """
+    for plural, one in (
+        ("(?<=kni)ves", "fe"),
+        ("(?<=l|a)ves", "f"),
+        ("ies", "y"),
+        ("(?:(?<=x)|(?<=ch|sh|ss|to))es", ""),
+    ):
+        if (found := re.sub(f"{plural}$", one, name)) != name:
+            return found
+    return re.sub("(?<=[^su ])s$", "", name)
+
+
 def tidy(name: str) -> str:
     """A name without its wrapping, or nothing for a blank.
 
@@ -44,14 +71,15 @@ class NounPhrase(NamedTuple):
     qualifiers: frozenset[str]
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def noun_phrase(name: str) -> NounPhrase:
     """
     >>> noun_phrase("the couch in the den").spelling == noun_phrase("Den_Sofa").spelling
     True
     """
     text = _OTHER_WORD.sub(lambda found: _SAME[found[0]], " ".join(words(name)))
-    said = [word for part in reversed(_WHOLE.split(text)) for word in _DETERMINERS.sub("", part).split()]
+    head, *wholes = _WHOLE.split(text)
+    said = [word for part in (*map(singular, reversed(wholes)), head) for word in _DETERMINERS.sub("", part).split()]
     colours = [word for word in said if word in colormap]
     if len(colours) == len(said) or (len(colours) > 1 and said[-1] in colormap):
         colours = colours[:-1]  # An orange, or a red tomato.
@@ -65,7 +93,7 @@ def noun_phrase(name: str) -> NounPhrase:
 def confusable(noun: str) -> tuple[str, ...]:
     """The noun itself, its plural or singular, and those that are taken for it."""
     others = (other for nouns in _ENGLISH["confusable"] if noun in nouns for other in nouns)
-    return tuple(dict.fromkeys((noun, noun.removesuffix("s"), f"{noun}s", *others)))
+    return tuple(dict.fromkeys((noun, singular(noun), f"{noun}s", *others)))
 
 
 def may_mean(loose: str, name: str) -> bool:

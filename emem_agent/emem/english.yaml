@@ -1,4 +1,4 @@
-# Everyday English, for telling when two names mean one thing.
+# Everyday English, for telling when two names mean one thing, and what a sentence does.
 
 # Words that may begin a name without being part of it.
 determiners: [the, a, an, my, your, our, his, her, their, its, some, this, that, these, those]
@@ -16,8 +16,8 @@ same:
   aluminum: [aluminium]
   cd: [compact disc, compact disk]
   tv: [television set, television, telly, tv set]
-  remote: [remote control, remote controller, tv remote, television remote]
-  phone: [cell phone, cellphone, mobile phone, smartphone, smart phone]
+  remote: [remote control, remote controller, tv remote, television remote, clicker, zapper]
+  phone: [cell phone, cellphone, mobile phone, smartphone, smart phone, mobile]
   laptop: [laptop computer, notebook computer]
   fridge: [refrigerator]
   microwave: [microwave oven]
@@ -29,8 +29,8 @@ same:
   dresser: [chest of drawers]
   bookcase: [bookshelf]
   nightstand: [night stand, bedside table]
-  bathtub: [bath tub, tub]
-  bin: [garbage can, trash can, rubbish bin, trash bin, waste bin, dustbin, wastebasket]
+  bathtub: [bath tub, tub, bath]
+  bin: [garbage can, wastepaper basket, recycling bin, trash can, rubbish bin, trash bin, waste bin, dustbin, wastebasket]
   keychain: [key chain, key ring, keyring]
   watch: [wristwatch, wrist watch]
   teddy: [teddy bear]
@@ -42,6 +42,24 @@ same:
   sweater: [jumper, pullover]
   eggplant: [aubergine]
   zucchini: [courgette]
+  living room: [lounge, sitting room, front room]
+  bathroom: [washroom]
+  toilet: [loo, lavatory]
+  side table: [end table, occasional table]
+  dining table: [dinner table]
+  hamper: [laundry hamper, laundry basket, washing basket]
+  coffee machine: [coffee maker, coffeemaker]
+  houseplant: [house plant, pot plant, potted plant]
+  alarm clock: [bedside clock]
+  credit card: [bank card, debit card, payment card]
+  dumbbell: [hand weight]
+  sponge: [dish sponge, washing up sponge, kitchen sponge]
+  scrub brush: [scrubbing brush, scrubber]
+  foil: [aluminum foil, aluminium foil, tin foil, tinfoil]
+  toilet paper: [toilet roll, loo roll]
+  paper towel roll: [kitchen roll]
+  salt shaker: [salt cellar]
+  pepper shaker: [pepper pot]
 
 # Nouns that are taken for one another, though a home may hold one of each.
 confusable:
@@ -72,3 +90,126 @@ confusable:
   - [shelf, shelves, bookcase]
   - [sink, basin]
   - [rug, carpet, mat]
+  - [ottoman, pouffe, footstool]
+  - [ornament, decoration]
+  - [basketball, football, ball]
+
+words:
+  # Things stand on or in these, and they stay in their room.
+  furniture: >-
+    table desk counter countertop worktop island shelf shelves bookcase bookshelf unit stand dresser nightstand wardrobe
+    closet cabinet cupboard drawer drawers sideboard bureau chest bench chair armchair stool sofa couch settee ottoman
+    bed cot rug carpet mat floor sink basin bathtub bath tub shower toilet fridge refrigerator freezer microwave oven
+    stove hob cooker dishwasher washer dryer machine safe hamper bin windowsill sill mantelpiece mantel ledge rack hook
+    hanger pantry stairs piano radiator trolley workbench
+  rooms: >-
+    kitchen bedroom bathroom lounge room study office hall hallway corridor porch garage garden yard attic loft cellar
+    basement den nursery shed balcony patio car
+  containers: box bag basket tray crate backpack handbag suitcase pocket tin jar
+  # Furniture that things are in rather than on.
+  hollow: >-
+    wardrobe closet cabinet cupboard drawer drawers sink basin bathtub fridge freezer microwave oven dishwasher washer
+    dryer safe hamper bin pantry
+  # No name runs past one of these.
+  breaks: >-
+    the a an my your our his her their its some this that these those any every each all no another other such both
+    either neither i you he she it we they me him us them mine yours ours hers theirs one ones who whose whom which what
+    where when why how whichever whatever wherever something anything nothing everything someone anyone nobody somebody
+    am is are was were be been being has have had having do does did done will would shall should can could may might
+    must ought need needs not never on in at to into onto inside within under underneath beneath behind beside near by
+    from off out over up down with without for about as like than of atop upon across next before after until since
+    during while and or but so then because if unless though although whether nor yet now just here there again still
+    already always usually often too also very really please instead rather only even once today tonight tomorrow
+    yesterday earlier later ago last soon away back anymore ever surely maybe perhaps first originally currently go goes
+    went gone going come comes came get gets got put puts putting take takes took taken bring brings brought fetch find
+    finds found leave leaves keep keeps kept sit sits sat sitting lie lies lay lying stood stands standing stay stays
+    live lives belong belongs move moves moved moving see sees saw seen look looks looking want wants carry drop set give
+    gave given make made say says said tell told know knew think thought hold holds held use used ended turned shifted
+    placed return pick grab collect hand pass own owns began started lived belonged rests seems alone sometime
+
+# Each is a list of regular expressions. They are matched against a clause in lower case, with contractions spelt out,
+# and with ITEM, PLACE and PERSON for names.
+cues:
+  asks:
+    - '^(?:so |and |but |hey |PERSON )?(?:is|are|was|were|am|do|does|did|have|has|had|can|could|will|would|should|shall|may)
+      (?:not )?(?:i|you|he|she|it|we|they|there|the|my|your|our|that|this|any\w*|some\w+|PERSON|ITEM)'
+    - '^(?:where|whose|who|why|how) (?:is|are|was|were|did|do|does|has|have|would|could|can|on earth)'
+    - whether|wonder\w*|curious
+  # The speaker does not vouch for the sentence.
+  doubts:
+    - think|thought|guessing|i guess|suppos\w+|suspect\w*|imagin\w+|dream\w*|believed?|assum\w+|reckon\w*|expect\w*
+    - maybe|perhaps|probably|possibly|presumably|apparently|allegedly|unsure|doubt\w*|claim\w*|rumou?r\w*|pretend\w*
+    - not (?:sure|certain|know|remember|recall|tell)|no idea|for all i know|could have sworn|kidding|joking|hop(?:e|ed|ing)
+  # What is wished, planned or merely possible.
+  unreal:
+    - will|would|shall|should|could|might|may|must|ought|can|going to|gonna|about to|(?:is|are|has|have|had|needs?) to
+    - want\w*|wish\w*|plan\w*|intend\w*|intention|mean(?:s|t|ing)? to|hop(?:e|es|ing) to|promis\w+|prefer\w*|fancy|idea
+    - considering|thinking|tempted|decid\w+|nearly|almost|tried|try|remind\w*|let us|better|nicer|asked|told \w+ to
+    - tomorrow|later|soon|eventually|some ?day|sometime|one day|one of these days|next (?:\w+day|week\w*|month|year)
+  supposes: ['^(?:if|unless|when|whenever|once|as soon as|suppose|provided|so that|until|in case|should|were|had)']
+  # An aside to the listener, which leaves the rest of the sentence a fact.
+  aside: ['^(?:if|in case|should|when|whenever) (?:you|anyone|anybody|someone|somebody)']
+  finds: ['you (?:will|can|should) (?:\w+ )?(?:find|see|spot)', 'can be found', '(?:is|are) to be found']
+  denies: ['not|never|no|nowhere|neither|nor|nobody|nothing|without|missing|vanished|disappeared|absent|in vain|hardly']
+  long ago:
+    - (?<!minute )(?<!minutes )(?<!moment )(?<!moments )(?<!second )(?<!seconds )(?<!hour )(?<!hours )(?<!not long )(?<!while )ago
+    - last (?:night|week\w*|month|year|spring|summer|autumn|fall|winter|christmas|time|\w+day)|yesterday|the other (?:day|week)
+    - used to|formerly|originally|at first|previously|back (?:when|then)|once upon|at one (?:time|point)|in (?:19|20)\d\d
+    - in (?:the|those) (?:\w+ )?(?:days|past)|when (?:i|we) (?:was|were|first)|as a (?:child|kid)|(?:i|we|ITEM|it) once
+    - in (?:january|february|march|april|june|july|august|september|october|november|december)
+  past: ['was|were|had|sat|stood|lay|lived|stayed|spent|saw|seen|found|spotted|noticed|kept|stored|belonged|been|began|started']
+  present: ['now|just|currently|at present|at the moment|(?:minutes?|moments?|seconds?) ago|this (?:minute|instant)|still']
+  is: ['is|are|lies|lie|sits|sit|stands|rests|waits|awaits|hangs|remains|has|holds|contains']
+  # Whoever did one of these to a thing has left it somewhere.
+  moved:
+    - put|left|moved|set|placed|dropped|shifted|popped|stuck|tucked|laid|returned|took|taken|brought|carried|stowed|slipped
+    - relocated|transferred|deposited|dumped|stashed|hid|hidden|hung|parked|plonked|tossed|threw|thrown|tidied|packed|shoved
+    - went|gone|ended up|wound up|turned up|landed|fell|fallen|migrated|wandered|made its way|found its way|rehomed
+  commands:
+    - '^(?:(?:please|now|just|then|and|so|kindly|do|not|never|always|first|also|go and|but|PERSON) )*(?:put|place|take|bring|fetch|get|move|leave|set|drop|carry|keep|store|return|look|check|search|go|find|grab|pop|stick|tuck|lay|hand|give|make|see|tell|let|mind|hold|stow|shift|pick|remember|be|use|deliver|park|hang|imagine|picture|say)'
+  # Where things belong, rather than where they are.
+  habitual:
+    - belongs?|go|goes|lives?|keep|keeps|kept|stays?|stored?|stores|rule|policy|home|always|usually|normally|generally
+    - (?:its|their|the|proper|right|usual|correct) (?:place|spot)|from (?:now|today)|henceforth|in future|for good|next time
+  objects: ['no|not|nope|wrong|rather|instead|sorry|mistake|actually|oops|prefer|like|should|want|please|put|move']
+  alike:
+    - (?:things?|items?|ones|stuff|anything|everything|whatever is|others|objects) (?:like|of (?:that|this|its|the same))
+    - such|similar|(?:its|that|this|their) (?:like|kind|sort|type|ilk)|the like
+  excepts:
+    - unlike|except\w*|only|alone|special|odd one|differently|different|apart from|the rest|the others|nothing else
+    - break\w* (?:the|that|our) rule|just (?:this|that|the ITEM|ITEM)|exempt|one off|but not|does not follow|whatever we do
+  # A remark about an earlier remark.
+  said: ['said|say|told|tell|remarks?|mention\w*|report\w*|words?|claim\w*|statement|message|comment|spoke|that about|that last']
+  unsays:
+    - wrong|mistak\w+|mix up|mixed|muddl\w+|confus\w+|misspoke|misremember\w*|cancel|scratch that|scrap|strike|retract\w*
+    - withdraw\w*|take (?:\w+ ){0,3}back|not (?:true|so|right|happen)|untrue|false|error|correction|nonsense|my bad|oops
+    - after all|lied|kidding|joking|thinking of|something else|slip
+  dismisses:
+    - (?<!not )(?<!never )forget|ignore|disregard|never mind|no longer (?:holds?|appl\w+|counts?|matters?|here|with us|ours|have|own)
+    - not (?:count|apply|hold|matter)|pay no|wipe the slate|clean slate
+    - start\w* (?:over|afresh|again|anew|fresh)|fresh start|from scratch|out of (?:date|your (?:mind|head))|obsolete|void
+    - blank slate|unlearn|erase|reset|abolish\w*|scrapp\w+|no rule|is over|are over|are no more|not (?:have|own) .*any ?more
+  parted:
+    - (?:threw|thrown|throwing|chucked|tossed|cleared) (?:\w+ ){0,3}(?:out|away)|(?:gave|given|giving|sent|packed) (?:\w+ ){0,3}(?:away|off)
+    - lent|loaned|sold|donated|binned|discarded|got rid|recycled|charity|(?:left|leaving|out of) the (?:house|home|flat)|on loan
+  owns: ['own|owns|owned|owner|belongs?|belonging|property|borrow\w*|lent|lend\w*|loan\w*|theirs?|his|hers?']
+  mine:
+    - my (?:very )?(?:own |\w+ )?ITEM|my own|mine|(?:belongs?|belonging|belonged) to me|(?:i|me who|me that) (?:own|owns|bought)
+    - i am (?:the|its) owner|my (?:property|favourite|favorite)|owned by me|owner is me
+  avoids:
+    - tired|sore|hurts?|aches?|aching|headache|migraine|forbid\w*|banned|allergic|off limits|sick of|fed up|hate|avoid\w*
+    - can not (?:bear|stand|face)|given up|no more|^no
+
+  # Questions and instructions.
+  usual:
+    - usual\w*|normal\w*|typical\w*|general\w*|regular\w*|habit\w*|routine\w*|custom\w*|tends?|always|often|mostly|daily
+    - (?:every|each) (?:day|morning|midday|noon|afternoon|evening|night)|(?:this|that|the) (?:time|hour)|time of day|hours
+    - schedule|pattern|rounds|clock|o clock|\d\d? \d\d
+  every: ['every|each|all|any|wherever|everywhere|how many']
+  changes: ['chang\w+|different|moved|new|happened']
+  whose: ['whose|who owns|who does|owner|belongs? to|own|owns']
+  belongs: ['belongs?|go|goes|live|lives|keep|kept|put away|proper']
+  beside: ['beside|next to|neighbou?r\w*|adjacent|alongside|(?:left|right) (?:of|hand|side)|(?:the|its|their|immediate\w*|direct\w*) (?:left|right)']
+  at first: ['first|original\w*|initial\w*|began|begin|start\w*|once|used to|before|earlier|formerly|was|sat|stood|had']
+  starts: ['(?:turn|switch|put|power|fire|start|get) (?:on|up)|start|work\w*|sound|function\w*|broken|faulty|dead']
+  puts: ['put\w*|leave|leaving|set\w*|drop\w*|place|placing|want\w*|need\w*|like|end up|be|belongs?|deliver|lay|pop|stand|park|go|goes']

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from emem_agent.actions import normalise
 from emem_agent.contracts import Step
-from emem_agent.emem.decisions import Contents, Correction, Note, StateNote, Write, WriteRequest
+from emem_agent.emem.decisions import Contents, Correction, Note, Ownership, StateNote, Write, WriteRequest
 from emem_agent.emem.english import may_mean, mentions, only_meaning, tidy, uncoloured
 from emem_agent.emem.names import Lexicon
 
@@ -33,17 +33,17 @@ def notes_by_step(decision: Write, request: WriteRequest) -> tuple[dict[int, Not
     notes: dict[int, Note] = {}
     for note in decision.notes:
         if step := best.get(note.step):
-            notes[step.index] = _merge(notes.get(step.index, Note(step=step.index)), note)
+            notes[step.index] = merged(notes.get(step.index, Note(step=step.index)), note)
     return notes, sorted(used - best.keys())
 
 
 def _agrees(note: Note, step: Step, request: WriteRequest) -> int:
     here = request.in_use.get(step.index, ())
     placed = any(may_mean(group.support, name) for group in note.seen for name in here)
-    return placed + bool(step.speech and (note.told or note.correction))
+    return placed + bool(step.speech and note.topics)
 
 
-def _merge(first: Note, second: Note) -> Note:
+def merged(first: Note, second: Note) -> Note:
     """Models sometimes spread one step over several notes."""
     return Note(
         step=first.step,
@@ -53,6 +53,11 @@ def _merge(first: Note, second: Note) -> Note:
         told=first.told + second.told,
         correction=second.correction or first.correction,
         caption=f"{first.caption} {second.caption}".strip(),
+        denied=first.denied + second.denied,
+        withdrawn=first.withdrawn + second.withdrawn,
+        gone=first.gone + second.gone,
+        owners=first.owners + second.owners,
+        lapsed=second.lapsed or first.lapsed,
     )
 
 
@@ -91,6 +96,15 @@ class Grounding:
             told=told,
             correction=note.correction and self._correction(note.correction),
             caption=note.caption if tidy(note.caption) else "",
+            denied=[self._told(group) for group in note.denied if self._whole(group)],
+            withdrawn=[self._item(name, self._spoken) for name in note.withdrawn if tidy(name)],
+            gone=[
+                self._lexicon.kind_called(tidy(name)) or self._item(name, self._spoken)
+                for name in note.gone
+                if tidy(name)
+            ],
+            owners=[owned for one in note.owners if (owned := self._ownership(one))],
+            lapsed=tidy(note.lapsed or "") or None,
         )
 
     def _whole(self, group: Contents) -> bool:
@@ -123,10 +137,20 @@ class Grounding:
         if self._step.speech and destination and self._handled and not self._lexicon.is_given(item):
             item = only_meaning(item, self._handled) or item if item else self._handled[0]
         if item and destination:
-            return Correction(item=self._item(item, self._spoken), destination=destination)
+            return Correction(
+                item=self._item(item, self._spoken), destination=destination, exception=correction.exception
+            )
         if item or destination:
             self.lost.append(f"a correction names only {item or destination}")
         return None
+
+    def _ownership(self, ownership: Ownership) -> Ownership | None:
+        mine = ownership.owner in ("me", "i", "mine", "speaker")
+        item, owner = (
+            self._item(ownership.item, self._handled),
+            normalise(self._step.speaker) if mine else ownership.owner,
+        )
+        return Ownership(item=item, owner=owner) if item and tidy(owner) else None
 
     def _item(self, name: str, likely: Iterable[str]) -> str:
         return self._lexicon.known_as(name) or only_meaning(name, likely) or tidy(name)

@@ -1,27 +1,24 @@
 """Matching text by words and by meaning, at a cost that does not grow with the history."""
 
 import math
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.english import words
+from emem_agent.emem.store import Store
 from emem_agent.memories.words import FUNCTION_WORDS, terms
-
-T = TypeVar("T")
 
 _POSTINGS = 64
 _RECENT = 512
 _ALIKE = 0.4
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _vector(text: str) -> NDArray[np.float32]:
     # One text a call, so that a vector never depends on what else was in its batch.
     embedder = default_embedder()
@@ -48,37 +45,46 @@ def kinship(kind: str, kinds: Sequence[str]) -> float:
     return float(_vector(f"a {kind}") @ centre / np.linalg.norm(centre))
 
 
-def _terms(text: str) -> list[str]:
+def content_terms(text: str) -> list[str]:
     """Numbers tell one shelf from the next, however short they are."""
     return list(dict.fromkeys([*terms(text, FUNCTION_WORDS), *filter(str.isdigit, words(text))]))
 
 
-class TextIndex(Generic[T]):
-    """Keeps the latest value for each distinct text. A search reads each word's latest texts only."""
+class TextIndex:
+    """Keeps the latest step of each distinct text on one `shelf`. A search reads each word's latest texts only."""
 
-    def __init__(self) -> None:
-        self._values: OrderedDict[str, T] = OrderedDict()
-        self._postings: defaultdict[str, OrderedDict[str, None]] = defaultdict(OrderedDict)
+    def __init__(self, store: Store, shelf: str) -> None:
+        self._store, self._shelf = store, shelf
 
-    def add(self, text: str, value: T) -> None:
-        self._values[text] = value
-        self._values.move_to_end(text)
-        for term in _terms(text):
-            self._postings[term][text] = None
-            self._postings[term].move_to_end(text)
+    def add(self, text: str, step: int = 0) -> None:
+        self.remove(text)
+        number = self._store.run("INSERT INTO texts VALUES (NULL, ?, ?, ?)", self._shelf, text, step)
+        self._store.run_each("INSERT INTO terms VALUES (?, ?, ?)", self._postings(text, number))
 
-    def by_words(self, query: str, k: int) -> list[T]:
-        """Rare words count for more, and the later of two equal matches comes first."""
-        scores: Counter[str] = Counter()
-        for term in _terms(query):
-            if texts := self._postings.get(term):
-                weight = round(1000 * math.log(1 + len(self._values) / len(texts)))
-                scores.update(dict.fromkeys(islice(reversed(texts), _POSTINGS), weight))
-        return [self._values[text] for text, _ in scores.most_common(k)]
+    def remove(self, text: str) -> None:
+        if number := self._store.one("SELECT id FROM texts WHERE shelf = ? AND text = ?", self._shelf, text):
+            self._store.run("DELETE FROM texts WHERE id = ?", number)
+            self._store.run_each(
+                "DELETE FROM terms WHERE (shelf, term, text) = (?, ?, ?)", self._postings(text, number)
+            )
 
-    def by_meaning(self, query: str, k: int) -> list[T]:
-        texts = list(islice(reversed(self._values), _RECENT))
-        if not texts or not query.strip():
+    def by_words(self, query: str, k: int) -> list[tuple[str, int]]:
+        """Texts with their steps. Rare words count for more, and the later of two equal matches comes first."""
+        scores: Counter[int] = Counter()
+        latest = "SELECT text FROM terms WHERE shelf = ? AND term = ? ORDER BY text DESC LIMIT ?"
+        for term in content_terms(query):
+            if texts := self._store.column(latest, self._shelf, term, _POSTINGS):
+                scores.update(dict.fromkeys(texts, round(1000 * math.log(1 + _RECENT / len(texts)))))
+        best = sorted(scores, key=lambda number: (-scores[number], -number))[:k]
+        return [self._store.rows("SELECT text, step FROM texts WHERE id = ?", number)[0] for number in best]
+
+    def by_meaning(self, query: str, k: int) -> list[tuple[str, int]]:
+        latest = "SELECT text, step FROM texts WHERE shelf = ? ORDER BY id DESC LIMIT ?"
+        rows = self._store.rows(latest, self._shelf, _RECENT)
+        if not rows or not query.strip():
             return []
-        ranked = sorted(zip(similarities(query, texts), texts, strict=True), key=lambda pair: -pair[0])
-        return [self._values[text] for score, text in ranked[:k] if score >= _ALIKE]
+        scored = zip(similarities(query, [text for text, _ in rows]), rows, strict=True)
+        return [row for score, row in sorted(scored, key=lambda pair: -pair[0])[:k] if score >= _ALIKE]
+
+    def _postings(self, text: str, number: int) -> list[tuple[str, str, int]]:
+        return [(self._shelf, term, number) for term in content_terms(text)]

@@ -1,19 +1,27 @@
 """The names that the agent has met, what each can do, and finding them in a sentence."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
 from PIL.ImageColor import colormap
 
 from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Seen
-from emem_agent.emem.english import confusable, may_mean, noun_phrase, words
+from emem_agent.emem.english import confusable, may_mean, noun_phrase, singular, words
+from emem_agent.emem.store import Store
 
-Role = Literal["place", "receptacle", "compartment", "device", "item"]
+Role = Literal["place", "receptacle", "compartment", "device", "item", "kind", "person"]
 Roles = Mapping[str, frozenset[Role]]
 
+LONGEST_NAME = 10
 _NAMES_A_NOUN = 64
+_KINDS = 256
+_COPIES = 4096
+_UPSERT = """
+    INSERT INTO names VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (name) DO UPDATE
+    SET roles = ?2, given = ?3, kind = ?4, colour = ?5, room = ?6, place = ?7, kind_spelling = ?10
+"""
 _OF_VERB: dict[str, tuple[Role, ...]] = {
     "goto": ("place", "receptacle"),
     "open": ("compartment", "receptacle"),
@@ -35,102 +43,152 @@ def place_of(name: str, places: Iterable[str]) -> str | None:
     return max((place for place in places if f"{name} ".startswith(f"{place} ")), key=len, default=None)
 
 
+@dataclass(frozen=True)
+class _Known:
+    """`room` and `place` are where a fixture is, and where the robot stands to use it."""
+
+    roles: frozenset[Role] = frozenset()
+    given: bool = False
+    kind: str | None = None
+    colour: str | None = None
+    room: str | None = None
+    place: str | None = None
+
+
 class Lexicon:
     """A name is given if it came from an action, a menu or a caption. Any other is a writer's own choice of words."""
 
-    def __init__(self) -> None:
-        self._roles: dict[str, frozenset[Role]] = {}
-        self._given: set[str] = set()
-        self._wordings: dict[tuple[str, ...], str] = {}
-        self._spellings: dict[str, str] = {}
-        self._by_noun: defaultdict[str, list[str]] = defaultdict(list)
-        self._looks: dict[str, tuple[str, str | None]] = {}
-        self._longest = 0
+    def __init__(self, store: Store | None = None) -> None:
+        self._store = store or Store()
+        self._copies: dict[str, _Known | None] = {}
         self._new: list[str] = []
+        self._store.on_change += [self._copies.clear, self._new.clear]
 
     def __contains__(self, name: str) -> bool:
-        return name in self._roles
+        return self._get(name) is not None
 
     def roles(self, name: str) -> frozenset[Role]:
-        return self._roles.get(name, frozenset())
+        return (self._get(name) or _UNKNOWN).roles
 
     def is_given(self, name: str) -> bool:
-        return name in self._given
+        return (self._get(name) or _UNKNOWN).given
+
+    def room(self, name: str) -> str:
+        return (self._get(name) or _UNKNOWN).room or ""
+
+    def used_from(self, name: str) -> str | None:
+        return (self._get(name) or _UNKNOWN).place
+
+    def fixtures(self, place: str) -> list[str]:
+        """The compartments and devices that are used from `place`."""
+        return self._store.column("SELECT name FROM names WHERE place = ? LIMIT ?", place, _NAMES_A_NOUN)
 
     def known_as(self, name: str) -> str | None:
         """The known name that is `name`, however it is spelt."""
-        if name in self._given:
+        if self.is_given(name):
             return name
-        return self._spellings.get(noun_phrase(name).spelling)
+        spelt = self.spelt_like(name)
+        same = [other for other in spelt if words(other) == words(name) and self.is_given(other)]
+        return next(iter(same + spelt), None)
+
+    def spelt_like(self, name: str) -> list[str]:
+        """The latest given name first."""
+        ordered = "SELECT name FROM names WHERE spelling = ? ORDER BY given DESC, iif(given, -rowid, rowid) LIMIT ?"
+        return self._store.column(ordered, noun_phrase(name).spelling, _NAMES_A_NOUN)
 
     def may_mean(self, loose: str, name: str) -> bool:
         """A given name means nothing but itself."""
-        return loose == name or (loose not in self._given and may_mean(loose, name))
+        return loose == name or (not self.is_given(loose) and may_mean(loose, name))
+
+    def meanings(self, loose: str) -> list[str]:
+        """The other names that `loose` may mean."""
+        return [name for name in self._like(loose) if may_mean(loose, name)]
 
     def alike(self, name: str) -> list[str]:
         """The other names that may be of the same thing. Two given names never are, nor one that fits two things."""
         return [
             other
-            for other in self._like(name)
-            if not (name in self._given and other in self._given)
-            and (may_mean(name, other) or (may_mean(other, name) and not self._has_rival(other, name)))
+            for other in self._like(name, loose_only=self.is_given(name))
+            if may_mean(name, other) or (may_mean(other, name) and not self._has_rival(other, name))
         ]
 
-    def _like(self, name: str) -> list[str]:
+    def _like(self, name: str, *, loose_only: bool = False) -> list[str]:
+        latest = "SELECT name, given FROM names WHERE noun = ? ORDER BY rowid DESC LIMIT ?"
         nouns = confusable(noun_phrase(name).noun)
-        return [other for noun in nouns for other in self._by_noun.get(noun, [])[-_NAMES_A_NOUN:] if other != name]
+        rows = (row for noun in nouns for row in reversed(self._store.rows(latest, noun, _NAMES_A_NOUN)))
+        return [other for other, given in rows if other != name and not (given and loose_only)]
 
     def _has_rival(self, loose: str, name: str) -> bool:
         """A name that is not known has no rival, since nothing better can be offered for it."""
-        others = (other for other in self._like(loose) if name in self and may_mean(loose, other))
+        others = self.meanings(loose) if name in self else ()
         return any(not may_mean(other, name) and not may_mean(name, other) for other in others)
 
-    def learn(self, name: str, *roles: Role, given: bool = False) -> None:
-        if given and name not in self._given and words(name):
-            self._given.add(name)
-            self._spellings[noun_phrase(name).spelling] = name
-        if name not in self._roles:
-            if not words(name):
-                return
-            self._wordings[words(name)] = name
-            self._spellings.setdefault(noun_phrase(name).spelling, name)
-            self._by_noun[noun_phrase(name).noun].append(name)
-            self._longest = max(self._longest, len(words(name)) + 2)  # Another spelling may take more words.
-        elif self._roles[name].issuperset(roles):
-            return
-        self._roles[name] = self.roles(name).union(roles)
-        self._new.append(name)
+    def loose_receptacles(self) -> list[str]:
+        return self._store.column("SELECT name FROM names WHERE NOT given AND roles LIKE '%receptacle%'")
 
-    def learn_action(self, action: str) -> None:
+    def kind_called(self, words: str) -> str | None:
+        """The kind of item that these words name, in the singular or the plural."""
+        spellings = (noun_phrase(said).spelling for said in (words, singular(words)))
+        found = (self._store.one("SELECT kind FROM kinds WHERE spelling = ?", spelling) for spelling in spellings)
+        return next(filter(None, found), None)
+
+    def kinds(self) -> list[str]:
+        return self._store.column("SELECT kind FROM kinds ORDER BY step DESC LIMIT ?", _KINDS)
+
+    def of_kind(self, kind: str) -> list[str]:
+        """The items of a kind, those met last first."""
+        latest = "SELECT name FROM names WHERE kind_spelling = ? ORDER BY rowid DESC LIMIT ?"
+        names = self._store.column(latest, noun_phrase(kind).spelling, _NAMES_A_NOUN)
+        return [name for name in names if "item" in self.roles(name)]
+
+    def learn(self, name: str, *roles: Role, given: bool = False, **facts: str | None) -> None:
+        """`facts` may give a `kind`, `colour`, `room` or `place`."""
+        old = self._get(name)
+        if old and old.roles.issuperset(roles) and old.given >= given and facts.items() <= vars(old).items():
+            return
+        if not words(name):
+            return
+        base = old or _UNKNOWN
+        new = self._copies[name] = replace(base, roles=base.roles.union(roles), given=base.given or given, **facts)
+        phrase, kind = noun_phrase(name), self.looks(name)[0]
+        row = (name, ",".join(sorted(new.roles)), *astuple(new)[1:], phrase.spelling, phrase.noun)
+        self._store.run(_UPSERT, *row, noun_phrase(kind).spelling)
+        if "item" in new.roles:
+            newest = "(SELECT coalesce(max(step), 0) + 1 FROM kinds)"
+            self._store.run(f"REPLACE INTO kinds VALUES (?, ?, {newest})", noun_phrase(kind).spelling, kind)
+        if not old or (old.roles, old.given) != (new.roles, new.given):
+            self._new.append(name)
+
+    def unlearn(self, name: str) -> None:
+        self._store.run("DELETE FROM names WHERE name = ?", name)
+        self._copies.pop(name, None)
+
+    def learn_action(self, action: str, **facts: str | None) -> None:
         verb, target = parse(action)
         if verb:
-            self.learn(target, *_OF_VERB[verb], given=True)
+            self.learn(target, *_OF_VERB[verb], given=True, **facts)
 
     def learn_state(self, name: str, state: str) -> None:
         self.learn(name, *_OF_VERB[_OF_STATE[state]])
 
     def learn_seen(self, seen: Seen) -> None:
-        name = normalise(seen.name)
-        self._looks[name] = (normalise(seen.kind), seen.colour and normalise(seen.colour))
-        self.learn(name, given=True)
-        if seen.state:
-            self.learn_state(name, seen.state)
-        elif seen.relation in ("on", "in", "held"):
-            self.learn(name, "item")
-        else:
-            self.learn(name, "receptacle")
+        roles: tuple[Role, ...] = ("item",) if seen.relation in ("on", "in", "held") else ("receptacle",)
+        roles = _OF_VERB[_OF_STATE[seen.state]] if seen.state else roles
+        colour = seen.colour and normalise(seen.colour)
+        self.learn(normalise(seen.name), *roles, given=True, kind=normalise(seen.kind), colour=colour)
         if seen.support and seen.relation != "held":
             self.learn(normalise(seen.support), "receptacle", given=True)
 
     def take_new(self) -> list[str]:
-        """The names that were learnt, or gained a role, since the last call."""
-        new, self._new = self._new, []
-        return list(dict.fromkeys(new))
+        """The names that were learnt, were given or gained a role since the last call."""
+        new = list(dict.fromkeys(self._new))
+        self._new.clear()
+        return new
 
     def looks(self, name: str) -> tuple[str, str | None]:
         """Kind and colour: from a caption if one gave them, else from a name such as `red mug`."""
-        if name in self._looks:
-            return self._looks[name]
+        if (known := self._get(name)) and known.kind:
+            return known.kind, known.colour
         first, _, rest = name.partition(" ")
         return (rest, first) if rest and first in colormap else (name, None)
 
@@ -140,10 +198,22 @@ class Lexicon:
         found: dict[str, frozenset[Role]] = {}
         start = 0
         while start < len(tokens):
-            for end in range(min(len(tokens), start + self._longest), start, -1):
-                if name := self._wordings.get(tokens[start:end]) or self.known_as(" ".join(tokens[start:end])):
-                    found[name] = self._roles[name]
+            for end in range(min(len(tokens), start + LONGEST_NAME), start, -1):
+                if name := self.known_as(" ".join(tokens[start:end])):
+                    found[name] = self.roles(name)
                     start = end - 1
                     break
             start += 1
         return found
+
+    def _get(self, name: str) -> _Known | None:
+        if name not in self._copies:
+            if len(self._copies) >= _COPIES:
+                self._copies.clear()
+            rows = self._store.rows("SELECT roles, given, kind, colour, room, place FROM names WHERE name = ?", name)
+            known = (_Known(frozenset(roles.split(",")) - {""}, bool(given), *rest) for roles, given, *rest in rows)
+            self._copies[name] = next(known, None)
+        return self._copies[name]
+
+
+_UNKNOWN = _Known()

@@ -15,6 +15,7 @@ def prompt_for(request: WriteRequest | QueryRequest | ActRequest, templates: Tem
     if isinstance(request, WriteRequest):
         limit = 128 + _TOKENS_A_NOTE * len(request.steps)
         known = {"body": request.body, "beliefs": request.beliefs, "skipped": request.skipped, "in_use": request.in_use}
+        known |= {"recent": request.recent, "copied": request.copied}
         return templates.render("write", limit, steps=request.steps, vision=vision, **known)
     if isinstance(request, QueryRequest):
         return templates.render("query", 512, task=request.task, memories=request.memories, vision=vision)

@@ -1,154 +1,184 @@
-"""Spatial memory: a graph of entities, where each has one location and knows the steps that taught it."""
+"""Spatial memory: every stay of every thing, where things were looked for, and the states of devices and doors."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from itertools import islice
-from operator import attrgetter
-from typing import Any, Literal, Self
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
 
-import networkx as nx
+from emem_agent.emem.decisions import Source
+from emem_agent.emem.store import Store
 
-from emem_agent.emem.decisions import Recollection
-from emem_agent.events import GraphEvent
-
-Source = Literal["seen", "told", "did"]
 ROBOT = "the robot"
-_LISTED = 20
-_STEP = attrgetter("step")
+LISTED = 20
+Ending = Literal["missing", "denied", "handled", "gone", "withdrawn"]
+
+_AT_A_SUPPORT = 128
+_OF_A_THING = 48
+_SIGHTINGS = 128
+_END = 2**63 - 1
 
 
-@dataclass(frozen=True)
-class Location:
-    """Learnt at `step`, borne out first and last at the `confirmed` steps, and found empty at `missed`."""
+class Placement(NamedTuple):
+    """A thing at one support, from the step that first showed or told it there to the last that did.
 
+    A stay goes by name, and says nothing of which of two look-alikes it is: that is worked out when it is asked.
+    `looked` is the last look at the support before the thing came. `ended` is the step that found it gone.
+    """
+
+    id: int
+    thing: str
     relation: str
     support: str
-    step: int
     source: Source
-    confirmed: tuple[int, ...] = ()
-    missed: int | None = None
+    speaker: str
+    first: int
+    last: int
+    visits: int
+    looked: int | None
+    ended: int | None
+    ending: Ending | None
 
     @property
     def steps(self) -> tuple[int, ...]:
-        return (self.step, *self.confirmed)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
+        return tuple(dict.fromkeys((self.first, self.last)))
 
 
 class SpatialMemory:
-    """An edge runs from a thing to what it is on or in, so the contents of a box go wherever the box goes."""
+    """Each read takes a bounded number of the latest rows, so its cost does not grow with the history."""
 
-    def __init__(self) -> None:
-        self.graph: nx.DiGraph[str] = nx.DiGraph()
-        self._past: defaultdict[str, list[Location]] = defaultdict(list)
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
-    def describe(self, name: str, **attributes: Any) -> None:
-        self.graph.add_node(name, **attributes)
+    def see(self, relation: str, support: str, things: Sequence[str], step: int, visit: int) -> None:
+        """`visit` is the step at which the robot came here. A name that is listed twice is two things."""
+        wanted = Counter(thing for thing in things if thing != support)
+        for stay in self.open_at(support) + self._missed_at(support, visit):
+            if stay.source != "told" and wanted[stay.thing] > 0:
+                wanted[stay.thing] -= 1
+                if stay.last < step:
+                    again = "UPDATE stays SET relation = ?, source = 'seen', last = ?, visits = ?, ended = NULL"
+                    visits = stay.visits + (stay.last < visit)
+                    self._store.run(f"{again}, ending = NULL WHERE id = ?", relation, step, visits, stay.id)
+                if stay.last < visit:
+                    self._store.run("REPLACE INTO sightings VALUES (?, ?)", stay.id, step)
+        for thing in wanted.elements():
+            self.begin(thing, relation, support, step, "seen")
+
+    def begin(self, thing: str, relation: str, support: str, step: int, source: Source, speaker: str = "") -> None:
+        if thing != support:
+            looked = self.last_look(support, before=step)
+            row = (thing, relation, support, source, speaker, step, step, looked)
+            stay = self._store.run("INSERT INTO stays VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 1, ?, NULL, NULL)", *row)
+            self._store.run("INSERT INTO sightings VALUES (?, ?)", stay, step)
+
+    def look(self, support: str, present: Collection[str], step: int, visit: int, *, shut: bool) -> None:
+        """Takes what was seen in this visit as all that `support` holds, apart from what is inside if it is `shut`."""
+        self._store.run("REPLACE INTO looks VALUES (?, ?)", support, step)
+        for stay in self.open_at(support):
+            borne_out = stay.source == "told" and stay.thing in present
+            if stay.last < visit and not borne_out and not (shut and stay.relation == "in"):
+                self.end(stay, step, "missing")
+
+    def end(self, stay: Placement, step: int, ending: Ending) -> None:
+        self._store.run("UPDATE stays SET ended = ?, ending = ? WHERE id = ?", step, ending, stay.id)
+
+    def take(self, thing: str, step: int, source: Source) -> None:
+        """The robot picks `thing` up, or is handed it."""
+        self.let_go(step)
+        if source == "did" and (stay := next((one for one in self.stays(thing) if one.ended is None), None)):
+            self.end(stay, step, "handled")
+        self.begin(thing, "held by", ROBOT, step, source)
+
+    def let_go(self, step: int) -> None:
+        for stay in self.open_at(ROBOT):
+            self.end(stay, step, "handled")
+
+    def deny(self, thing: str, support: str, step: int) -> None:
+        for stay in self.stays(thing):
+            if stay.support == support and stay.ended is None and stay.last < step:
+                self.end(stay, step, "denied")
+
+    def withdraw(self, thing: str, step: int) -> None:
+        """Takes back the latest report of `thing`."""
+        if told := next((stay for stay in self.stays(thing) if stay.source == "told"), None):
+            self.end(told, step, "withdrawn")
+
+    def part_with(self, thing: str, step: int, speaker: str) -> None:
+        """`thing` has left the home. If one of its name is seen again, that begins a new story."""
+        self._store.run("UPDATE stays SET ended = ?, ending = 'gone' WHERE thing = ? AND ended IS NULL", step, thing)
+        self.begin(thing, "gone", "", step, "told", speaker)
+        self._store.run(
+            "UPDATE stays SET ended = ?, ending = 'gone' WHERE thing = ? AND last = ?1 AND support = ''", step, thing
+        )
+
+    def rename(self, old: str, new: str) -> None:
+        for table, column in (("stays", "thing"), ("stays", "support"), ("looks", "support"), ("states", "name")):
+            self._store.run(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", new, old)
 
     def set_state(self, name: str, state: str, step: int, source: Source) -> None:
-        if source == "did" or self.graph.nodes.get(name, {}).get("state") != state:
-            self.describe(name, state=state, state_step=step)
+        if source == "did" or (self.state(name) or ("",))[0] != state:
+            self._store.run("REPLACE INTO states VALUES (?, ?, ?, ?)", name, step, state, source)
 
-    def locate(self, name: str, location: Location) -> None:
-        """Replaces the entity's location, unless a later step has already taught another."""
-        if name == location.support:
-            return
-        past = self._past[name]
-        if past and past[-1].support == location.support and location.step >= past[-1].steps[-1]:
-            old = past[-1]
-            later = (*old.confirmed, location.step) if location.step > old.steps[-1] else old.confirmed
-            relation = location.relation if location.source == "seen" else old.relation
-            past[-1] = Location(relation, old.support, old.step, old.source, later[:1] + later[1:][-1:])
-            if old.missed is None and relation == old.relation:
-                return
-        else:
-            at = bisect_right(past, location.step, key=_STEP)
-            past.insert(at, location)
-            if at and (seen_since := [step for step in past[at - 1].confirmed if step > location.step]):
-                past.insert(at + 1, replace(past[at - 1], step=seen_since[-1], source="seen", confirmed=()))
-        self._link(name)
+    def state(self, name: str, until: int = _END) -> tuple[str, int, Source] | None:
+        latest = "SELECT state, step, source FROM states WHERE name = ? AND step <= ? ORDER BY step DESC LIMIT 1"
+        return next(iter(self._store.rows(latest, name, until)), None)
 
-    def retract(self, name: str, step: int) -> None:
-        """Forgets what was told of `name` at `step`, which has been read anew."""
-        past = self._past[name]
-        span = slice(bisect_left(past, step, key=_STEP), bisect_right(past, step, key=_STEP))
-        past[span] = [location for location in past[span] if location.source != "told"]
-        self._link(name)
+    def switched_since(self, step: int, k: int) -> list[str]:
+        names = self._store.column("SELECT name FROM states WHERE step > ? ORDER BY step DESC LIMIT ?", step, k)
+        return list(dict.fromkeys(names))
 
-    def notice_missing(self, support: str, present: Collection[str], step: int, *, shut: bool) -> None:
-        """Takes `present` as all that `support` holds, apart from what is inside if it is `shut`."""
-        for name in list(self.graph.pred.get(support, ())):
-            location = self._past[name][-1]
-            if name not in present and not (shut and location.relation == "in") and location.steps[-1] < step:
-                self._past[name][-1] = replace(location, missed=step)
-                self._link(name)
+    def stays(self, thing: str, until: int = _END) -> list[Placement]:
+        """The latest first, of those that had begun by `until`. Reports that were taken back are left out."""
+        standing = "thing = ? AND ending IS NOT 'withdrawn'"
+        if until == _END:
+            return self._select(f"{standing} ORDER BY last DESC, id DESC LIMIT {_OF_A_THING}", thing)
+        before = self._select(f"{standing} AND last <= ? ORDER BY last DESC, id DESC LIMIT {_OF_A_THING}", thing, until)
+        after = self._select(f"{standing} AND last > ? ORDER BY last LIMIT {_OF_A_THING}", thing, until)
+        return [stay for stay in after if stay.first <= until] + before
 
-    def rename_support(self, old: str, new: str) -> None:
-        for name in list(self.graph.pred.get(old, ())):
-            self._past[name][-1] = replace(self._past[name][-1], support=new)
-            self._link(name)
+    def story(self, thing: str) -> list[Placement]:
+        """The stays since `thing` last left the home, the latest first."""
+        stays = self.stays(thing)
+        return stays[: next((at for at, stay in enumerate(stays) if stay.relation == "gone"), len(stays))]
+
+    def sightings(self, stay: Placement, until: int = _END) -> list[int]:
+        """The first step of each visit that showed it, the latest first."""
+        latest = f"SELECT step FROM sightings WHERE stay = ? AND step <= ? ORDER BY step DESC LIMIT {_SIGHTINGS}"
+        return self._store.column(latest, stay.id, until)
+
+    def open_at(self, support: str) -> list[Placement]:
+        return self._select(f"support = ? AND ended IS NULL ORDER BY last DESC, id LIMIT {_AT_A_SUPPORT}", support)
+
+    def last_look(self, support: str, before: int = _END) -> int | None:
+        step: int | None = self._store.one(
+            "SELECT max(step) FROM looks WHERE support = ? AND step < ?", support, before
+        )
+        return step
 
     def contents(self, support: str) -> list[str]:
-        return list(islice(self.graph.pred.get(support, ()), _LISTED))
+        """What was last noted there, and nowhere else since."""
+        later = "SELECT 1 FROM stays WHERE thing = ? AND last > ? AND ending IS NOT 'withdrawn' LIMIT 1"
+        stays = (stay for stay in sorted(self.open_at(support)) if not self._store.one(later, stay.thing, stay.last))
+        return list(dict.fromkeys(stay.thing for stay in stays))[:LISTED]
 
     def news(self, name: str) -> tuple[int, int]:
         """The first and the last step that taught what is now believed of `name`, or -1 for none."""
-        steps = self._past[name][-1].steps if self._past.get(name) else ()
-        steps = steps or (self.graph.nodes.get(name, {}).get("state_step", -1),)
-        return steps[0], steps[-1]
+        if stays := self.stays(name):
+            return stays[0].first, stays[0].last
+        step = (self.state(name) or ("", -1))[1]
+        return step, step
 
-    def support(self, name: str, before: int) -> str | None:
-        """Where `name` was believed to be as step `before` began."""
-        past = self._past.get(name, [])
-        at = bisect_left(past, before, key=_STEP)
-        return past[at - 1].support if at else None
+    def changed_since(self, step: int, k: int) -> list[str]:
+        """The things that came somewhere or left it, the latest first."""
+        came = self._store.rows("SELECT first, thing FROM stays WHERE first > ? ORDER BY first DESC LIMIT ?", step, k)
+        left = self._store.rows("SELECT ended, thing FROM stays WHERE ended > ? ORDER BY ended DESC LIMIT ?", step, k)
+        return list(dict.fromkeys(thing for _, thing in sorted(came + left, reverse=True)))
 
-    def about(self, name: str) -> list[Recollection]:
-        node = self.graph.nodes.get(name, {})
-        found = [self._whereabouts(name)] if self._past.get(name) else []
-        if "state" in node:
-            path = (node["used_from"],) if node.get("used_from") else ()
-            text = f"{name} is {node['state']} (step {node['state_step']}){''.join(f', used from {p}' for p in path)}."
-            found.append(
-                Recollection("state", name, text, (node["state_step"],), path, node["state"], node.get("room", ""))
-            )
-        if contents := self.contents(name):
-            steps = tuple(sorted({self._past[item][-1].steps[-1] for item in contents}))
-            found.append(
-                Recollection("location", name, f"{name} holds {', '.join(contents)}.", steps, room=self._room(name))
-            )
-        return found
+    def things(self) -> list[str]:
+        return self._store.column("SELECT thing FROM stays GROUP BY thing ORDER BY min(id)")
 
-    def as_json(self) -> GraphEvent:
-        edges = [{"source": name, "target": support, **data} for name, support, data in self.graph.edges(data=True)]
-        return {"nodes": [{"id": name, **data} for name, data in self.graph.nodes(data=True)], "edges": edges}
+    def _missed_at(self, support: str, visit: int) -> list[Placement]:
+        """A thing that one frame hid, and the next shows, never left."""
+        return self._select("support = ? AND ended >= ? AND ending = 'missing'", support, visit)
 
-    def _link(self, name: str) -> None:
-        self.graph.remove_edges_from([(name, support) for support in self.graph.succ.get(name, ())])
-        if (past := self._past[name]) and past[-1].missed is None:
-            now = past[-1]
-            self.graph.add_edge(name, now.support, relation=now.relation, step=now.step, learnt=now.source)
-
-    def _room(self, name: str) -> str:
-        return str(self.graph.nodes.get(name, {}).get("room", ""))
-
-    def _whereabouts(self, name: str) -> Recollection:
-        chain: dict[str, Location] = {}
-        inner = name
-        # A model's notes can put two boxes inside each other.
-        while inner not in chain and self._past.get(inner):
-            chain[inner] = self._past[inner][-1]
-            inner = chain[inner].support
-        clauses = []
-        for location in chain.values():
-            how = {"seen": "seen", "told": "told", "did": "by me"}[location.source]
-            gone = "" if location.missed is None else f", but not seen there at step {location.missed}"
-            clauses.append(f"{location.relation} {location.support} ({how}, step {location.steps[-1]}{gone})")
-        steps = tuple(sorted({step for location in chain.values() for step in location.steps}))
-        path = tuple(location.support for location in chain.values())
-        return Recollection(
-            "location", name, f"{name} is {', which is '.join(clauses)}.", steps, path, "", self._room(inner)
-        )
+    def _select(self, condition: str, *values: object) -> list[Placement]:
+        return list(map(Placement._make, self._store.rows(f"SELECT * FROM stays WHERE {condition}", *values)))

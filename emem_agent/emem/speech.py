@@ -1,28 +1,244 @@
-"""Reading a remark from the names in it and what the robot had just done, never from its wording."""
+"""Reading a remark. Only a plain report places a thing: what is asked, ordered, planned, denied or past does not."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
+from emem_agent.actions import normalise
+from emem_agent.contracts import Step
 from emem_agent.emem.body import Body
-from emem_agent.emem.decisions import Contents, Correction
-from emem_agent.emem.names import Roles, having, place_of
+from emem_agent.emem.decisions import Contents, Correction, Note, Ownership, Remark
+from emem_agent.emem.english import may_mean, noun_phrase, word_set
+from emem_agent.emem.names import Roles, place_of
+from emem_agent.emem.sentences import Word, Wording, read, settled
+
+Mood = Literal["fact", "denial", "rule", "unreal", "other"]
+
+RECENT_REMARKS = 6
+_PRONOUNS = "it|they|them|^which"
+_HOLLOW, _BREAKS = word_set("hollow"), word_set("breaks")
+_SUBJECT = "i|we|you|he|she|PERSON|someone|somebody"
+_UNDER_WAY = r"(?:i|we|you|he|she|PERSON) (?:am|are|is) (?:\w+ )?\w+ing"
+_PRONOUN_REACH = 8  # Steps. After that, "it" is not taken for the last remark's thing.
+_UNKNOWN_SUBJECT = re.compile(
+    r"^(?:i (?:have )?(?:just )?(?:put|left|moved|placed) )?(?:the|my|your|our|PERSON 's) ((?:[a-z]+ ){1,3}?)"
+    r"(?:(?:is|are) (?:now |still )?)?(?:on|in|inside|into|onto|to) (?:the|my|your|our) PLACE"
+)
+_SORT = re.compile(
+    r"(?:rules?|habits?|places?|spots?|ways?|homes?) (?:for|with|about|of|on) (?:the |our )?|keep (?:the |our )"
+)
 
 
-def read_speech(names: Roles, body: Body, beliefs: Mapping[str, str]) -> tuple[list[Contents], Correction | None]:
-    """What a remark tells and corrects. `names` are those in it, and `beliefs` where they were until then."""
-    items = [name for name in having(names, "item") if "place" not in names[name]]
-    loose = [name for name in items if "receptacle" not in names[name]] or items
-    if body.last_put and (not loose or body.last_put[0] in items):
-        item, wrong = body.last_put
-        right = _new_receptacle(names, item, wrong)
-        return [], Correction(item=item, destination=right) if right else None
-    if loose and (support := _new_receptacle(names, loose[0], beliefs.get(loose[0]))):
-        inside = names[support] & {"compartment", "item"}
-        return [Contents(relation="in" if inside else "on", support=support, objects=[loose[0]])], None
-    return [], None
+@dataclass(frozen=True)
+class _Claim:
+    """What one clause says of where `items` are. With no items, it is about something that it does not name."""
+
+    items: tuple[str, ...]
+    place: Word
+    mood: Mood
+    inside: bool
+    clause: Wording
 
 
-def _new_receptacle(names: Roles, item: str, old: str | None) -> str | None:
-    others = [name for name in having(names, "receptacle") if name not in (item, old)]
-    # Beside another receptacle, the furniture that holds the old one is a way of naming the old one.
-    apart = [name for name in others if not (old and place_of(old, [name]))]
-    return (apart or others)[-1] if others else None
+def read_speech(step: Step, names: Roles, body: Body, beliefs: Mapping[str, str], recent: Sequence[Remark]) -> Note:
+    """What the step's remark tells. `body` is as the step left it, and `beliefs` are where things were until then."""
+    said = read(step.speech, names)
+    kinds = [word.text for word in said.words if "kind" in word.roles]
+    said = Wording(tuple(_in_context(word, names, body) for word in said.words))
+    items = _items(said)
+    note = Note(step=step.index, owners=_owners(said, items, body, normalise(step.speaker)))
+    last = recent[-1].items if recent and step.index - recent[-1].step <= _PRONOUN_REACH else ()
+    at_hand = body.holding or (body.last_put and body.last_put[0])
+    claims = _claims(said, (at_hand,) if at_hand else last)
+    if correction := _correction(said, claims, items, body):
+        return note.model_copy(update={"correction": correction})
+    told: dict[str, Contents] = {}
+    denied = []
+    for claim in claims:
+        for item in claim.items:
+            group = Contents(relation="in" if claim.inside else "on", support=claim.place.text, objects=[item])
+            if claim.mood == "denial":
+                denied.append(group)
+            elif claim.mood == "fact" and item not in (body.holding, group.support):
+                # Of two places with no grammar between them, the news is the one that was not yet believed.
+                told[item] = told[item] if item in told and group.support == beliefs.get(item) else group
+    if told or note.owners:
+        return note.model_copy(update={"told": list(told.values()), "denied": denied})
+    return note.model_copy(update={"denied": denied, **_taken_back(said, items, kinds, recent, body)})
+
+
+def items_in(speech: str, names: Roles) -> list[str]:
+    """The things that a remark names for certain."""
+    said = Wording(tuple(settled(word, names) if word.roles else word for word in read(speech, names).words))
+    return [word.text for word in said.words if (word.is_item or "device" in word.roles) and not word.vague]
+
+
+def _in_context(word: Word, names: Roles, body: Body) -> Word:
+    """`this mug` is the one in the hand, or the one just put down."""
+    if not word.roles or "person" in word.roles:
+        return word
+    for name in (body.holding, body.last_put and body.last_put[0]):
+        if name and word.is_item and ("kind" in word.roles or not word.known) and may_mean(word.text, name):
+            return Word(name, frozenset({"item"}), known=True)
+    return settled(word, names)
+
+
+def _items(said: Wording) -> list[Word]:
+    """A box is a place where it follows a preposition of place."""
+    return [word for at, word in enumerate(said.words) if word.is_item and not _holds(said, at)]
+
+
+def _holds(said: Wording, at: int) -> bool:
+    word = said.words[at]
+    follows = re.search(r"\b(?:in|into|inside|on|onto)(?: of)?(?: the| my| your| our| that)?$", said.before(at).shape)
+    return word.is_place and (not word.is_item or follows is not None)
+
+
+def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
+    """`topic` is what a pronoun would mean. Two things that were only named leave it meaning neither."""
+    claims = []
+    named_here = False
+    for sentence in said.sentences():
+        idle = (
+            sentence.words[-1].text == "?"
+            or sentence.has("doubts")
+            or any(c.has("asks") and not c.has("aside") for c in sentence.clauses())
+        )
+        supposed = any(clause.has("supposes") and not clause.has("aside") for clause in sentence.clauses())
+        before: Mood = "fact"
+        waiting: list[tuple[Word, bool]] = []
+        for clause in sentence.clauses():
+            items = _items(clause)
+            named = tuple(word.text for word in items if not word.vague) or _unknown_subject(clause)
+            if items or named:
+                topic, named_here = named, True
+            mood: Mood = "unreal" if idle or supposed else _mood(clause, sentence, before)
+            places = _places(clause)
+            pronoun = len(topic) == 1 and clause.says(_PRONOUNS)
+            elided = len(topic) == 1 and named_here and not _has_subject(clause)
+            subjects = named or (topic if pronoun or elided else ())
+            if not places and subjects and (clause.has("finds") or clause.says("there") or mood == "denial"):
+                places = waiting  # "If you look on the shelf, you will find it."
+            if mood == "fact" and len(places) > 1:
+                mood = "other" if clause.says("or") or len(subjects) > 1 else mood
+            claims += [_Claim(subjects, place, mood, inside, clause) for place, inside in places]
+            waiting, before = places or waiting, mood if len(clause.words) > 1 else before
+    return claims
+
+
+def _unknown_subject(clause: Wording) -> tuple[str, ...]:
+    """A thing first met in speech, in the plainest of reports."""
+    found = _UNKNOWN_SUBJECT.match(clause.shape)
+    plain = found and _BREAKS.isdisjoint(found[1].split()) and clause.has("is", "moved")
+    return (found[1].strip(),) if found and plain else ()
+
+
+def _has_subject(clause: Wording) -> bool:
+    """Whether a clause is about something of its own, as in "the desk wobbles" or "the cat is on the desk"."""
+    return any(not word.roles and word.text not in _BREAKS | {"left"} for word in clause.words) or clause.says(
+        "PLACE is"
+    )
+
+
+def _places(clause: Wording) -> list[tuple[Word, bool]]:
+    """Each with whether things are inside it. One that a thing came from, or is merely near, is left out."""
+    found: list[tuple[Word, bool]] = []
+    for at, word in enumerate(clause.words):
+        lead = re.sub(r"(?: (?:the|my|your|our|that|this|PERSON 's))+$", "", f" {clause.before(at).shape}")
+        away = re.search(r" (?:from|off|off of|out of|near|beside|behind|under\w*|beneath|next to|by|past)$", lead)
+        if _holds(clause, at) and not away and not (found and re.search(r" PLACE (?:in|of)$", lead)):
+            hollow = word.roles & {"compartment", "item"} or noun_phrase(word.text).noun in _HOLLOW
+            found.append((word, bool(hollow) or (not word.known and lead.endswith((" in", " into", " inside")))))
+    return found
+
+
+def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
+    """`before` is the mood of the clause before, which one with no subject of its own goes on in."""
+    moved, finds = clause.has("moved"), clause.has("finds")
+    current = finds or clause.has("present") or (clause.has("is") and not clause.has("moved", "past"))
+    if clause.has("long ago") or (sentence.has("long ago") and not current) or clause.has("commands"):
+        return "unreal"
+    if clause.has("denies"):
+        return "other" if clause.has("past", "habitual", "moved") else "denial"
+    if clause.has("unreal") and not finds:
+        return "unreal"
+    if clause.says("(?:is|are) (?:\\w+ )?(?:kept|stored)") or (
+        clause.has("habitual") and not clause.has("moved", "past")
+    ):
+        return "fact" if clause.says("new (?:spot|place|home)|now is|is now") else "rule"
+    if clause.has("past") and not moved and (clause.says("was|were|had") or not current):
+        return "other"
+    if current or (moved and clause.says(_SUBJECT)):
+        return "other" if clause.says(_UNDER_WAY) else "fact"
+    plain = moved or not (_has_subject(clause) or clause.says(_SUBJECT))
+    return "fact" if plain and (before in ("fact", "other") or clause.joiner == "but") else "other"
+
+
+def _correction(said: Wording, claims: list[_Claim], items: list[Word], body: Body) -> Correction | None:
+    """Just after a `put`, nearly any remark that names another place objects to it. Else it must state a rule."""
+    exception = said.has("excepts") and (not said.has("alike") or said.has("denies") or said.says("only|unlike|except"))
+    put, wrong = body.last_put if body.last_put and not body.holding else (None, None)
+    if put and (not items or any(may_mean(word.text, put) for word in items)):
+        offered = [claim for claim in claims if not claim.clause.has("denies", "long ago")]
+        aside = not items and said.says("a|an|some|something") and not said.has("habitual", "alike")
+        if (said.has("long ago") and not said.has("habitual")) or aside:
+            return None
+        others = [claim.place.text for claim in offered if claim.place.text not in (put, wrong)]
+        # Beside another receptacle, the furniture that holds the wrong one is a way of naming the wrong one.
+        apart = [name for name in others if not (wrong and place_of(wrong, [name]))]
+        confirmed = [claim.place.text for claim in offered if said.has("habitual", "alike", "excepts")]
+        right = apart or others or confirmed
+        return Correction(item=put, destination=right[-1], exception=exception) if right else None
+    rule = next((claim for claim in reversed(claims) if claim.mood == "rule" and claim.items), None)
+    return Correction(item=rule.items[0], destination=rule.place.text, exception=exception) if rule else None
+
+
+def _owners(said: Wording, items: list[Word], body: Body, speaker: str) -> list[Ownership]:
+    """Of one thing: that which the remark names, or else that in the hand."""
+    named = {word.text for word in items if not word.vague and "kind" not in word.roles}
+    pointed = not items and said.says("this|these|it|that")
+    item = named.pop() if len(named) == 1 else body.holding if pointed else None
+    owner = None
+    for sentence in said.sentences():
+        for clause in sentence.clauses():
+            doubted = clause.has("denies", "asks", "doubts", "long ago") or sentence.words[-1].text == "?"
+            others = [word.text for word in clause.words if "person" in word.roles and word.text != speaker]
+            theirs = clause.says("PERSON 's(?! (?!own|ITEM|fav)\\w)|ITEM of PERSON") or clause.has("owns")
+            lent_out = clause.says("i (?:have )?(?:lent|loaned)")
+            if doubted or owner:
+                continue
+            if others and theirs and not lent_out and not clause.says("my (?:own )?ITEM|mine"):
+                owner = others[0]
+            elif clause.has("mine"):
+                owner = speaker
+    return [Ownership(item=item, owner=owner)] if item and owner else []
+
+
+def _taken_back(
+    said: Wording, items: list[Word], kinds: list[str], recent: Sequence[Remark], body: Body
+) -> dict[str, object]:
+    """A report that is withdrawn, a thing that has left the home, or a rule that has lapsed."""
+    if any(sentence.words[-1].text == "?" for sentence in said.sentences()) and not said.has("dismisses", "unsays"):
+        return {}
+    named = [word.text for word in items if word.text != body.holding]
+    reported = [item for remark in recent for item in remark.reported]
+    placeless = not any(word.is_place and not word.is_item for word in said.words)
+    unsaid = said.has("unsays") or (said.has("said") and said.has("dismisses", "denies"))
+    unmoved = said.says("(?:not|never) (?:\\w+ ){0,2}(?:mov|touch|budg|shift|put|left)\\w*")
+    if (sort := _SORT.search(said.shape)) and said.has("dismisses"):
+        rest = Wording(tuple(word for word in said.words if word.tag in said.shape[sort.end() :].split()[:3]))
+        phrase = re.match(r"(?:(?!(?:does|do|is|are|any|no|has|have)\b)\w+ ?){1,3}", said.shape[sort.end() :])
+        things = [word.text for word in rest.words if word.is_item]
+        return {"lapsed": phrase[0].replace("ITEM", things[0] if things else "").strip()} if phrase else {}
+    fresh = [name for name in named if name in reported]
+    if unsaid or (fresh and (unmoved or (placeless and said.has("dismisses", "denies") and not said.has("parted")))):
+        return {"withdrawn": named or (list(recent[-1].reported) if recent and placeless else [])}
+    leaves = any(clause.has("parted") and not clause.has("denies", "unreal") for clause in said.clauses())
+    return {"gone": kinds or named} if named and (leaves or (placeless and said.has("dismisses"))) else {}
+
+
+def remark_of(step: Step, note: Note, names: Roles) -> Remark:
+    reported = tuple(name for group in note.told for name in group.objects)
+    items = tuple(dict.fromkeys(note.topics or items_in(step.speech, names)))
+    return Remark(step.index, step.speaker, step.speech, items, reported)

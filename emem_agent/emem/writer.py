@@ -2,72 +2,114 @@
 
 import hashlib
 from collections.abc import Hashable, Sequence
-from copy import deepcopy
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from emem_agent.actions import parse
 from emem_agent.contracts import Step, Trace
 from emem_agent.emem.bank import Bank
+from emem_agent.emem.body import Body
 from emem_agent.emem.decisions import Decider, Note, WriteRequest
-from emem_agent.emem.grounding import notes_by_step
-from emem_agent.emem.prompting import ModelDecider
+from emem_agent.emem.grounding import merged, notes_by_step
+from emem_agent.emem.rules import RuleDecider
+from emem_agent.emem.rules.writing import sights
 from emem_agent.errors import FormatError, RequestRefused
 from emem_agent.events import LostWriteEvent, WriteEvent
 from emem_agent.holding import hold, uncached
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass
+class _Waiting:
+    """A step that `repeats` reuses the last visit's note. One whose caption was `copied` has that note already."""
+
+    step: Step
+    asked: bool
+    repeats: bool = False
+    copied: Note | None = None
+
 
 class Writer:
-    """`noted` are the steps whose notes hold something."""
+    """`noted` are the steps whose notes hold something.
 
-    def __init__(self, bank: Bank, decider: Decider, trace: Trace, *, batch: int, skip: bool) -> None:
+    With `copy`, a caption that has boxes is filed as it stands, and the decider is asked only about speech.
+    """
+
+    def __init__(
+        self, bank: Bank, decider: Decider, trace: Trace, *, batch: int, skip: bool, copy: bool, frames: bool
+    ) -> None:
         self.bank = bank
         self.noted: set[int] = set()
         self._decider = decider
         self._trace = trace
-        self._batch = batch
-        self._skip = skip
-        self._waiting: list[tuple[Step, bool]] = []
+        self._batch, self._skip, self._copy, self._frames = batch, skip, copy, frames
+        self._body = Body()
+        self._waiting: list[_Waiting] = []
         self._fresh: list[Step] = []
         self._last_look: dict[str, Hashable] = {}
         self._last_note: dict[str, Note] = {}
 
-    def copy(self) -> "Writer":
-        """A writer with memories of its own, which are as these are now."""
+    def rehearsal(self) -> "Writer":
+        """A writer whose steps `bank.store.undo()` takes back. This one goes on from here afterwards."""
         self.flush()
-        shared = (self._decider, self._trace, *self._last_note.values())
-        return deepcopy(self, {id(part): part for part in shared})
+        self.bank.save()
+        self.bank.store.mark()
+        other = copy(self)
+        other.noted, other._waiting, other._fresh = set(self.noted), [], []
+        other._last_look, other._last_note = dict(self._last_look), dict(self._last_note)
+        return other
 
     def add(self, step: Step) -> None:
-        self.bank.meet(step)
+        given, step = step, self.bank.meet(step)
         held = hold(step, frame=self.bank.track == "vision")
-        shown = step if step.time else uncached(step)  # A life's frame has just been drawn.
-        repeats = self._skip and self._repeats(shown)
-        self._waiting.append((held, repeats))
-        if not repeats:
+        self._body = (self._body if self._waiting else self.bank.body).after(step)
+        if self._copy and self.bank.track == "captioned" and any(thing.box for thing in given.seen):
+            note = sights(step, self._body, "captioned")
+            self._body = self._body.given(note.handed)
+            at_hand = (self._body.holding, self._body.last_put and self._body.last_put[0])
+            shown = replace(step, seen=tuple(replace(one, box=None) for one in step.seen if one.name in at_hand))
+            self._waiting.append(_Waiting(held, bool(step.speech), copied=note))
+        else:
+            shown = step if step.time else uncached(step)  # A life's frame has just been drawn.
+            repeats = self._skip and self._repeats(shown)
+            self._waiting.append(_Waiting(held, not repeats, repeats))
+        if self._waiting[-1].asked:
             self._fresh.append(shown)
         if len(self._fresh) >= self._batch:
             self.flush()
 
     def flush(self) -> None:
         notes: dict[int, Note] = {}
-        written = []
-        for at, (step, repeats) in enumerate(self._waiting):
-            if self._fresh and step.index == self._fresh[0].index:  # Asked now, the repeats before it are written.
-                notes = self._ask(self.bank.request(self._fresh, _moves_skipped(self._waiting[at:])))
-            note = self._last_note[step.action] if repeats else notes.get(step.index) or Note(step=step.index)
+        written, shown = [], {step.index: step for step in self._fresh}
+        for at, waiting in enumerate(self._waiting):
+            step = waiting.step
+            if self._fresh and step.index == self._fresh[0].index:  # Asked now, the steps before it are written.
+                copied = waiting.copied is not None
+                by_rules = isinstance(self._decider, RuleDecider) or copied
+                request = self.bank.request(self._fresh, _moves_skipped(self._waiting[at:]), for_rules=by_rules)
+                notes = self._ask(replace(request, copied=copied))
+            note = notes.get(step.index) or Note(step=step.index)
+            if waiting.copied:
+                note = merged(waiting.copied, note.model_copy(update={"seen": [], "states": [], "handed": None}))
+            elif waiting.repeats:
+                note = self._last_note[step.action].model_copy(update={"step": step.index})
             note, left_out = self.bank.ground(step, note)
             if left_out:
                 self._trace("lost_write", **LostWriteEvent(steps=[step.index], reason="; ".join(left_out)))
             self._last_note[step.action] = note
-            self.bank.write(step, note, reread=not isinstance(self._decider, ModelDecider))
+            self.bank.write(step, note, frame=partial(_frame, shown.get(step.index, step)) if self._frames else None)
             if fields := note.model_dump(exclude_defaults=True, exclude={"step"}):
                 written.append({"step": step.index, **fields})
                 self.noted.add(step.index)
         if self._waiting:
-            skipped = [step.index for step, repeats in self._waiting if repeats]
-            logged = [step.index for step, _ in self._waiting if step.speech or not step.action.startswith("goto ")]
+            skipped = [one.step.index for one in self._waiting if one.repeats]
+            logged = [one.step.index for one in self._waiting if one.step.speech or parse(one.step.action)[0] != "goto"]
             steps = sorted({*logged, *(note["step"] for note in written)})
-            asked = [step.index for step in self._fresh]
-            self._trace("write", **WriteEvent(steps=steps, asked=asked, skipped=skipped, notes=written))
+            self._trace("write", **WriteEvent(steps=steps, asked=list(shown), skipped=skipped, notes=written))
         self._waiting, self._fresh = [], []
 
     def _ask(self, request: WriteRequest) -> dict[int, Note]:
@@ -92,13 +134,17 @@ class Writer:
         return look == before and not step.speech
 
 
-def _moves_skipped(waiting: Sequence[tuple[Step, bool]]) -> dict[int, tuple[Step, ...]]:
+def _frame(step: Step) -> "Image | None":
+    return step.image
+
+
+def _moves_skipped(waiting: Sequence[_Waiting]) -> dict[int, tuple[Step, ...]]:
     """Before each new step, the last skipped `goto`, `pick` and `put`: they tell where the robot is, and with what."""
     skipped: dict[int, tuple[Step, ...]] = {}
     last: dict[str, Step] = {}
-    for step, repeats in waiting:
-        if repeats and step.ok and (verb := parse(step.action)[0]) in ("goto", "pick", "put"):
+    for step, asked in ((one.step, one.asked) for one in waiting):
+        if not asked and step.ok and (verb := parse(step.action)[0]) in ("goto", "pick", "put"):
             last[verb] = step
-        elif not repeats and last:
+        elif asked and last:
             skipped[step.index], last = tuple(sorted(last.values(), key=lambda move: move.index)), {}
     return skipped

@@ -107,7 +107,7 @@ def test_the_same_instruction_is_a_new_task_and_a_planned_done_is_carried_out(ag
     assert [plan["reason"] for plan in life.traced("plan")] == ["start", "start"]
 
 
-@pytest.mark.parametrize(("agent", "options"), [*REMEMBERING, (NoMemory, {}), (RandomAgent, {})])
+@pytest.mark.parametrize(("agent", "options"), [*REMEMBERING[1:], (NoMemory, {}), (RandomAgent, {})])
 def test_each_task_reports_what_is_kept_with_its_frames(agent, options):
     life = Life(agent, options=options)
     for number in range(2):

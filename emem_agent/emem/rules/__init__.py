@@ -1,4 +1,4 @@
-"""The decisions as rules make them: from names, outcomes and what is held, never from wording."""
+"""The decisions as rules make them: from names, outcomes, what is held, and the grammar of everyday English."""
 
 from emem_agent.emem.rules.acting import choose_plan, choose_query
 from emem_agent.emem.rules.writing import choose_write

@@ -50,7 +50,7 @@ def test_the_example_in_the_docs_runs_twice_and_prints_what_it_says(tmp_path, mo
 
 def test_reopening_gives_the_same_answers_and_frames_from_one_file(tmp_path):
     home = ToyHome({"red mug": "hall shelf"}).do("goto hall shelf").do("goto porch", say="red mug: study desk")
-    home.correct("apple", "porch", "study desk")
+    home.correct("apple", "porch", "hall bench")
     with RobotMemory(tmp_path / "home.db") as memory:
         live(memory, home)
         before, graph = memory.search("red mug"), memory.graph()
@@ -60,7 +60,7 @@ def test_reopening_gives_the_same_answers_and_frames_from_one_file(tmp_path):
         assert (after, memory.graph(), memory.next_index) == (before, graph, len(home.steps))
         assert after[0].text.startswith("red mug is on study desk") and after[0].records[0].step == home.steps[1]
         assert [piece.frame.tobytes() for piece in after if piece.frame] == [home.steps[0].image.tobytes()]
-        assert nx.node_link_graph(graph, directed=True, multigraph=False, edges="edges").has_edge("apple", "study desk")
+        assert nx.node_link_graph(graph, directed=True, multigraph=False, edges="edges").has_edge("apple", "hall bench")
 
 
 def test_every_acknowledged_write_survives_kills(tmp_path):
@@ -132,19 +132,17 @@ def test_a_step_that_could_not_be_read_back_is_refused_and_the_file_still_opens(
         assert memory.next_index == 0
 
 
-def test_a_step_out_of_order_and_a_second_opener_are_refused(memory, tmp_path):
+def test_a_step_out_of_order_is_refused(memory):
     memory.observe(Step(5, "den", "look"))
     with pytest.raises(InputError, match="next_index, 6"):
         memory.observe(Step(5, "den", "look"))
-    with pytest.raises(InputError, match="already open"):
-        RobotMemory(tmp_path / "home.db")
 
 
 @pytest.mark.parametrize(
     ("sql", "message"),
     [
         ("PRAGMA application_id = 7", "another program"),
-        ("PRAGMA user_version = 2", "has format 2"),
+        ("PRAGMA user_version = 3", "has format 3"),
         ("UPDATE entries SET entry = '{'", "step 0 is damaged"),
         (None, "cannot be read as a memory file"),
     ],

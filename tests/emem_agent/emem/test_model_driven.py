@@ -132,7 +132,7 @@ def test_evidence_stays_within_the_budget():
     home.run(EMem, FETCH, never, model=model, options={"budget": "40"})
     (evidence,) = home.traced("evidence")
     assert 20 < evidence["tokens"] <= 40
-    assert evidence["steps"] == [int(step) for step in re.findall(r"thing(\d)", evidence["text"])]
+    assert evidence["steps"] == sorted({int(step) for step in re.findall(r"step (\d)", evidence["text"])})
 
 
 class Teacher:

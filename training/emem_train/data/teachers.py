@@ -77,9 +77,9 @@ class RuleTeacher(ModelDecider):
         return Plan(actions=decision.actions[:1])
 
 
-def vocabulary_of(episode: StandardEpisode) -> Lexicon:
+def vocabulary_of(episode: StandardEpisode, lexicon: Lexicon | None = None) -> Lexicon:
     """Every name in the home. It only marks names in speech, which a model can read unaided."""
-    lexicon = Lexicon()
+    lexicon = Lexicon() if lexicon is None else lexicon
     for place in episode.home.places:
         lexicon.learn_action(f"goto {place.name}")
     for receptacle in episode.home.receptacles:

@@ -1,0 +1,73 @@
+"""Turning a question in plain words into a `Query`."""
+
+import re
+
+from emem_agent.emem.clock import names_a_time
+from emem_agent.emem.decisions import MEMORIES, Aspect, Query
+from emem_agent.emem.names import Roles
+from emem_agent.emem.sentences import Word, Wording, read, settled
+
+_OCCASION = re.compile(
+    r"\b(?:before|until|till|prior to|ahead of|up to|after|since|when|as|by the time|at the time|the moment) "
+    r"(?=(?:the|that|this|my|our|your|we|i|you|he|she|they|it|[A-Z][a-z]+) \w)[^.,;:!?]+",
+    re.IGNORECASE,
+)
+
+
+def time_in(text: str) -> str:
+    """The words of `text` that may say when: all of it if it names a time, or else those that name an occasion.
+
+    >>> time_in("Put it where it lay just before the guests came, please."), time_in("I have not seen it before.")
+    ('before the guests came', '')
+    """
+    return text if names_a_time(text) else "; ".join(_OCCASION.findall(text))
+
+
+def read_question(text: str, names: Roles) -> Query:
+    """A question that fits no aspect is searched for by its names and its words."""
+    said = Wording(tuple(settled(word, names) if word.is_place else word for word in read(text, names).words))
+    things = [word for word in said.words if word.is_item or "device" in word.roles]
+    places = [word.text for word in said.words if word.is_place and word not in things]
+    person = next((word.text for word in said.words if "person" in word.roles), None)
+    when = time_in(text)
+    about = _aspect(said, things, places, when, person)
+    entities = [word.text for word in things] or (places if about in ("contents", "works") else [])
+    place = places[0] if places and about in ("same", "beside", "changes") else None
+    when = (
+        when
+        if about in ("earlier", "usual", "changes", "contents")
+        else "at first" * (about == "beside" and said.has("at first"))
+    )
+    person = person if about in ("owner", "wishes", "now") else None
+    return Query(
+        memories=list(MEMORIES), entities=entities, text=text, about=about, when=when, place=place, person=person
+    )
+
+
+def _aspect(said: Wording, things: list[Word], places: list[str], when: str, person: str | None) -> Aspect | None:
+    past = said.has("past") or said.says("did")
+    if not things:
+        if said.has("changes") and said.says("what|anything|which"):
+            return "changes"
+        if places and said.says("work\\w*|open\\w*|stuck|jammed|locked"):
+            return "works"
+        if places and said.says("what|which|anything|contents|list|show"):
+            return "contents"
+        return "owner" if person and (said.has("whose") or said.says("PERSON 's (?:things|stuff|belongings)")) else None
+    if said.has("whose") or (person and said.says("which")):
+        return "owner"
+    if said.has("beside"):
+        return "beside"
+    if said.says("work\\w*|broken|faulty|fail\\w*"):
+        return "works"
+    if places and said.says("ITEM (?:that|which) (?:\\w+ )?(?:was|used to|sat|stood|lay|started|began)"):
+        return "same"
+    if said.has("usual") and not (past and when):
+        return "usual"
+    if said.has("belongs") and said.says("where") and not past:
+        return "belongs"
+    if when and past:
+        return "earlier"
+    return (
+        "every" if said.has("every") and "kind" in things[0].roles else "now" if said.says("where|find|seen") else None
+    )

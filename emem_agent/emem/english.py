@@ -36,11 +36,14 @@ def cue(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S)(?:{'|'.join(_ENGLISH['cues'][name])})(?!\S)")
 
 
+@lru_cache(maxsize=8192)
 def singular(name: str) -> str:
     """
     >>> singular("tissue boxes"), singular("teddies"), singular("glass"), singular("knives")
     ('tissue box', 'teddy', 'glass', 'knife')
     """
+    if not name.endswith("s"):
+        return name
     for plural, one in (
         ("(?<=kni)ves", "fe"),
         ("(?<=l|a)ves", "f"),

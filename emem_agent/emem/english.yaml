@@ -110,7 +110,10 @@ words:
   hollow: >-
     wardrobe closet cabinet cupboard drawer drawers sink basin bathtub fridge freezer microwave oven dishwasher washer
     dryer safe hamper bin pantry
-  # No name runs past one of these.
+  # Not even a known name holds one of the first, or begins or ends with one of the second.
+  never in names: i you we he she they is are was were has have had be been do does did not it that this what where which
+  within names: the of in on at to and for with from my your our
+  # No name that is first met in speech runs past one of these.
   breaks: >-
     the a an my your our his her their its some this that these those any every each all no another other such both
     either neither i you he she it we they me him us them mine yours ours hers theirs one ones who whose whom which what

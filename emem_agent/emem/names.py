@@ -1,6 +1,7 @@
 """The names that the agent has met, what each can do, and finding them in a sentence."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
@@ -8,13 +9,14 @@ from PIL.ImageColor import colormap
 
 from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Seen
-from emem_agent.emem.english import confusable, may_mean, noun_phrase, singular, words
+from emem_agent.emem.english import confusable, may_mean, noun_phrase, singular, word_set, words
 from emem_agent.emem.store import Store
 
 Role = Literal["place", "receptacle", "compartment", "device", "item", "kind", "person"]
 Roles = Mapping[str, frozenset[Role]]
 
 LONGEST_NAME = 10
+_NO_NAME, _INNER = word_set("never in names"), word_set("within names")
 _NAMES_A_NOUN = 64
 _KINDS = 256
 _COPIES = 4096
@@ -43,6 +45,19 @@ def place_of(name: str, places: Iterable[str]) -> str | None:
     return max((place for place in places if f"{name} ".startswith(f"{place} ")), key=len, default=None)
 
 
+def name_spans(tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where a name might begin and end, in order, the longest first."""
+    for start in (at for at, word in enumerate(tokens) if word not in _NO_NAME and word not in _INNER):
+        stop = start + 1
+        while (
+            stop < min(len(tokens), start + LONGEST_NAME)
+            and tokens[stop] not in _NO_NAME
+            and tokens[stop][-1].isalnum()
+        ):
+            stop += 1
+        yield from ((start, end) for end in range(stop, start, -1) if tokens[end - 1] not in _INNER)
+
+
 @dataclass(frozen=True)
 class _Known:
     """`room` and `place` are where a fixture is, and where the robot stands to use it."""
@@ -62,7 +77,8 @@ class Lexicon:
         self._store = store or Store()
         self._copies: dict[str, _Known | None] = {}
         self._new: list[str] = []
-        self._store.on_change += [self._copies.clear, self._new.clear]
+        self._learnt: set[tuple[str | None, ...]] = set()
+        self._store.on_change += [self._copies.clear, self._new.clear, self._learnt.clear]
 
     def __contains__(self, name: str) -> bool:
         return self._get(name) is not None
@@ -128,7 +144,7 @@ class Lexicon:
 
     def kind_called(self, words: str) -> str | None:
         """The kind of item that these words name, in the singular or the plural."""
-        spellings = (noun_phrase(said).spelling for said in (words, singular(words)))
+        spellings = (noun_phrase(said).spelling for said in dict.fromkeys((words, singular(words))))
         found = (self._store.one("SELECT kind FROM kinds WHERE spelling = ?", spelling) for spelling in spellings)
         return next(filter(None, found), None)
 
@@ -162,6 +178,7 @@ class Lexicon:
     def unlearn(self, name: str) -> None:
         self._store.run("DELETE FROM names WHERE name = ?", name)
         self._copies.pop(name, None)
+        self._learnt.clear()
 
     def learn_action(self, action: str, **facts: str | None) -> None:
         verb, target = parse(action)
@@ -172,6 +189,11 @@ class Lexicon:
         self.learn(name, *_OF_VERB[_OF_STATE[state]])
 
     def learn_seen(self, seen: Seen) -> None:
+        if (same := (seen.name, seen.kind, seen.colour, seen.relation, seen.support, seen.state)) in self._learnt:
+            return
+        if len(self._learnt) >= _COPIES:
+            self._learnt.clear()
+        self._learnt.add(same)
         roles: tuple[Role, ...] = ("item",) if seen.relation in ("on", "in", "held") else ("receptacle",)
         roles = _OF_VERB[_OF_STATE[seen.state]] if seen.state else roles
         colour = seen.colour and normalise(seen.colour)
@@ -195,15 +217,18 @@ class Lexicon:
     def find(self, text: str) -> dict[str, frozenset[Role]]:
         """The known names in `text`, however spelt, in order, each as long as it can be."""
         tokens = words(text)
+        spans = {(start, end): " ".join(tokens[start:end]) for start, end in name_spans(tokens)}
+        spellings = json.dumps([noun_phrase(span).spelling for span in spans.values()])
+        known = set(
+            self._store.column(
+                "SELECT spelling FROM names WHERE spelling IN (SELECT value FROM json_each(?))", spellings
+            )
+        )
         found: dict[str, frozenset[Role]] = {}
-        start = 0
-        while start < len(tokens):
-            for end in range(min(len(tokens), start + LONGEST_NAME), start, -1):
-                if name := self.known_as(" ".join(tokens[start:end])):
-                    found[name] = self.roles(name)
-                    start = end - 1
-                    break
-            start += 1
+        reached = 0
+        for (start, end), span in spans.items():
+            if start >= reached and noun_phrase(span).spelling in known and (name := self.known_as(span)):
+                found[name], reached = self.roles(name), end
         return found
 
     def _get(self, name: str) -> _Known | None:

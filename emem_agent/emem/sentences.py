@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from PIL.ImageColor import colormap
 
 from emem_agent.emem.english import cue, may_mean, noun_phrase, singular, word_set, words
-from emem_agent.emem.names import LONGEST_NAME, Lexicon, Role, Roles
+from emem_agent.emem.names import LONGEST_NAME, Lexicon, Role, Roles, name_spans
 
 FURNITURE, ROOMS = word_set("furniture"), word_set("rooms")
 _HOLDERS = FURNITURE | ROOMS | word_set("containers")
@@ -118,7 +119,12 @@ def read(text: str, names: Roles) -> Wording:
     >>> read("I've put Ana's green mug in the hall chest's top drawer.", {}).shape
     "i have put PERSON 's ITEM in the PLACE"
     """
-    tokens = _tokens(text)
+    return _read(text, tuple(names.items()))
+
+
+@lru_cache(maxsize=64)
+def _read(text: str, known: tuple[tuple[str, frozenset[Role]], ...]) -> Wording:
+    tokens, names = _tokens(text), dict(known)
     lower = [token.lower() for token in tokens]
     spellings: dict[str, list[str]] = {}
     for name in names:
@@ -135,10 +141,10 @@ def names_in(text: str, lexicon: Lexicon, people: Sequence[str] = ()) -> dict[st
     """All that `read` needs of a lexicon: the names, kinds and people in `text`, and what its loose names may mean."""
     names = lexicon.find(text[:_LONGEST_TEXT])
     said = words(text[:_LONGEST_TEXT])
-    for start in (at for at, word in enumerate(said) if word not in _BREAKS):
-        for end in range(start + 1, min(start + 4, len(said)) + 1):
-            if kind := lexicon.kind_called(" ".join(said[start:end])):
-                names.setdefault(kind, frozenset({"kind"}))
+    for start, end in name_spans(said):
+        short = end - start <= 4 and _BREAKS.isdisjoint((said[start], said[end - 1]))
+        if short and (kind := lexicon.kind_called(" ".join(said[start:end]))):
+            names.setdefault(kind, frozenset({"kind"}))
     names |= {person: frozenset({"person"}) for person in people if person in said and person not in names}
     for word in read(text, names).words:
         if (word.is_item or word.is_place) and not (word.known and word.text in lexicon):
@@ -194,8 +200,8 @@ def _name_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[
 
 
 def _known_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[str]]) -> tuple[Word | None, int]:
-    stop = next((end for end in range(at, len(lower)) if not lower[end][-1].isalnum()), len(lower))
-    for end in range(min(stop, at + LONGEST_NAME), at, -1):
+    for _, end in takewhile(lambda span: span[0] == 0, name_spans(lower[at : at + LONGEST_NAME])) if names else ():
+        end += at
         said = " ".join(lower[at:end])
         spelt = spellings.get(noun_phrase(said).spelling)
         plural = [name for name in spellings.get(noun_phrase(singular(said)).spelling, ()) if "kind" in names[name]]

@@ -2,7 +2,7 @@
 #
 #   emem-bench eval DATASET --config configs/paper/ablations.yaml --model openai/NAME --out runs/ablations
 track: vision
-options: {batch: 1}  # One write call a step, as published.
+options: {batch: 1, history: false, captions: read}  # As published: one write call a step, and only the latest places.
 agents:
   - emem
   - {name: no-scene, agent: emem, options: {scene: false}}

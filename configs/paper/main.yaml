@@ -9,7 +9,8 @@ agents:
   - full-context
   - name: emem
     agent: emem
-    options: {batch: 1}  # One write call a step, as published. Without it, EMem makes far fewer calls.
+    # As published: one write call a step, and only each thing's latest place. Without `batch`, it makes far fewer calls.
+    options: {batch: 1, history: false, captions: read}
 models:
   - model: openai/Qwen/Qwen3-VL-8B-Instruct
     base_url: http://localhost:8000/v1

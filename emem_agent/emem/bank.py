@@ -25,7 +25,7 @@ from emem_agent.emem.sentences import names_in, read
 from emem_agent.emem.spatial import SpatialMemory
 from emem_agent.emem.speech import RECENT_REMARKS, remark_of
 from emem_agent.emem.store import Store
-from emem_agent.emem.whereabouts import Whereabouts
+from emem_agent.emem.whereabouts import Locator
 from emem_agent.events import GraphEvent
 
 _IN_USE = 32
@@ -44,7 +44,7 @@ class Bank:
         self.rooms = Rooms(store, self.lexicon, self._rename)
         self.scene = SceneMemory(store, self.clock)
         self.spatial = SpatialMemory(store)
-        self.where = Whereabouts(self.spatial, self.lexicon, self.clock)
+        self.where = Locator(self.spatial, self.lexicon, self.clock)
         self.events = EventMemory(store, self.lexicon, self.clock)
         self.body = self._met = Body()  # `_met` runs ahead of `body` while steps wait for their notes.
         self._visit = 0

@@ -205,7 +205,7 @@ cues:
 
   # Questions and instructions.
   usual:
-    - usual\w*|normal\w*|typical\w*|general\w*|regular\w*|habit\w*|routine\w*|custom\w*|tends?|always|often|mostly|daily
+    - usual\w*|normal\w*|typical\w*|general\w*|regular\w*|habit\w*|routine\w*|custom\w*|tends?|(?:is|are) always|mostly|daily
     - (?:every|each) (?:day|morning|midday|noon|afternoon|evening|night)|(?:this|that|the) (?:time|hour)|time of day|hours
     - schedule|pattern|rounds|clock|o clock|\d\d? \d\d
   every: ['every|each|all|any|wherever|everywhere|how many']
@@ -215,4 +215,4 @@ cues:
   beside: ['beside|next to|neighbou?r\w*|adjacent|alongside|(?:left|right) (?:of|hand|side)|(?:the|its|their|immediate\w*|direct\w*) (?:left|right)']
   at first: ['first|original\w*|initial\w*|began|begin|start\w*|once|used to|before|earlier|formerly|was|sat|stood|had']
   starts: ['(?:turn|switch|put|power|fire|start|get) (?:on|up)|start|work\w*|sound|function\w*|broken|faulty|dead']
-  puts: ['put\w*|leave|leaving|set\w*|drop\w*|place|placing|want\w*|need\w*|like|end up|be|belongs?|deliver|lay|pop|stand|park|go|goes']
+  puts: ['put\w*|leave|leaving|set\w*|drop\w*|place|placing|want\w*|need\w*|like|end up|be|belongs?|deliver|lay|pop|stand|park|go|goes|will have|deposit|rest|bring|move|carry']

@@ -25,7 +25,9 @@ def time_in(text: str) -> str:
 
 def read_question(text: str, names: Roles) -> Query:
     """A question that fits no aspect is searched for by its names and its words."""
-    said = Wording(tuple(settled(word, names) if word.is_place else word for word in read(text, names).words))
+    said = Wording(
+        tuple(word if word.is_item or not word.roles else settled(word, names) for word in read(text, names).words)
+    )
     things = [word for word in said.words if word.is_item or "device" in word.roles]
     places = [word.text for word in said.words if word.is_place and word not in things]
     person = next((word.text for word in said.words if "person" in word.roles), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from PIL.ImageColor import colormap
 
@@ -146,6 +146,9 @@ def names_in(text: str, lexicon: Lexicon, people: Sequence[str] = ()) -> dict[st
         if short and (kind := lexicon.kind_called(" ".join(said[start:end]))):
             names.setdefault(kind, frozenset({"kind"}))
     names |= {person: frozenset({"person"}) for person in people if person in said and person not in names}
+    for before, noun in pairwise(said):
+        if before in ("the", "or") and not any(noun in name for name in names):
+            names |= {name: roles for name in lexicon.meanings(noun) if "device" in (roles := lexicon.roles(name))}
     for word in read(text, names).words:
         if (word.is_item or word.is_place) and not (word.known and word.text in lexicon):
             names |= {name: lexicon.roles(name) for name in lexicon.meanings(word.text)}
@@ -154,7 +157,7 @@ def names_in(text: str, lexicon: Lexicon, people: Sequence[str] = ()) -> dict[st
 
 def settled(word: Word, names: Roles) -> Word:
     """The one known name that a kind or a loose name means, if there is just one. The very noun outranks a like one."""
-    if word.known and "kind" not in word.roles:
+    if (word.known and "kind" not in word.roles) or "person" in word.roles:
         return word
     wanted = {"item", "device"} if word.is_item else {"receptacle", "device"}
     fitting = [name for name, roles in names.items() if roles & wanted and may_mean(word.text, name)]
@@ -186,7 +189,9 @@ def _name_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[
     if holder > end and not (known and known.is_item and holder > end + 1) and not (coloured and holder < run):
         said = " ".join(word for word in lower[at:holder] if word != "'s")
         noun = noun_phrase(said).noun
-        definite = at == 0 or lower[at - 1] in _DEFINITE or holder > at + 1 or coloured
+        definite = (
+            at == 0 or not lower[at - 1][-1].isalnum() or lower[at - 1] in _DEFINITE or holder > at + 1 or coloured
+        )
         if coloured and noun not in FURNITURE:
             return Word(said, frozenset({"item", "receptacle"})), holder
         if definite and lower[at] not in ("left", "right"):
@@ -196,7 +201,10 @@ def _name_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[
         stop = stop if kind else next((stop for stop in range(at + 2, run) if _is_verb(lower[stop])), run)
         name = f"{lower[at]} {kind.text}" if kind else " ".join(lower[at:stop])
         return Word(name, kind.roles - {"kind"} or frozenset({"item"}) if kind else frozenset({"item"})), stop
-    return (known, end) if known else None
+    if known:
+        return known, end
+    devices = [name for name, roles in names.items() if "device" in roles and may_mean(lower[at], name)]
+    return (Word(lower[at], frozenset({"device"})), at + 1) if devices else None
 
 
 def _known_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[str]]) -> tuple[Word | None, int]:

@@ -19,7 +19,7 @@ _CHANGES = 64
 _FADING = 0.95  # What a sighting is worth to a habit, against one a day later.
 
 
-class Whereabouts:
+class Locator:
     def __init__(self, spatial: SpatialMemory, lexicon: Lexicon, clock: Clock) -> None:
         self._spatial, self._lexicon, self._clock = spatial, lexicon, clock
 

@@ -1,24 +1,43 @@
-"""What a write and a query of `RobotMemory` cost at 100,000 steps, against 1,000.
+"""What `RobotMemory` costs at 100,000 steps, against 1,000: a write, a query, reopening, and resident memory.
 
-Run `python eval/speed/memory.py`. It exits with 1 if either costs more than 3 times as much.
+Run `python eval/speed/memory.py [RELEASE]`, where RELEASE is a folder with the source of release 0.1.0, whose time
+to reopen the same steps is then measured too. It exits with 1 if a write or a query costs more than 3 times as much, if
+resident memory grows by a quarter, or if reopening takes over a fortieth of the release's time.
 """
 
+import json
+import os
 import random
+import sqlite3
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import count, islice
 from pathlib import Path
 
 from emem_agent import Seen, Step
 from emem_agent.emem import RobotMemory
+from emem_agent.emem.body import Body
+from emem_agent.emem.rules.writing import sights
 
 SMALL, LARGE, LIMIT = 1_000, 100_000, 3.0
 ROUNDS, BATCH = 10, 30
 KINDS = ("mug", "book", "pen", "towel", "bowl", "candle", "key", "sponge", "vase", "torch")
 PLACES = tuple(f"room {number % 5} shelf {number}" for number in range(25))
+REOPENING = """
+import sys, time
+from emem_agent.emem import RobotMemory
+start = time.process_time()
+memory = RobotMemory(sys.argv[1])
+print(time.process_time() - start)
+for number in range(100):
+    memory.search(f"What is on room {number % 5} shelf {number % 25}?")
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
+"""
 
 
 def life() -> Iterator[Step]:
@@ -75,23 +94,48 @@ def milliseconds(call: Callable[[], None]) -> float:
     return (time.process_time() - start) * 1000 / BATCH
 
 
-def main() -> int:
+def in_a_process(code: str, path: Path, release: str | None = None) -> list[float]:
+    environment = os.environ | ({"PYTHONPATH": release} if release else {})
+    command = [sys.executable, "-P", "-c", code, str(path)]
+    return list(map(float, subprocess.check_output(command, env=environment, text=True).split()))
+
+
+def in_format_1(source: Path, target: Path) -> Path:
+    """The same steps, each with the note that the rules wrote on it, as format 1 stored them."""
+    with closing(sqlite3.connect(source)) as new, closing(sqlite3.connect(target)) as old, old:
+        old.execute("CREATE TABLE entries (step INTEGER PRIMARY KEY, entry TEXT NOT NULL)")
+        old.execute("CREATE TABLE frames (step INTEGER PRIMARY KEY, png BLOB NOT NULL)")
+        old.execute(f"PRAGMA application_id = {new.execute('PRAGMA application_id').fetchone()[0]}")
+        old.execute("PRAGMA user_version = 1")
+        body = Body()
+        for (index, entry), step in zip(new.execute("SELECT * FROM entries"), life(), strict=False):
+            note = sights(step, body := body.after(step), "captioned").model_dump(exclude_defaults=True)
+            old.execute("INSERT INTO entries VALUES (?, ?)", (index, json.dumps(json.loads(entry) | {"note": note})))
+    return target
+
+
+def main(release: str | None = None) -> int:
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{steps}.db") for steps in (SMALL, LARGE)]
         subjects = [Subject(path, steps) for path, steps in zip(paths, (SMALL, LARGE), strict=True)]
-        ratios = []
+        met = []
         for name in ("query", "write"):
             rounds = [[milliseconds(getattr(subject, name)) for subject in subjects] for _ in range(ROUNDS)]
             small, large = (statistics.fmean(column) for column in zip(*rounds, strict=True))
-            ratios.append(large / small)
-            print(f"{name}: {small:.2f} ms at {SMALL:,} steps, {large:.2f} ms at {LARGE:,}, ratio {ratios[-1]:.2f}")
+            met.append(large / small <= LIMIT)
+            print(f"{name}: {small:.2f} ms at {SMALL:,} steps, {large:.2f} ms at {LARGE:,}, ratio {large / small:.2f}")
         for subject in subjects:
             subject.memory.close()
-        start = time.process_time()
-        RobotMemory(paths[1]).close()
-        print(f"reopening {paths[1].stat().st_size / 1e6:.0f} MB: {time.process_time() - start:.1f} s")
-    return int(max(ratios) > LIMIT)
+        (_, small), (seconds, large) = (in_a_process(REOPENING, path) for path in paths)
+        met.append(large / small <= 1.25)
+        print(f"resident: {small:.0f} MB at {SMALL:,} steps, {large:.0f} MB at {LARGE:,}")
+        print(f"reopening {paths[1].stat().st_size / 1e6:.0f} MB: {seconds:.3f} s", flush=True)
+        if release:
+            before, resident = in_a_process(REOPENING, in_format_1(paths[1], Path(folder, "old.db")), release)
+            met.append(seconds <= before / 40)
+            print(f"the release: {before:.1f} s, which is {before / seconds:.0f} times that, and {resident:.0f} MB")
+    return int(not all(met))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:2]))

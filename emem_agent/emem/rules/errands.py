@@ -1,15 +1,17 @@
 """What an instruction asks for. That follows first from what it names and what is held, and then from its grammar."""
 
 import re
+from bisect import bisect
 from dataclasses import dataclass
 from typing import Literal
 
 from emem_agent.actions import normalise
 from emem_agent.contracts import Task
 from emem_agent.emem.clock import names_a_time
+from emem_agent.emem.english import cue
 from emem_agent.emem.names import Roles
 from emem_agent.emem.questions import time_in
-from emem_agent.emem.sentences import Word, Wording, read, settled
+from emem_agent.emem.sentences import Wording, read, settled
 
 Goal = Literal[
     "turn on", "turn off", "switch", "open", "deliver", "put away", "put back", "visit", "fetch", "fetch usual",
@@ -17,6 +19,11 @@ Goal = Literal[
 ]  # fmt: skip
 
 _GOING = "^(?:please |first )*(?:go|head|walk|get) (?:over )?to (?:the )?PLACE$"
+_OPENING = r"open\w*|stuck|jammed"
+_SIDE = re.compile(
+    r"\b(left|right) (?:of|hand|side|neighbou?r)|(?:the|its|'s|s|directly|immediately|just) (left|right)\b"
+)
+_WAS = "was|were|sat|stood|lay|lived|used|began|started|been|is|are|find|found|saw|seen|noticed|look|originally|first"
 _ARTICLE = re.compile(r"(?: (?:the|my|your|our))?$")
 
 
@@ -45,14 +52,13 @@ def read_errand(task: Task, names: Roles) -> Errand:
     spots = [at for at, word in enumerate(words) if word.is_place and word not in items and word.text != held]
     places = tuple(words[at].text for at in spots)
     if devices and not items:
-        return Errand("turn off" if said.says("off") else "turn on" if said.has("starts") else "switch", devices)
+        return Errand(_switching(said), devices)
     if held and (held in particular or not particular or particular[0] not in names):
         if places and not (time_in(task.instruction) and said.says("where|back")):
             return Errand("deliver", (held,), tuple(dict.fromkeys(places)))
         return Errand("put back" if (when := time_in(task.instruction)) else "put away", (held,), when=when)
-    if (not items and places and said.says("open\\w*|stuck|jammed") and len(places) != 2) or _all_doors(
-        said, items, spots
-    ):
+    doors = all("compartment" in words[at].roles for at in spots) or (len(places) != 2 and said.says(_OPENING))
+    if places and doors and not items:
         return Errand("open", tuple(dict.fromkeys(places)))
     if items and not places and (said.has("every") or not particular):
         return Errand("visit", (items[0].text,))
@@ -77,38 +83,51 @@ def _narrowed(errand: Errand, said: Wording, others: list[int], task: Task, name
         return Errand("fetch wished", (), to, source=source)
     if said.has("beside") or (len(others) > 1 and said.says("left|right")):
         anchor = next(at for at, word in enumerate(said.words) if word.text == things[0])
-        origin = next((at for at in others if at > anchor), others[0])
+        # The place of the row is in the anchor's own sentence.
+        ends = [at for at, word in enumerate(said.words) if word.text in (".", "!", "?", ";")]
+        origin = min(others, key=lambda at: (bisect(ends, at) != bisect(ends, anchor), at < anchor, abs(at - anchor)))
         source = next((said.words[at].text for at in others if at != origin), said.words[origin].text)
-        side = re.findall(r"\b(left|right)\b(?! (?:away|now|back))", said.shape)
-        return Errand("fetch neighbour", things, to, said.words[origin].text, source, side=side[0] if side else "")
+        side = _SIDE.search(said.shape) or re.search(r".*\b(left|right)\b", said.shape)
+        side_word = next(filter(None, side.groups())) if side else ""
+        return Errand("fetch neighbour", things, to, said.words[origin].text, source, side=side_word)
     if "kind" in names.get(things[0], ()) or said.has("mine"):
         return Errand("fetch own", things, to, source=source)
-    past = said.has("at first", "past") and task.now.time is not None
-    return Errand("fetch same", things, to, origin=source) if past else Errand("fetch", things, to, source=source)
+    past = said.has("at first", "past") or said.says("same|one|very|double\\w*|twin\\w*")
+    return (
+        Errand("fetch same", things, to, origin=source)
+        if past and task.now.time
+        else Errand("fetch", things, to, source=source)
+    )
 
 
 def _texts(said: Wording, role: str, held: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word.text for word in said.words if role in word.roles and word.text != held))
 
 
-def _all_doors(said: Wording, items: list[Word], spots: list[int]) -> bool:
-    return not items and bool(spots) and all("compartment" in said.words[at].roles for at in spots)
+def _switching(said: Wording) -> Goal:
+    if said.says("(?:turn|switch|shut|power|put|flick) (?:(?!on )\\w+ ){0,3}off") or (
+        said.says("off") and not said.has("starts")
+    ):
+        return "turn off"
+    return "turn on" if said.has("starts") else "switch"
 
 
 def _leads_to(said: Wording, at: int) -> int:
-    """How surely the place at this position is where a thing is to go."""
+    """How surely the place at this position is where a thing is to go: by its preposition, or else the nearest verb."""
     lead = _ARTICLE.sub("", said.before(at).shape, count=1)
-    sentence = list(said.before(at + 1).sentences())[-1]
-    clause = list(sentence.clauses())[-1]
-    if re.search(r"\b(?:from|off|of|at|over|visit|check|search)$", lead) or clause.says(_GOING):
-        return 1 if lead.endswith(" at") and clause.says("end up|put|leave|drop|set") else -2
-    if re.search(r"\b(?:to|onto|into|for)$", lead):
+    clause = list(list(said.before(at + 1).sentences())[-1].clauses())[-1]
+    if re.search(r"\b(?:from|off|of|over|visit|check|search)$", lead) or clause.says(_GOING):
+        return -2
+    following = next(Wording(said.words[at:]).sentences())
+    if re.search(r"\b(?:to|onto|into|for)$", lead) or following.says("^PLACE (?:needs|wants|could do|should)"):
         return 3
-    if (
-        clause.says("(?:was|were|sat|stood|lay|lived|used to be|began|started|been|is|are|find) .*PLACE$")
-        and not clause.says("(?:should|must|to|will) be (?:on|in)")
-    ) or clause.says("used to"):
-        return -1
-    if re.search(r"\bITEM (?:on|in)$", lead) and not clause.has("puts"):
-        return -1
-    return 2 if clause.has("puts") else 0
+    for shape, nearest in ((clause.shape, max), (following.shape, min)):
+        verbs = [
+            (found.start(), 2)
+            for found in cue("puts").finditer(shape)
+            if not shape[: found.start()].endswith("used to ")
+        ]
+        verbs += [(found.start(), -1) for found in re.finditer(rf"\b(?:{_WAS})\b", shape)]
+        if verbs and (nearest is max or "ITEM" not in clause.shape):
+            return nearest(verbs)[1] - lead.endswith(" at")
+    return -1 if "ITEM" in clause.shape or lead.endswith(" at") else 0

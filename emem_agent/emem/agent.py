@@ -1,16 +1,17 @@
 """The EMem agent's loop: observe, write, retrieve, act, update."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from emem_agent.actions import normalise
 from emem_agent.actor import Actor, Plan
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.bank import Bank
-from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, Query, QueryRequest
+from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, Query, QueryRequest, Recollection
 from emem_agent.emem.english import only_meaning
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
@@ -21,7 +22,9 @@ from emem_agent.errors import FormatError, InputError
 from emem_agent.events import KeptEvent, QueryEvent
 from emem_agent.options import PromptOptions
 from emem_agent.packing import BUDGET, FRAMES, pack
+from emem_agent.perception.choosing import NOVELTY, FrameChooser
 from emem_agent.prompts import load_templates
+from emem_agent.records import heading
 
 _BATCH = 8
 
@@ -37,6 +40,7 @@ class EMemOptions(PromptOptions):
     history: bool = True
     captions: Literal["copy", "read"] = "copy"
     frame_bytes: NonNegativeInt = FRAME_BYTES
+    novelty: NonNegativeFloat = NOVELTY
 
 
 class EMem:
@@ -56,7 +60,8 @@ class EMem:
         skip = batch > 1 if options.skip is None else options.skip
         bank.scene.album.limit(options.frame_bytes)
         copy, frames = costly and options.captions == "copy", context.track == "vision" and options.frames > 0
-        self._writer = Writer(bank, decider, context.trace, batch=batch, skip=skip, copy=copy, frames=frames)
+        chooser = FrameChooser(options.novelty)
+        self._writer = Writer(bank, decider, context.trace, chooser, batch=batch, skip=skip, copy=copy, frames=frames)
         self._before_task: Writer | None = None
         self._actor = Actor(context.trace)
         self._last_step = -1
@@ -65,7 +70,9 @@ class EMem:
     def check(options: Mapping[str, str], track: Track, has_model: bool) -> None:
         EMemOptions.read(options, "emem")
         if track == "vision" and not has_model:
-            raise InputError("`agent=emem`: its rules cannot read frames. Give `model`, or use `track=captioned`.")
+            raise InputError(
+                "`agent=emem`: its rules cannot read frames. Give `model` or `perceiver`, or use `track=captioned`."
+            )
 
     @staticmethod
     def variant(has_model: bool) -> str:
@@ -97,7 +104,7 @@ class EMem:
         if starts:
             self._keep_task()
             self._before_task, self._writer = self._writer, self._writer.rehearsal()
-            self._context.trace("kept", **KeptEvent(bytes=self._writer.bank.store.size))
+            self._context.trace("kept", **KeptEvent(bytes=self._writer.bank.store.size + self._writer.chooser.size))
         self._take_in(task.now)
         bank = self._writer.bank
         bank.read_menu(task)
@@ -158,9 +165,21 @@ class EMem:
         ]
         findings = retrieve(bank, query.model_copy(update={"entities": entities}), history=self._options.history)
         frames = self._options.frames if track == "vision" else 0
+        if frames:
+            findings = _with_frames_put_aside(findings, self._writer.chooser, task.instruction)
         packet = pack(as_evidence(findings, frames), self._options.budget, frames)
         packet.report(trace, track, task.now, self._writer.noted)
         kept = tuple(finding for finding in findings if finding.text in packet.lines)
         named = (*names, *(name for finding in kept for name in finding.path))
         compartments = frozenset(name for name in named if "compartment" in bank.lexicon.roles(name))
         return self._decider.act(ActRequest(track, task, tuple(self._actor.taken), names, packet, kept, compartments))
+
+
+def _with_frames_put_aside(found: list[Recollection], chooser: FrameChooser, instruction: str) -> list[Recollection]:
+    """No note tells what these frames show, so the model that acts is to look for itself."""
+    text = "{}: {}. Only the frame shows whether it came on."
+    tries = [
+        Recollection("scene", "", text.format(heading(step), step.action), (step.index,), draw=step.draw)
+        for step in chooser.tries(instruction)
+    ]
+    return tries + [replace(one, draw=chooser.handover(one.steps) or one.draw) for one in found]

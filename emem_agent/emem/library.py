@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from emem_agent.contracts import Evidence, Model, Step
+from emem_agent.contracts import Evidence, Model, Perceiver, Step
 from emem_agent.emem import forgetting
 from emem_agent.emem.aspects import moment_of
 from emem_agent.emem.bank import Bank
@@ -24,6 +24,8 @@ from emem_agent.emem.retrieval import retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.store import FORMAT, Store
 from emem_agent.errors import FormatError, InfrastructureError, InputError
+from emem_agent.perception import made_perceiver
+from emem_agent.perception.seeing import perceive
 from emem_agent.prompts import load_templates
 from emem_agent.records import as_record
 
@@ -64,7 +66,8 @@ class RobotMemory:
 
     Without a `model`, rules write from each step's `seen`. With one, it writes from the frame, or from `seen` for a
     step that has none. `prompts` is a folder of templates that replace the built-in ones. `frame_bytes` is the budget
-    for frames, which the file remembers.
+    for frames, which the file remembers. A `perceiver`, or the name of one, fills `seen` where a step has none, and a
+    model then reads that in place of the frame.
     """
 
     def __init__(
@@ -75,13 +78,14 @@ class RobotMemory:
         *,
         frame_bytes: int | None = None,
         read_only: bool = False,
+        perceiver: Perceiver | str | None = None,
     ) -> None:
         if frame_bytes is not None and (not isinstance(frame_bytes, int) or frame_bytes < 0 or read_only):
             raise InputError("`frame_bytes`: give a whole number of bytes, 0 or more, to a memory that may be written")
         templates = load_templates(Path(prompts) if prompts else None)
         self._decider = ModelDecider(model, templates) if model else None
         self._lock = threading.RLock()  # If Ctrl-C leaves it held, its thread can still go on.
-        self._read_only = read_only
+        self._read_only, self._perceiver = read_only, made_perceiver(perceiver) if perceiver else None
         self._store = Store(Path(path), read_only=read_only)
         self._journal = StepJournal(self._store)
         self._bank = Bank("captioned", store=self._store)
@@ -247,10 +251,14 @@ class RobotMemory:
         if not self._journal.next_index <= step.index < 2**62:
             raise InputError(f"step {step.index} is out of order: go on from next_index, {self._journal.next_index}")
         given = replace(step, index=int(step.index), draw=step.draw and (lambda: step.image))  # type: ignore[arg-type,return-value]
+        if self._perceiver and not step.seen:
+            given = replace(given, seen=perceive(self._perceiver, given))
         text = encode(JournalEntry(given, None))
         met, strays = self._bank.meet(given), list[int]()
         if self._decider:
-            request = replace(self._bank.request([met]), track="vision" if step.draw else "captioned")
+            request = replace(
+                self._bank.request([met]), track="vision" if step.draw and not self._perceiver else "captioned"
+            )
             notes, strays = notes_by_step(self._decider.write(request), request)
             if strays and not notes:
                 raise FormatError(f"step {step.index}: the model wrote notes on other steps, numbered {strays}")

@@ -1,6 +1,5 @@
 """Deciding when to decide: steps wait in a batch, and one that repeats the last visit reuses that visit's note."""
 
-import hashlib
 from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ from emem_agent.emem.rules.writing import sights
 from emem_agent.errors import FormatError, RequestRefused
 from emem_agent.events import LostWriteEvent, WriteEvent
 from emem_agent.holding import hold, uncached
+from emem_agent.perception.choosing import FrameChooser, view_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,24 +25,37 @@ if TYPE_CHECKING:
 
 @dataclass
 class _Waiting:
-    """A step that `repeats` reuses the last visit's note. One whose caption was `copied` has that note already."""
+    """A step that `repeats` reuses the last visit's note. One whose caption was `copied` has that note already.
+
+    One that is `unseen` had a frame that was not worth sending, and is asked about only for its speech.
+    """
 
     step: Step
     asked: bool
     repeats: bool = False
     copied: Note | None = None
+    unseen: bool = False
 
 
 class Writer:
-    """`noted` are the steps whose notes hold something.
+    """`noted` are the steps whose notes hold something, less those whose frames were passed over.
 
     With `copy`, a caption that has boxes is filed as it stands, and the decider is asked only about speech.
     """
 
     def __init__(
-        self, bank: Bank, decider: Decider, trace: Trace, *, batch: int, skip: bool, copy: bool, frames: bool
+        self,
+        bank: Bank,
+        decider: Decider,
+        trace: Trace,
+        chooser: FrameChooser,
+        *,
+        batch: int,
+        skip: bool,
+        copy: bool,
+        frames: bool,
     ) -> None:
-        self.bank = bank
+        self.bank, self.chooser = bank, chooser
         self.noted: set[int] = set()
         self._decider = decider
         self._trace = trace
@@ -50,8 +63,8 @@ class Writer:
         self._body = Body()
         self._waiting: list[_Waiting] = []
         self._fresh: list[Step] = []
-        self._last_look: dict[str, Hashable] = {}
-        self._last_note: dict[str, Note] = {}
+        self._last_look: dict[Hashable, Hashable] = {}
+        self._last_note: dict[Hashable, Note] = {}
 
     def rehearsal(self) -> "Writer":
         """A writer whose steps `bank.store.undo()` takes back. This one goes on from here afterwards."""
@@ -59,7 +72,7 @@ class Writer:
         self.bank.save()
         self.bank.store.mark()
         other = copy(self)
-        other.noted, other._waiting, other._fresh = set(self.noted), [], []
+        other.noted, other.chooser, other._waiting, other._fresh = set(self.noted), self.chooser.copy(), [], []
         other._last_look, other._last_note = dict(self._last_look), dict(self._last_note)
         return other
 
@@ -75,8 +88,13 @@ class Writer:
             self._waiting.append(_Waiting(held, bool(step.speech), copied=note))
         else:
             shown = step if step.time else uncached(step)  # A life's frame has just been drawn.
-            repeats = self._skip and self._repeats(shown)
-            self._waiting.append(_Waiting(held, not repeats, repeats))
+            verdict = self.chooser.judge(shown) if self._skip and self.bank.track == "vision" and step.draw else None
+            if step.time and verdict in ("same", "unread"):
+                shown, repeats = replace(step, draw=None, seen=()), verdict == "same" and not step.speech
+                self._waiting.append(_Waiting(held, bool(step.speech), repeats, unseen=True))
+            else:
+                repeats = self._skip and self._repeats(shown, pictured=bool(verdict)) and verdict != "new"
+                self._waiting.append(_Waiting(held, not repeats, repeats))
         if self._waiting[-1].asked:
             self._fresh.append(shown)
         if len(self._fresh) >= self._batch:
@@ -96,17 +114,22 @@ class Writer:
             if waiting.copied:
                 note = merged(waiting.copied, note.model_copy(update={"seen": [], "states": [], "handed": None}))
             elif waiting.repeats:
-                note = self._last_note[step.action].model_copy(update={"step": step.index})
+                note = self._last_note[view_of(step)].model_copy(update={"step": step.index})
+            if waiting.unseen:  # What was said then was not said again, and what is not shown cannot be seen.
+                sighted = {"seen": note.seen, "states": note.states}
+                note = Note(step=step.index) if waiting.repeats else note
+                note = note.model_copy(update=sighted if waiting.repeats else {"seen": [], "states": []})
             note, left_out = self.bank.ground(step, note)
             if left_out:
                 self._trace("lost_write", **LostWriteEvent(steps=[step.index], reason="; ".join(left_out)))
-            self._last_note[step.action] = note
+            if not waiting.unseen:
+                self._last_note[view_of(step)] = note
             self.bank.write(step, note, frame=partial(_frame, shown.get(step.index, step)) if self._frames else None)
             if fields := note.model_dump(exclude_defaults=True, exclude={"step"}):
                 written.append({"step": step.index, **fields})
-                self.noted.add(step.index)
+                self.noted.update([step.index] if waiting.repeats or not waiting.unseen else [])
         if self._waiting:
-            skipped = [one.step.index for one in self._waiting if one.repeats]
+            skipped = [one.step.index for one in self._waiting if one.repeats or one.unseen]
             logged = [one.step.index for one in self._waiting if one.step.speech or parse(one.step.action)[0] != "goto"]
             steps = sorted({*logged, *(note["step"] for note in written)})
             self._trace("write", **WriteEvent(steps=steps, asked=list(shown), skipped=skipped, notes=written))
@@ -121,16 +144,16 @@ class Writer:
         if reason:
             lost = [step for step in request.steps if step.index not in notes]
             for step in lost:
-                self._last_look.pop(step.action, None)  # So the next visit is asked about, even if it looks the same.
+                self._last_look.pop(view_of(step), None)  # So the next visit is asked about, even if it looks the same.
+                if step.draw:
+                    self.chooser.forget(step)
             self._trace("lost_write", **LostWriteEvent(steps=[step.index for step in lost], reason=reason))
         return notes
 
-    def _repeats(self, step: Step) -> bool:
-        """Frames must match to the pixel: a near match could hide a small object. Speech is always new."""
-        frame = step.image if self.bank.track == "vision" else None
-        view = hashlib.blake2b(frame.tobytes()).digest() if frame else step.seen
-        look = (step.room, step.ok, step.feedback, step.speech, view)
-        before, self._last_look[step.action] = self._last_look.get(step.action), look
+    def _repeats(self, step: Step, *, pictured: bool) -> bool:
+        """As far as its text goes: a frame is the chooser's to judge. Speech is always new."""
+        look = (step.room, step.ok, step.feedback, step.speech, pictured or step.seen)
+        before, self._last_look[view_of(step)] = self._last_look.get(view_of(step)), look
         return look == before and not step.speech
 
 

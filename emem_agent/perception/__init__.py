@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from emem_agent.contracts import Context
+from emem_agent.contracts import Context, Perceiver
 from emem_agent.plugins import Plugin, checked, find_plugin
 
 BUILT_IN = {"builtin": "emem_agent.perception.builtin:Builtin"}
@@ -22,6 +22,14 @@ def find_perceiver(name: str | Callable[..., Any]) -> Plugin:
     if name.startswith("hf/") and ".py:" not in name:
         return _HubPlugin(name, "emem_agent.perception.hub:HubDetector")
     return find_plugin(name, option="`perceiver`", built_in=BUILT_IN, group="emem_bench.perceivers", methods=_METHODS)
+
+
+def made_perceiver(given: Perceiver | str | Callable[..., Any]) -> Perceiver:
+    """One that is made already, or a new one of anything that `find_perceiver` takes."""
+    if isinstance(given, Perceiver) and not isinstance(given, type):
+        return given
+    made: Perceiver = find_perceiver(given).build(Context(track="vision"))
+    return made
 
 
 class _HubPlugin(Plugin):

@@ -73,7 +73,7 @@ class FrameChooser:
 
     def forget(self, step: Step) -> None:
         """For a step whose reading was lost: the next frame of its view will be new."""
-        self._looks.pop(_view(step), None)
+        self._looks.pop(view_of(step), None)
 
     def tries(self, instruction: str) -> list[Step]:
         """The last try of each device that is named, with its frame."""
@@ -98,7 +98,7 @@ class FrameChooser:
         return other
 
     def _judge_arrival(self, step: Step) -> FrameVerdict:
-        now, last = thumbnail(_frame(step)), self._looks.get(_view(step))
+        now, last = thumbnail(_frame(step)), self._looks.get(view_of(step))
         left = [] if step.action.startswith("open ") or step.place not in self._left else [self._left.pop(step.place)]
         verdict: FrameVerdict = "new"
         if (
@@ -108,16 +108,16 @@ class FrameChooser:
         ):
             sure = last.read and not left and max(come, gone) < _SURELY_SAME * self._threshold
             verdict = "same" if sure else "unread"
-        self._looks[_view(step)] = _Look(now, step.camera, read=verdict != "unread")
+        self._looks[view_of(step)] = _Look(now, step.camera, read=verdict != "unread")
         return verdict
 
     def _judge_warily(self, step: Step) -> FrameVerdict:
         """From the very same pose, frames must match to the pixel, so that no object can be missed."""
-        frame, last = _frame(step), self._looks.get(_view(step))
+        frame, last = _frame(step), self._looks.get(view_of(step))
         now = _Look(thumbnail(frame), step.camera, hashlib.blake2b(frame.tobytes()).digest())
         if last and (last.digest == now.digest or (last.camera != now.camera and self._alike(last, now))):
             return "same"
-        self._looks[_view(step)] = now
+        self._looks[view_of(step)] = now
         return "new"
 
     def _alike(self, one: _Look, other: _Look) -> bool:
@@ -125,8 +125,9 @@ class FrameChooser:
         return all(novelty(*pair) < _SURELY_SAME * self._threshold for pair in pairs)
 
 
-def _view(step: Step) -> tuple[str, str]:
-    return step.place, step.action
+def view_of(step: Step) -> tuple[str, str]:
+    """Steps with the same view are compared. An action of ours names what is looked at, and any other does not."""
+    return "" if parse(step.action)[0] else step.place, step.action
 
 
 def _frame(step: Step) -> Image.Image:

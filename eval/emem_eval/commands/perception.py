@@ -1,10 +1,10 @@
 """The command that scores a perceiver without an agent."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from emem_bench.cli.options import DatasetArgument, Json, Workers, executor, key_values
+from emem_bench.cli.options import DatasetArgument, Json, Noise, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say
 
 _ROWS = (
@@ -26,7 +26,7 @@ def perceive(
     option: Annotated[
         list[str] | None, typer.Option(metavar="perceiver.KEY=VALUE", help="For the perceiver; repeatable.")
     ] = None,
-    noise: Annotated[Literal["none", "mild", "moderate", "severe"], typer.Option(case_sensitive=False)] = "none",
+    noise: Noise = "none",
     every: Annotated[
         int, typer.Option(min=1, metavar="N", help="Show the frames of the clues, and of one step in N.")
     ] = 10,

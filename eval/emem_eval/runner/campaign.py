@@ -9,7 +9,7 @@ from typing import Any
 from emem_agent import InputError
 from emem_agent.settings import flat, read_settings
 from emem_bench.storage.config import read_config
-from emem_eval.runner.registry import MODEL_FREE
+from emem_eval.runner.registry import is_model_free
 from emem_eval.runner.settings import Evaluation
 
 _Layer = tuple[str | None, dict[str, Any]]  # Where settings come from (None for the command line), and what they are.
@@ -30,7 +30,7 @@ def read_campaign(config: Path | None, options: Mapping[str, Any]) -> dict[str, 
     for agent_name, agent in agents or [("", (None, {}))]:
         layers: list[_Layer] = [(f"{config}:", top), (None, given)]
         chosen = (top | agent[1] | given).get("agent")
-        free = chosen in MODEL_FREE or agent[1].get("model", "") is None
+        free = is_model_free(chosen) or agent[1].get("model", "") is None
         if own_model := free or "model" in agent[1]:
             layers = [(origin, _without_model(settings, free)) for origin, settings in layers]
         for model_name, model in models if models and not own_model else [("", (None, {}))]:

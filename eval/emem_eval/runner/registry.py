@@ -4,6 +4,7 @@ import hashlib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,7 @@ AGENTS = {
 OUTRANKED = ("last-seen", "text-only", "informed")
 """Names that users may have registered before they were built in. Their entry points keep them."""
 
-MODEL_FREE = ("oracle", "random", "text-only", "last-seen")
-"""A config's list of models is not applied to these. Any other agent is spared it by `model: null`."""
+_MODEL_FREE = ("oracle", "random", "text-only", "last-seen")
 
 PromptFiles = tuple[tuple[str, bytes], ...]  # Each template's name and content.
 _METHODS = ("observe", "act")
@@ -153,3 +153,8 @@ def _find_agent(agent: str | Callable[..., Any]) -> Plugin:
 def _is_built_from(agent: Callable[..., Any], target: str) -> bool:
     """The name is compared first, so that no other agent has to be imported."""
     return getattr(agent, "__name__", "") == target.rpartition(":")[2] and agent is Plugin(target, target).load()
+
+
+def is_model_free(agent: object) -> bool:
+    """A config's list of models is not applied to such an agent. Any other is spared it by `model: null`."""
+    return agent in _MODEL_FREE and not (agent in OUTRANKED and entry_points(group="emem_bench.agents", name=agent))

@@ -94,3 +94,13 @@ def test_the_published_experiments_resolve(name, runs):
 )
 def test_workers_ask_for_a_gpu_only_to_draw_or_hold_a_model(settings, backend, share):
     assert Resources(ray="").gpus_for(Evaluation(agent="emem", **settings), backend) == share
+
+
+def test_a_users_own_last_seen_still_gets_the_configs_models(tmp_path, monkeypatch):
+    (config := tmp_path / "eval.yaml").write_text("agents: [last-seen]\nmodels: [openai/one, openai/two]\n")
+    assert len(read_campaign(config, {})) == 1
+    (package := tmp_path / "site" / "mine-1.0.dist-info").mkdir(parents=True)
+    (package / "METADATA").write_text("Metadata-Version: 2.1\nName: mine\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text("[emem_bench.agents]\nlast-seen = emem_agent.baselines:FullContext\n")
+    monkeypatch.syspath_prepend(package.parent)
+    assert len(read_campaign(config, {})) == 2

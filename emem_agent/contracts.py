@@ -56,8 +56,8 @@ class Step:
 
     `action` is `goto P`, `open C`, `close C`, `pick O`, `put R`, `turn on D` or `turn off D`. `speech` is what a
     resident said just after it, or empty, and `speaker` is that resident's name where residents have names. `seen` is
-    empty on the vision track. `place` is where the robot then stands. `time` is None where there is no clock.
-    `camera` is where the frame was taken from.
+    empty on the vision track, unless a perceiver fills it. `place` is where the robot then stands. `time` is None where
+    there is no clock. `camera` is where the frame was taken from.
     """
 
     index: int

@@ -259,7 +259,9 @@ class Bank:
         remark = remark_of(step, note, names)
         self._recent = (*self._recent, remark)[-RECENT_REMARKS:]
         if "event" in self.memories:
-            particular = any(word.known and word.roles - {"kind", "person"} for word in read(step.speech, names).words)
+            said = read(step.speech, names)
+            named = [word.roles for word in said.words if word.known and "person" not in word.roles]
+            particular = any(roles != {"kind"} for roles in named) or (named and not said.has("longs"))
             self.events.hear(step, list(remark.items), idle=not (note.topics or note.lapsed or particular))
 
 

@@ -199,6 +199,7 @@ cues:
   mine:
     - my (?:very )?(?:own |\w+ )?ITEM|my own|mine|(?:belongs?|belonging|belonged) to me|(?:i|me who|me that) (?:own|owns|bought)
     - i am (?:the|its) owner|my (?:property|favourite|favorite)|owned by me|owner is me
+  longs: ['(?<!do )(?:i|we) (?:\w+ ){0,2}(?:want|love|crave|fancy|need|like|miss|long|enjoy|prefer|hate)(?! the ITEM)']
   avoids:
     - tired|sore|hurts?|aches?|aching|headache|migraine|forbid\w*|banned|allergic|off limits|sick of|fed up|hate|avoid\w*
     - can not (?:bear|stand|face)|given up|no more|^no

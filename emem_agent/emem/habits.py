@@ -1,69 +1,110 @@
 """Where things belong: rules from corrections, and habits from where residents keep putting things."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import fmean
 
-from emem_agent.emem.decisions import Recollection
+from emem_agent.emem.decisions import Recollection, Source
 from emem_agent.emem.events import EventMemory, Example
-from emem_agent.emem.matching import kinship
+from emem_agent.emem.matching import kinship, similarities
 from emem_agent.emem.names import Lexicon
-from emem_agent.emem.spatial import SpatialMemory
+from emem_agent.emem.spatial import ROBOT, SpatialMemory
 
 _EXAMPLES = 8
-_GIVEN = 4
-_NEAREST_KINDS = 8
-_SAME_SORT = 0.62  # The cosine between two rules' kinds, above which the later replaces the earlier.
-_AKIN = 0.3
-_HABIT_DISCOUNT = 0.05
+_GIVEN = 6
+_NEAREST_KINDS = 12
+_IN_A_HABIT = 3
+# Cosines of kinds. They were chosen on lives of the train and val splits.
+_KIN, _VERY_LIKE, _OF_THE_SORT = 0.42, 0.6, 0.3
+_LONE_EXAMPLE, _ONLY_SEEN = 0.05, 0.17
+_MOST_FADING, _FADING_STEPS = 0.2, 700
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The examples that share a destination. One that was only `seen` is a habit."""
+    """Examples that share a destination, each with its kind. One that was only `seen` is a habit."""
 
     destination: str
     examples: tuple[Example, ...]
     kinds: tuple[str, ...]
     colour: str | None = None
     seen: bool = False
+    lapsed: int | None = None
 
     @property
-    def last(self) -> int:
-        return self.examples[-1].step
+    def followed(self) -> bool:
+        return self.examples[0].followed
 
-    def fit(self, kind: str, colour: str | None) -> float:
-        """A colour that matches outranks the very same kind, which outranks any cosine."""
+    def fit(self, kind: str, colour: str | None, now: int) -> float:
+        """A colour that matches outranks any kind. A rule that the robot never followed fades, as others replace it."""
         if self.colour:
             return 2.0 if colour == self.colour else -1.0
-        return 1.5 if kind in self.kinds and not self.seen else kinship(kind, self.kinds) - _HABIT_DISCOUNT * self.seen
+        if self.followed:
+            return 1.5 if kind in self.kinds else kinship(kind, list(dict.fromkeys(self.kinds)))
+        likeness = {
+            other: min(kinship(kind, [other]), _VERY_LIKE) - _fading(now - example.step)
+            for other, example in zip(self.kinds, self.examples, strict=True)
+        }
+        best = sorted(likeness.values(), reverse=True)
+        if self.seen:
+            coherence = fmean(kinship(one, [other]) for one, other in combinations(likeness, 2))
+            return (fmean(best) + coherence) / 2 - _ONLY_SEEN
+        return fmean(best[:2]) - _LONE_EXAMPLE * (len(best) == 1)
 
-    def finding(self, entity: str, remark: str = "") -> Recollection:
+    def finding(self, entity: str) -> Recollection:
         cited = ", ".join(f"{example.item} at step {example.step}" for example in self.examples)
-        things = f"{self.colour} things" if self.colour else f"things like {', '.join(self.kinds)}"
+        things = f"{self.colour} things" if self.colour else f"things like {', '.join(dict.fromkeys(self.kinds))}"
         if self.examples[0].exception:
             text = f"Exception: {self.kinds[0]} alone belongs at {self.destination} (corrected: {cited})."
         elif self.seen:
-            text = f"Habit: {things} are put at {self.destination} (seen to arrive: {cited})."
+            text = f"Possible habit: {things} are put at {self.destination} (seen to arrive: {cited})."
         else:
             text = f"Rule: {things} belong at {self.destination} (corrected: {cited})."
-        steps, source = tuple(example.step for example in self.examples), "seen" if self.seen else "told"
-        return Recollection("rule", entity, text + remark, steps, (self.destination,), source=source)  # type: ignore[arg-type]
+        text += "" if self.lapsed is None else f" It may have lapsed at step {self.lapsed}."
+        source: Source = "seen" if self.seen else "told"
+        steps = tuple(example.step for example in self.examples)
+        return Recollection("rule", entity, text, steps, (self.destination,), source=source)
 
 
 def belonging(name: str, lexicon: Lexicon, events: EventMemory, spatial: SpatialMemory | None) -> list[Recollection]:
     """The best fit first. A rule that was never acted on, among others that were, may be a misheard remark."""
     kind, colour = lexicon.looks(name)
-    examples = events.examples()
-    rules = _grouped([one for one in examples if not one.exception], lexicon)
-    rules += _habits(kind, name, lexicon, spatial) if spatial else []
-    outdated = {rule for rule in rules for other in rules if _replaces(other, rule)}
-    rules.sort(key=lambda rule: (not rule.examples[0].followed, rule in outdated, -rule.fit(kind, colour)))
-    found = [rule.finding(name, " A later one has replaced it." * (rule in outdated)) for rule in rules[:_GIVEN]]
-    own = next((one for one in examples if one.exception and lexicon.looks(one.item)[0] == kind), None)
-    if own and not any(rule.last < own.step for rule in outdated if rule.fit(kind, colour) > _SAME_SORT):
-        found.insert(0, Rule(own.destination, (own,), (kind,)).finding(name))
-    return found
+    examples, lapses = events.examples(), events.lapses()
+    rules = [_dated(rule, lapses) for rule in _grouped([one for one in examples if not one.exception], lexicon)]
+    rules += _habits(kind, lexicon, spatial) if spatial else []
+    now = max((rule.examples[-1].step for rule in rules), default=0)
+    rules.sort(key=lambda rule: (not rule.followed, rule.lapsed is not None, -rule.fit(kind, colour, now)))
+    own = next((one for one in examples if lexicon.looks(one.item)[0] == kind), None)
+    if own and own.exception:
+        exception = _dated(Rule(own.destination, (own,), (kind,)), lapses)
+        rules.insert(exception.lapsed is not None, exception)
+    elif own and not any(rule.followed or _overtakes(rule, own, kind) for rule in rules):
+        rules.sort(key=lambda rule: own not in rule.examples or rule.lapsed is not None)
+    return [rule.finding(name) for rule in rules[:_GIVEN]]
+
+
+def _fading(steps: int) -> float:
+    return _MOST_FADING * (1 - math.exp(-steps / _FADING_STEPS))
+
+
+def _overtakes(rule: Rule, own: Example, kind: str) -> bool:
+    """What was said of this very kind holds until things like it are sent elsewhere."""
+    later = [other for other, one in zip(rule.kinds, rule.examples, strict=True) if one.step > own.step]
+    return not rule.seen and any(kinship(kind, [other]) > _KIN for other in later)
+
+
+def _dated(rule: Rule, lapses: Sequence[tuple[int, str]]) -> Rule:
+    """With the step of a later remark that did away with the rule for its sort of thing."""
+    things = [f"a {kind}" for kind in rule.kinds]
+    later = ((step, sort) for step, sort in lapses if step > rule.examples[-1].step)
+    return replace(rule, lapsed=next((step for step, sort in later if _is_about(sort, things)), None))
+
+
+def _is_about(sort: str, things: Sequence[str]) -> bool:
+    return fmean(similarities(sort, things)) > _OF_THE_SORT + _LONE_EXAMPLE * (len(things) > 1)
 
 
 def _grouped(examples: Sequence[Example], lexicon: Lexicon) -> list[Rule]:
@@ -72,34 +113,27 @@ def _grouped(examples: Sequence[Example], lexicon: Lexicon) -> list[Rule]:
         by_destination[example.destination].append(example)
     rules = []
     for destination, latest in by_destination.items():
-        kept = sorted(
-            [one for one in latest[:_EXAMPLES] if one.followed] or latest[:_EXAMPLES], key=lambda one: one.step
-        )
-        kinds, colours = map(tuple, map(dict.fromkeys, zip(*(lexicon.looks(one.item) for one in kept), strict=True)))
-        rule = Rule(destination, tuple(kept), kinds)
-        by_colour = len(colours) == 1 and len(kinds) > 1 and (len(kept) > 2 or kept[0].followed)
-        rules.append(replace(rule, colour=colours[0]) if by_colour else rule)
+        kept = ([one for one in latest[:_EXAMPLES] if one.followed] or latest[:_EXAMPLES])[::-1]
+        kinds, colours = zip(*(lexicon.looks(one.item) for one in kept), strict=True)
+        by_colour = len(set(colours)) == 1 and len(set(kinds)) > 1 and (len(kept) > 2 or kept[0].followed)
+        rules.append(Rule(destination, tuple(kept), kinds, colours[0] if by_colour else None))
     return rules
 
 
-def _replaces(new: Rule, old: Rule) -> bool:
-    if new.colour or old.colour or new.examples[0].step < old.last or old.examples[0].followed:
-        return False
-    return sum(kinship(kind, old.kinds) for kind in new.kinds) / len(new.kinds) > _SAME_SORT
-
-
-def _habits(kind: str, name: str, lexicon: Lexicon, spatial: SpatialMemory) -> list[Rule]:
-    """Places at which things of several kinds like this one were seen to arrive."""
-    kinds = sorted(lexicon.kinds(), key=lambda other: -kinship(kind, [other]))[:_NEAREST_KINDS]
+def _habits(kind: str, lexicon: Lexicon, spatial: SpatialMemory) -> list[Rule]:
+    """Places at which things of several kinds like this one were seen to arrive, and not by the robot's hand."""
+    kinds = sorted((other for other in lexicon.kinds() if other != kind), key=lambda other: -kinship(kind, [other]))
     arrivals: defaultdict[str, dict[str, Example]] = defaultdict(dict)
-    for other in kinds:
+    for other in kinds[:_NEAREST_KINDS]:
         for item in lexicon.of_kind(other):
             stays = spatial.stays(item)
-            for stay in stays[:1]:
-                if stay.source == "seen" and stay.looked is not None and stay.relation in ("on", "in"):
-                    arrivals[stay.support].setdefault(other, Example(stay.first, item, stay.support, False, False))
-    return [
-        Rule(support, tuple(sorted(by_kind.values(), key=lambda one: one.step)), tuple(by_kind), seen=True)
-        for support, by_kind in arrivals.items()
-        if len(by_kind) > 2
-    ]
+            for stay in () if any(stay.support == ROBOT for stay in stays) else stays:
+                known = arrivals[stay.support].get(other)
+                if stay.source == "seen" and stay.looked is not None and not (known and known.step > stay.first):
+                    arrivals[stay.support][other] = Example(stay.first, item, stay.support, False, False)
+    rules = []
+    for support, by_kind in arrivals.items():
+        nearest = sorted(list(by_kind.items())[:_IN_A_HABIT], key=lambda pair: pair[1].step)
+        if len(nearest) == _IN_A_HABIT:
+            rules.append(Rule(support, tuple(one for _, one in nearest), tuple(dict(nearest)), seen=True))
+    return rules

@@ -142,23 +142,23 @@ cues:
   doubts:
     - think|thought|guessing|i guess|suppos\w+|suspect\w*|imagin\w+|dream\w*|believed?|assum\w+|reckon\w*|expect\w*
     - maybe|perhaps|probably|possibly|presumably|apparently|allegedly|unsure|doubt\w*|claim\w*|rumou?r\w*|pretend\w*
-    - not (?:sure|certain|know|remember|recall|tell)|no idea|for all i know|could have sworn|kidding|joking|hop(?:e|ed|ing)
+    - not (?:sure|certain|true|(?:know|remember|recall|tell)(?! it))|no idea|for all i know|could have sworn|kidding|joking|hop(?:e|ed|ing)
   # What is wished, planned or merely possible.
   unreal:
-    - will|would|shall|should|could|might|may|must|ought|can|going to|gonna|about to|(?:is|are|has|have|had|needs?) to
+    - will|would|shall|should|could|might|may|must|ought|can|going to|gonna|about to|due to|meant for|(?:is|are|has|have|had|needs?) to
     - want\w*|wish\w*|plan\w*|intend\w*|intention|mean(?:s|t|ing)? to|hop(?:e|es|ing) to|promis\w+|prefer\w*|fancy|idea
     - considering|thinking|tempted|decid\w+|nearly|almost|tried|try|remind\w*|let us|better|nicer|asked|told \w+ to
     - tomorrow|later|soon|eventually|some ?day|sometime|one day|one of these days|next (?:\w+day|week\w*|month|year)
   supposes: ['^(?:if|unless|when|whenever|once|as soon as|suppose|provided|so that|until|in case|should|were|had)']
   # An aside to the listener, which leaves the rest of the sentence a fact.
   aside: ['^(?:if|in case|should|when|whenever) (?:you|anyone|anybody|someone|somebody)']
-  finds: ['you (?:will|can|should) (?:\w+ )?(?:find|see|spot)', 'can be found', '(?:is|are) to be found']
-  denies: ['not|never|no|nowhere|neither|nor|nobody|nothing|without|missing|vanished|disappeared|absent|in vain|hardly']
+  finds: ['you (?:will|can|should) (?:\w+ )?(?:find|see|spot)', 'can (?:now )?be found', '(?:is|are) to be found']
+  denies: ['not|never|no|nowhere|neither|nor|nobody|nothing|without|missing|vanished|disappeared|absent|in vain|hardly|waste|pointless|useless']
   long ago:
     - (?<!minute )(?<!minutes )(?<!moment )(?<!moments )(?<!second )(?<!seconds )(?<!hour )(?<!hours )(?<!not long )(?<!while )ago
     - last (?:night|week\w*|month|year|spring|summer|autumn|fall|winter|christmas|time|\w+day)|yesterday|the other (?:day|week)
     - used to|formerly|originally|at first|previously|back (?:when|then)|once upon|at one (?:time|point)|in (?:19|20)\d\d
-    - in (?:the|those) (?:\w+ )?(?:days|past)|when (?:i|we) (?:was|were|first)|as a (?:child|kid)|(?:i|we|ITEM|it) once
+    - in (?:the|those) (?:\w+ )?(?:days|past)|when (?:i|we) (?:was|were|first)|as a (?:child|kid)|(?:i|we|ITEM|it|PLACE) once|(?:ages|years|months|weeks|long) back
     - in (?:january|february|march|april|june|july|august|september|october|november|december)
   past: ['was|were|had|sat|stood|lay|lived|stayed|spent|saw|seen|found|spotted|noticed|kept|stored|belonged|been|began|started']
   present: ['now|just|currently|at present|at the moment|(?:minutes?|moments?|seconds?) ago|this (?:minute|instant)|still']
@@ -179,26 +179,29 @@ cues:
     - (?:things?|items?|ones|stuff|anything|everything|whatever is|others|objects) (?:like|of (?:that|this|its|the same))
     - such|similar|(?:its|that|this|their) (?:like|kind|sort|type|ilk)|the like
   excepts:
-    - unlike|except\w*|only|alone|special|odd one|differently|different|apart from|the rest|the others|nothing else
+    - unlike|except\w*|only (?:the |this |that )?(?:ITEM|one(?! place| spot))|ITEM only|alone|special|odd one|different\w*
+    - apart from|(?<!like )(?<!and )(?<!with )(?:the rest|the others)|nothing else|not (?:like|with) the|rules? (?:do|does) not
     - break\w* (?:the|that|our) rule|just (?:this|that|the ITEM|ITEM)|exempt|one off|but not|does not follow|whatever we do
   # A remark about an earlier remark.
-  said: ['said|say|told|tell|remarks?|mention\w*|report\w*|words?|claim\w*|statement|message|comment|spoke|that about|that last']
+  said: ['said|say|told|tell|remarks?|mention\w*|report\w*|words?|claim\w*|statement|message|comment|spoke|news|that about|that last']
   unsays:
     - wrong|mistak\w+|mix up|mixed|muddl\w+|confus\w+|misspoke|misremember\w*|cancel|scratch that|scrap|strike|retract\w*
     - withdraw\w*|take (?:\w+ ){0,3}back|not (?:true|so|right|happen)|untrue|false|error|correction|nonsense|my bad|oops
-    - after all|lied|kidding|joking|thinking of|something else|slip
+    - after all|lied|kidding|joking|thinking of|something else|another (?:thing|one)|slip|second thoughts?|too soon|dream\w*
   dismisses:
     - (?<!not )(?<!never )forget|ignore|disregard|never mind|no longer (?:holds?|appl\w+|counts?|matters?|here|with us|ours|have|own)
     - not (?:count|apply|hold|matter)|pay no|wipe the slate|clean slate
     - start\w* (?:over|afresh|again|anew|fresh)|fresh start|from scratch|out of (?:date|your (?:mind|head))|obsolete|void
+    - wipe|is history|means? nothing|as new|begin again|irrelevant|put it behind
     - blank slate|unlearn|erase|reset|abolish\w*|scrapp\w+|no rule|is over|are over|are no more|not (?:have|own) .*any ?more
   parted:
     - (?:threw|thrown|throwing|chucked|tossed|cleared) (?:\w+ ){0,3}(?:out|away)|(?:gave|given|giving|sent|packed) (?:\w+ ){0,3}(?:away|off)
     - lent|loaned|sold|donated|binned|discarded|got rid|recycled|charity|(?:left|leaving|out of) the (?:house|home|flat)|on loan
+    - (?:tak\w+|took) (?:\w+ ){0,2}ITEM away|(?:is|are) away|(?:gone|went) (?:for good|to (?:a|the|my) (?!PLACE)\w+)|none left|ITEM (?:is )?left in the house
   owns: ['own|owns|owned|owner|belongs?|belonging|property|borrow\w*|lent|lend\w*|loan\w*|theirs?|his|hers?']
   mine:
     - my (?:very )?(?:own |\w+ )?ITEM|my own|mine|(?:belongs?|belonging|belonged) to me|(?:i|me who|me that) (?:own|owns|bought)
-    - i am (?:the|its) owner|my (?:property|favourite|favorite)|owned by me|owner is me
+    - i am (?:the|its) owner|my (?:property|favourite|favorite)|(?:but|except|only) me|for myself|owned by me|owner is me
   longs: ['(?<!do )(?:i|we) (?:\w+ ){0,2}(?:want|love|crave|fancy|need|like|miss|long|enjoy|prefer|hate)(?! the ITEM)']
   avoids:
     - tired|sore|hurts?|aches?|aching|headache|migraine|forbid\w*|banned|allergic|off limits|sick of|fed up|hate|avoid\w*

@@ -26,7 +26,10 @@ _CONTRACTIONS = {
     r"'ve\b": " have",
     r"'re\b": " are",
     r"'m\b": " am",
+    r"'d(?= (?:just |already )?(?:\w+ed|done|been|left|got)\b)": " had",
     r"'d\b": " would",
+    r"\b(tell you|note|know|remember|mention|aware|mind) that (?=the|my|your|our|i\b)": r"\1; ",
+    r"\bnot(?= \w+ (?:minutes?|seconds?|hours?) ago)": "",
     r"'s(?= (?:on|in|at|inside|under|not|now|still|back|been|gone)\b)": " is",
     r"\b(?:(?:any|every)where (?:but|except|other than)|rather than|instead of|as opposed to)\b": ", not",
 }

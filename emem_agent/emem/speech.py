@@ -19,6 +19,8 @@ RECENT_REMARKS = 6
 _PRONOUNS = "it|they|them|^which"
 _HOLLOW, _BREAKS = word_set("hollow"), word_set("breaks")
 _SUBJECT = "i|we|you|he|she|PERSON|someone|somebody"
+_DISOWNS = r"(?:not|never) (?:\w+ )?(?:mine|my|PERSON|belong|own)"
+_NOT_DONE = "not(?! one| a single)|never|should|might|could|would|if|want\\w*"
 _UNDER_WAY = r"(?:i|we|you|he|she|PERSON) (?:am|are|is) (?:\w+ )?\w+ing"
 _PRONOUN_REACH = 8  # Steps. After that, "it" is not taken for the last remark's thing.
 _UNKNOWN_SUBJECT = re.compile(
@@ -26,7 +28,7 @@ _UNKNOWN_SUBJECT = re.compile(
     r"(?:(?:is|are) (?:now |still )?)?(?:on|in|inside|into|onto|to) (?:the|my|your|our) PLACE"
 )
 _SORT = re.compile(
-    r"(?:rules?|habits?|places?|spots?|ways?|homes?) (?:for|with|about|of|on) (?:the |our )?|keep (?:the |our )"
+    r"\b(?:rules?|habits?|places?|spots?|ways?|homes?) (?:for|with|about|of|on) (?:the |our )?|keep (?:the |our )"
 )
 
 
@@ -98,14 +100,17 @@ def _holds(said: Wording, at: int) -> bool:
 def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
     """`topic` is what a pronoun would mean. Two things that were only named leave it meaning neither."""
     claims = []
-    named_here = False
+    named_here = shifted = False
     for sentence in said.sentences():
         idle = (
             sentence.words[-1].text == "?"
             or sentence.has("doubts")
             or any(c.has("asks") and not c.has("aside") for c in sentence.clauses())
         )
-        supposed = any(clause.has("supposes") and not clause.has("aside") for clause in sentence.clauses())
+        conditions = [clause for clause in sentence.clauses() if clause.has("supposes") and not clause.has("aside")]
+        supposed = any(
+            not clause.says("^(?:when|once|as soon as) (?:i|we) (?:had|was|were|\\w+ed)") for clause in conditions
+        )
         before: Mood = "fact"
         waiting: list[tuple[Word, bool]] = []
         for clause in sentence.clauses():
@@ -113,12 +118,17 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             named = tuple(word.text for word in items if not word.vague) or _unknown_subject(clause)
             if items or named:
                 topic, named_here = named, True
+            elided = (
+                len(topic) == 1 and named_here and (not _has_subject(clause) or clause.says("^(?:on|in) the PLACE"))
+            )
             mood: Mood = "unreal" if idle or supposed else _mood(clause, sentence, before)
             places = _places(clause)
+            if shifted and not (idle or supposed) and clause.says("^(?:look|try|check|see) (?:on |in )?the PLACE$"):
+                mood, elided = "fact", True  # "I have moved it; look on the shelf."
+            shifted = shifted or (mood == "fact" and clause.has("moved") and not places)
             pronoun = len(topic) == 1 and clause.says(_PRONOUNS)
-            elided = len(topic) == 1 and named_here and not _has_subject(clause)
             subjects = named or (topic if pronoun or elided else ())
-            if not places and subjects and (clause.has("finds") or clause.says("there") or mood == "denial"):
+            if not places and subjects and (clause.has("finds") or clause.says("there|is where") or mood == "denial"):
                 places = waiting  # "If you look on the shelf, you will find it."
             if mood == "fact" and len(places) > 1:
                 mood = "other" if clause.says("or") or len(subjects) > 1 else mood
@@ -161,7 +171,7 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
         return "unreal"
     if clause.has("denies"):
         return "other" if clause.has("past", "habitual", "moved") else "denial"
-    if clause.has("unreal") and not finds:
+    if (clause.has("unreal") and not finds) or clause.says("like (?:the|my|your|our) ITEM (?:on|in)"):
         return "unreal"
     if clause.says("(?:is|are) (?:\\w+ )?(?:kept|stored)") or (
         clause.has("habitual") and not clause.has("moved", "past")
@@ -171,13 +181,13 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
         return "other"
     if current or (moved and clause.says(_SUBJECT)):
         return "other" if clause.says(_UNDER_WAY) else "fact"
-    plain = moved or not (_has_subject(clause) or clause.says(_SUBJECT))
+    plain = moved or clause.says("^(?:on|in) the PLACE") or not (_has_subject(clause) or clause.says(_SUBJECT))
     return "fact" if plain and (before in ("fact", "other") or clause.joiner == "but") else "other"
 
 
 def _correction(said: Wording, claims: list[_Claim], items: list[Word], body: Body) -> Correction | None:
     """Just after a `put`, nearly any remark that names another place objects to it. Else it must state a rule."""
-    exception = said.has("excepts") and (not said.has("alike") or said.has("denies") or said.says("only|unlike|except"))
+    exception = said.has("excepts")
     put, wrong = body.last_put if body.last_put and not body.holding else (None, None)
     if put and (not items or any(may_mean(word.text, put) for word in items)):
         offered = [claim for claim in claims if not claim.clause.has("denies", "long ago")]
@@ -191,6 +201,8 @@ def _correction(said: Wording, claims: list[_Claim], items: list[Word], body: Bo
         right = apart or others or confirmed
         return Correction(item=put, destination=right[-1], exception=exception) if right else None
     rule = next((claim for claim in reversed(claims) if claim.mood == "rule" and claim.items), None)
+    if said.says("for (?:now|the moment|the time being|today)"):
+        return None
     return Correction(item=rule.items[0], destination=rule.place.text, exception=exception) if rule else None
 
 
@@ -199,20 +211,17 @@ def _owners(said: Wording, items: list[Word], body: Body, speaker: str) -> list[
     named = {word.text for word in items if not word.vague and "kind" not in word.roles}
     pointed = not items and said.says("this|these|it|that")
     item = named.pop() if len(named) == 1 else body.holding if pointed else None
-    owner = None
-    for sentence in said.sentences():
-        for clause in sentence.clauses():
-            doubted = clause.has("denies", "asks", "doubts", "long ago") or sentence.words[-1].text == "?"
-            others = [word.text for word in clause.words if "person" in word.roles and word.text != speaker]
-            theirs = clause.says("PERSON 's(?! (?!own|ITEM|fav)\\w)|ITEM of PERSON") or clause.has("owns")
-            lent_out = clause.says("i (?:have )?(?:lent|loaned)")
-            if doubted or owner:
-                continue
-            if others and theirs and not lent_out and not clause.says("my (?:own )?ITEM|mine"):
-                owner = others[0]
-            elif clause.has("mine"):
-                owner = speaker
-    return [Ownership(item=item, owner=owner)] if item and owner else []
+    sentences = (one for one in said.sentences() if one.words[-1].text != "?" and not one.has("asks", "long ago"))
+    clauses = [clause for sentence in sentences for clause in sentence.clauses() if not clause.says(_DISOWNS)]
+    mine = said.says("but me") or any(clause.has("mine") for clause in clauses)
+    for clause in clauses if item and not (mine and said.says("my (?:own )?ITEM")) else ():
+        others = [word.text for word in clause.words if "person" in word.roles and word.text != speaker]
+        theirs = clause.says("PERSON 's(?! (?!own|ITEM|fav|name)\\w)|ITEM of PERSON") or clause.has("owns")
+        # Whoever is named as a thing is handed over is its owner, unless it is only going to them.
+        handing = item == body.holding and not mine and not clause.says("(?:to|give|hand|show|bring) PERSON")
+        if item and others and (theirs or handing) and not clause.says("i (?:have )?(?:lent|loaned)|mine"):
+            return [Ownership(item=item, owner=others[0])]
+    return [Ownership(item=item, owner=speaker)] if item and mine and speaker else []
 
 
 def _taken_back(
@@ -226,15 +235,18 @@ def _taken_back(
     placeless = not any(word.is_place and not word.is_item for word in said.words)
     unsaid = said.has("unsays") or (said.has("said") and said.has("dismisses", "denies"))
     unmoved = said.says("(?:not|never) (?:\\w+ ){0,2}(?:mov|touch|budg|shift|put|left)\\w*")
-    if (sort := _SORT.search(said.shape)) and said.has("dismisses"):
+    if (sort := _SORT.search(said.shape)) and said.has("dismisses") and len(kinds) >= len(named):
         rest = Wording(tuple(word for word in said.words if word.tag in said.shape[sort.end() :].split()[:3]))
         phrase = re.match(r"(?:(?!(?:does|do|is|are|any|no|has|have)\b)\w+ ?){1,3}", said.shape[sort.end() :])
         things = [word.text for word in rest.words if word.is_item]
         return {"lapsed": phrase[0].replace("ITEM", things[0] if things else "").strip()} if phrase else {}
     fresh = [name for name in named if name in reported]
-    if unsaid or (fresh and (unmoved or (placeless and said.has("dismisses", "denies") and not said.has("parted")))):
-        return {"withdrawn": named or (list(recent[-1].reported) if recent and placeless else [])}
-    leaves = any(clause.has("parted") and not clause.has("denies", "unreal") for clause in said.clauses())
+    doubled_back = unmoved or said.has("unsays", "said", "dismisses", "denies") or said.says("where it (?:\\w+ )?was")
+    if placeless and (
+        (unsaid and (said.has("said") or not named)) or (fresh and doubled_back and not said.has("parted"))
+    ):
+        return {"withdrawn": named or (list(recent[-1].reported) if recent else [])}
+    leaves = any(clause.has("parted") and not clause.says(_NOT_DONE) for clause in said.clauses())
     return {"gone": kinds or named} if named and (leaves or (placeless and said.has("dismisses"))) else {}
 
 

@@ -119,6 +119,27 @@ def test_each_task_reports_what_is_kept_with_its_frames(agent, options):
     assert frames == ([0, 0] if agent in (NoMemory, RandomAgent) else [1, 2])
 
 
+def test_emem_keeps_the_frames_that_show_something_new_within_its_budget():
+    def framed(**options):
+        life = Life(EMem, options=options)
+        for index, place in enumerate(("den sofa", "den sofa", "den desk")):
+            life.observe(index, place, mug=True)
+        life.act(0, 5, "den shelf")
+        return life.traced("evidence")[0]["frames"], life.traced("kept")[0]["bytes"] > 0
+
+    assert framed() == ([2, 5], True) and framed(frame_bytes="0") == ([5], True)
+
+
+def test_a_model_is_asked_only_about_the_speech_of_captions_that_have_boxes():
+    life = Life(EMem, "captioned")
+    life.observe(0, "den sofa", mug=True)
+    life.observe(1, "den desk", mug=True, speech="Hello.", speaker="Ana")
+    life.act(0, 5, "den desk", mug=True)
+    (write,) = life.model.asked("write")
+    assert text_of(write) == 'Step 1, Ana says: "Hello."'
+    assert "den sofa (seen Tue 08:00); den desk (seen Tue 08:01" in text_of(life.model.asked("act")[0])
+
+
 def test_the_conventions_of_a_life_are_stated_only_where_ask_is_on_the_menu():
     life = Life(NoMemory)
     life.act(0, 0, "den sofa")

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from emem_agent import InputError, Seen, Step
+from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem import RobotMemory
 
 MONDAY = datetime(2025, 3, 3)
@@ -141,6 +142,27 @@ def test_a_switch_that_leaves_the_lamp_dark_has_not_worked(home):
     assert (
         "turn on lamp had no effect, superseding the success at step 0"
         in home.memory.ask("Does the lamp work?")[0].text
+    )
+
+
+def test_rules_come_from_corrections_and_habits_from_sights_and_both_cite_their_steps(home):
+    if default_embedder() is None:
+        pytest.skip("the sentence embedder cannot be downloaded")
+    home.visit(0, 8, "shelf").visit(0, 9, "shelf", "red hammer").visit(1, 9, "shelf", "blue wrench")
+    home.visit(2, 9, "shelf", "grey pliers").visit(2, 10, "desk", "red screwdriver", "green pear", "red plum")
+    remarks = ["The red apple goes in the fridge.", "The yellow banana, like such things, is kept in the fridge."]
+    for remark in (*remarks, "Unlike other fruit, the red plum belongs on the sofa."):
+        home.visit(2, 11, "porch", speech=remark)
+
+    def belongs(thing):
+        answer = home.memory.ask(f"Where does the {thing} go?")[0]
+        return answer.place, answer.source, answer.steps
+
+    assert belongs("screwdriver") == ("shelf", "seen", (1, 2, 3))
+    assert belongs("green pear") == ("fridge", "told", (5, 6)) and belongs("red plum") == ("sofa", "told", (7,))
+    home.visit(3, 8, "porch", speech="Forget the rule for fruit.")
+    assert any(
+        "fridge" in one.text and "lapsed at step 8" in one.text for one in home.memory.ask("Where do pears go?", 9)
     )
 
 

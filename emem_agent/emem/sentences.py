@@ -189,6 +189,9 @@ def _name_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[
     holder = max((stop for stop in range(at + 1, run + 1) if _ends_in_holder(lower[at:stop])), default=at)
     holder += at < holder < run and lower[holder].isdigit()
     coloured = lower[at] in colormap and run > at + 1
+    inner = (_known_at(start, lower, names, spellings) for start in range(at + 1, holder - 1))
+    if not coloured and any(word and word.is_item and stop == holder for word, stop in inner):
+        holder = at  # "A spare tissue box" is no new place.
     if holder > end and not (known and known.is_item and holder > end + 1) and not (coloured and holder < run):
         said = " ".join(word for word in lower[at:holder] if word != "'s")
         noun = noun_phrase(said).noun

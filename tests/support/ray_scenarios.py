@@ -20,7 +20,7 @@ from runs import calls, command, outcome, wander
 SETTINGS = {"track": "captioned", "model": "openai/test", "limit": 8}
 
 
-def ours(lives, folder):
+def ours(dataset, folder):
     import psutil
 
     home = os.environ["HOME"]
@@ -30,14 +30,13 @@ def ours(lives, folder):
     recipe = {"suite": "life", "lives": 2, "days": 2, "families": ["passive", "hearsay"]}
     made = [emem_eval.generate(folder / f"lives-{ray}", **recipe, ray=ray) for ray in (False, True)]
     assert made[0].digest == made[1].digest
+    for ray in False, True:
+        emem_eval.evaluate(made[0], "random", folder / f"lived-{ray}", track="captioned", workers=1, ray=ray)
+    assert outcome(folder / "lived-True") == outcome(folder / "lived-False")
     logged = import_episodes(read_log(Path(__file__).parents[2] / "examples/log/day.csv"), folder / "logged")
     scored = [emem_eval.evaluate(logged, "random", folder / f"run-{ray}", ray=ray) for ray in (False, True)]
     assert scored[0] == scored[1] and scored[0]["episodes"] == 4
     assert os.environ["HOME"] == home
-
-    for ray in False, True:
-        emem_eval.evaluate(lives, "random", folder / f"run-{ray}", track="captioned", workers=1, ray=ray)
-    assert outcome(folder / "run-True") == outcome(folder / "run-False")
 
     ended = open_executor(1, ray="", patience=5).run(["hang", "stumble"], lambda key: Trial(key, folder))
     assert [getattr(report, "how", None) or getattr(report, "result", None) for report in ended] == [

@@ -52,8 +52,8 @@ def play(scenario, dataset, folder):
     return set(log.read_text().split())
 
 
-def test_our_own_ray_gives_local_results_and_stays_on_loopback(lives, tmp_path):
-    hosts = play("ours", lives, tmp_path)
+def test_our_own_ray_gives_local_results_and_stays_on_loopback(dataset, tmp_path):
+    hosts = play("ours", dataset, tmp_path)
     assert hosts and hosts <= LOCAL
 
 

@@ -17,12 +17,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from emem_eval.scoring.perception import matches
 from PIL import Image
 
 from emem_agent import Context, InputError, PinholeCamera, Seen, Step
 from emem_agent.perception import find_perceiver
 from emem_agent.perception.seeing import perceive
+from emem_eval.scoring.perception import matches
 from scene_builder.backends.unity.replies import vector
 from scene_builder.world.kinds import noun
 

@@ -1,7 +1,7 @@
 """The verbatim memory's SQLite file. Each method is one transaction, so a kill loses nothing that has returned."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -13,13 +13,13 @@ from emem_agent.embedders.contract import Vectors
 from emem_agent.errors import InfrastructureError, InputError
 
 FORMAT = 1
-_APPLICATION = 0x454D454D  # "EMEM"
+APPLICATION = 0x454D454D  # "EMEM"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE turns (place INTEGER PRIMARY KEY, id TEXT UNIQUE, text TEXT, time TEXT, session TEXT, speaker TEXT);
 CREATE TABLE vectors (embedder TEXT, place INTEGER, vector BLOB, PRIMARY KEY (embedder, place));
 CREATE TABLE serving (name TEXT, embedder TEXT);
-PRAGMA application_id = {_APPLICATION};
+PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
@@ -48,7 +48,7 @@ class TurnFile:
         ).fetchone()
         if not tables:
             self._database.executescript(_SCHEMA)
-        elif application != _APPLICATION:
+        elif application != APPLICATION:
             raise ValueError("it is another program's database")
         elif version != FORMAT:
             raise ValueError(f"it has format {version}, and this version of emem-bench reads format {FORMAT}")
@@ -75,6 +75,21 @@ class TurnFile:
         row = [place, *(text and text.encode(errors="replace").decode() for text in texts)]
         with self._transaction() as database:
             database.execute("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def keep_only(self, places: Sequence[int]) -> None:
+        """Drops every other turn with its vectors, closes up the places, and leaves no byte of them on disk."""
+        with self._transaction() as database:
+            # Under an exclusive lock, the usual journal would stay on disk with the old pages in it.
+            database.executescript("PRAGMA journal_mode = TRUNCATE; PRAGMA secure_delete = ON;")
+            database.execute("CREATE TEMP TABLE IF NOT EXISTS kept (new INTEGER, old INTEGER PRIMARY KEY)")
+            database.execute("DELETE FROM kept")
+            database.executemany("INSERT INTO kept VALUES (?, ?)", enumerate(places))
+            for table in ("turns", "vectors"):  # By way of negative places, so that no two rows ever share one.
+                database.execute(f"DELETE FROM {table} WHERE place NOT IN (SELECT old FROM kept)")
+                database.execute(f"UPDATE {table} SET place = -1 - (SELECT new FROM kept WHERE old = place)")
+                database.execute(f"UPDATE {table} SET place = -1 - place")
+        with self._transaction() as database:
+            database.execute("VACUUM")
 
     def count(self, embedder: str) -> int:
         """Vectors are added in order, so these are the vectors of the first turns."""

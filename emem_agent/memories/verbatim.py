@@ -1,7 +1,10 @@
 """A memory that keeps every turn as it was said, after Turnbook."""
 
 import logging
+import re
 import threading
+from collections.abc import Collection
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -44,13 +47,7 @@ class Verbatim:
         self._wanted = embedder_from(context.options if context else {})
         self._lock = threading.RLock()
         self._file = TurnFile(None if path is None else Path(path))
-        self._records: list[Record] = []
-        self._by_id: dict[str, Record] = {}
-        self._words = WordIndex(0.9, 0.4, FUNCTION_WORDS)
-        self._fusion: Fusion | None = None
-        self._centred: tuple[Vectors, Vectors] | None = None
-        for record in self._file.turns():
-            self._remember(record)
+        self._load()
         self._serving = self._find_serving(previous)
 
     def __enter__(self) -> Self:
@@ -95,6 +92,40 @@ class Verbatim:
             scores[top] += verdicts - verdicts.min()
         return [Evidence(self._records[i].text, float(scores[i]), (self._records[i],)) for i in best(scores, k)]
 
+    def forget(
+        self,
+        ids: Collection[str] = (),
+        *,
+        person: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+    ) -> int:
+        """Removes for good the turns with these ids, those that a person spoke or is named in, or a span of time.
+
+        It gives the number removed. No other thread may search or reindex meanwhile.
+        """
+        ids, name = {ids} if isinstance(ids, str) else set(ids), (person or "").strip()
+        if bool(ids) + bool(name) + bool(since or until) != 1:
+            raise InputError("give one of `ids`, `person`, and a span from `since` to `until`")
+        named = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+        first, last = (
+            (edge or end).replace(tzinfo=None) for edge, end in ((since, datetime.min), (until, datetime.max))
+        )
+
+        def goes(record: Record) -> bool:
+            if ids or name:
+                return record.id in ids or bool(name and named.search(f"{record.speaker}\n{record.text}"))
+            return record.time is not None and first <= record.time.replace(tzinfo=None) <= last
+
+        with self._lock:
+            kept = [place for place, record in enumerate(self._records) if not goes(record)]
+            if removed := len(self._records) - len(kept):
+                try:
+                    self._file.keep_only(kept)
+                finally:
+                    self._load()
+            return removed
+
     def packet(self, query: str, tokens: int = BUDGET) -> Packet:
         """The best turns that fit in `tokens`, by the packer that every agent uses."""
         return pack(self.search(query, max(tokens // 8, 1)), tokens)
@@ -116,6 +147,15 @@ class Verbatim:
                     self._serving, self._centred = wanted, None
                     return True
         return False
+
+    def _load(self) -> None:
+        self._records: list[Record] = []
+        self._by_id: dict[str, Record] = {}
+        self._words = WordIndex(0.9, 0.4, FUNCTION_WORDS)
+        self._fusion: Fusion | None = None
+        self._centred: tuple[Vectors, Vectors] | None = None
+        for record in self._file.turns():
+            self._remember(record)
 
     def _remember(self, record: Record) -> None:
         self._records.append(record)

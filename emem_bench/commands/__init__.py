@@ -1,11 +1,12 @@
 """The commands that make and check datasets. Each imports what it needs only when it runs."""
 
-from emem_bench.commands import datasets, doctor, importing, sheets
+from emem_bench.commands import datasets, doctor, importing, serving, sheets
 
 COMMANDS = {
     "generate": datasets.generate,
     "validate": datasets.validate,
     "stats": datasets.stats,
+    "serve": serving.serve,
     "doctor": doctor.doctor,
     "import log": importing.log,
     "import tidybot": importing.tidybot,

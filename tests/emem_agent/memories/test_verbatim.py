@@ -28,6 +28,20 @@ def filled(records, path=None, **settings):
     return memory
 
 
+def test_forgetting_keeps_each_remaining_turn_with_its_own_vector(tmp_path):
+    def scores(memory):
+        return [(found.text, found.score) for found in memory.search("the geranium pot", 100)]
+
+    with filled(DIALOGUE, tmp_path / "m.db") as memory:
+        before = scores(memory)
+        assert memory.forget([DIALOGUE[0].id, DIALOGUE[2].id]) == 2
+        assert memory.forget(since=datetime(2999, 1, 1)) == 0
+    with filled([], tmp_path / "m.db") as memory:
+        assert scores(memory) == scores(filled([DIALOGUE[1], *DIALOGUE[3:]])) != before
+        with pytest.raises(InputError, match="give one of"):
+            memory.forget()
+
+
 def test_turns_come_back_unchanged_after_reopening(tmp_path):
     filled(DIALOGUE, tmp_path / "m.db").close()
     with filled(DIALOGUE[:3], tmp_path / "m.db") as memory:

@@ -77,6 +77,8 @@ def _beside(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection
 def _contents(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection]:
     places = names or [query.place or ""]
     parts = [part for place in places for part in bank.lexicon.fixtures(place) if part not in places]
+    if moment := moment_of(bank, query.when)[0]:
+        return [one for place in (*places, *parts) for one in bank.where.held(place, moment)]
     found = [one for place in places for one in bank.where.contents(place, even_if_empty=True)]
     found += [one for part in parts for one in bank.where.contents(part)]
     return found + [one for place in places for one in bank.scene.about(place)[:1] if one.draw]

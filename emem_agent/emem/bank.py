@@ -1,7 +1,7 @@
 """The three memories together, and how a step and its note enter them."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import chain, combinations, islice
 
@@ -52,13 +52,13 @@ class Bank:
         store.on_change.append(self._recall)
 
     def _recall(self) -> None:
-        (place, holding, last_put), self._visit, recent = self.store.setting("body", [astuple(Body()), 0, []])
+        (place, holding, last_put), self._visit, recent = self.store.setting("body", [_fields(Body()), 0, []])
         self.body = self._met = Body(place, holding, last_put and tuple(last_put))
         self._recent = tuple(Remark(at, who, said, tuple(a), tuple(b)) for at, who, said, a, b in recent)
 
     def save(self) -> None:
         """Stores what is otherwise held only here: where the robot is, with what, and what was just said."""
-        self.store.set("body", [astuple(self.body), self._visit, list(map(astuple, self._recent))])
+        self.store.set("body", [_fields(self.body), self._visit, list(map(_fields, self._recent))])
 
     def meet(self, step: Step) -> Step:
         """Learns a step's names, and gives it back in them. On the vision track a caption is a teacher's alone."""
@@ -272,3 +272,7 @@ def _part_of(loose: str, places: Iterable[str]) -> str | None:
         if (place := spelt.get(noun_phrase(" ".join(said[:end])).spelling)) and not said[end].isdigit():
             return " ".join((place, *said[end:]))
     return None
+
+
+def _fields(record: Body | Remark) -> list[object]:
+    return list(vars(record).values())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from PIL.ImageColor import colormap
@@ -167,7 +167,7 @@ class Lexicon:
         base = old or _UNKNOWN
         new = self._copies[name] = replace(base, roles=base.roles.union(roles), given=base.given or given, **facts)
         phrase, kind = noun_phrase(name), self.looks(name)[0]
-        row = (name, ",".join(sorted(new.roles)), *astuple(new)[1:], phrase.spelling, phrase.noun)
+        row = (name, ",".join(sorted(new.roles)), *list(vars(new).values())[1:], phrase.spelling, phrase.noun)
         self._store.run(_UPSERT, *row, noun_phrase(kind).spelling)
         if "item" in new.roles:
             newest = "(SELECT coalesce(max(step), 0) + 1 FROM kinds)"

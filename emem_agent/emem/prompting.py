@@ -13,7 +13,7 @@ def prompt_for(request: WriteRequest | QueryRequest | ActRequest, templates: Tem
     templates = templates or load_templates()
     vision = request.track == "vision"
     if isinstance(request, WriteRequest):
-        limit = 128 + _TOKENS_A_NOTE * len(request.steps)
+        limit = 128 + _TOKENS_A_NOTE // (6 if request.copied else 1) * len(request.steps)
         known = {"body": request.body, "beliefs": request.beliefs, "skipped": request.skipped, "in_use": request.in_use}
         known |= {"recent": request.recent, "copied": request.copied}
         return templates.render("write", limit, steps=request.steps, vision=vision, **known)

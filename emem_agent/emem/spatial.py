@@ -148,6 +148,13 @@ class SpatialMemory:
     def open_at(self, support: str) -> list[Placement]:
         return self._select(f"support = ? AND ended IS NULL ORDER BY last DESC, id LIMIT {_AT_A_SUPPORT}", support)
 
+    def there_at(self, support: str, first: int, last: int) -> list[Placement]:
+        """Those that had begun by step `last`, and had not been found gone before step `first`."""
+        ended = self._select(f"support = ? AND ended > ? ORDER BY ended LIMIT {_AT_A_SUPPORT}", support, first)
+        return sorted(
+            stay for stay in ended + self.open_at(support) if stay.first <= last and stay.ending != "withdrawn"
+        )
+
     def last_look(self, support: str, before: int = _END) -> int | None:
         step: int | None = self._store.one(
             "SELECT max(step) FROM looks WHERE support = ? AND step < ?", support, before

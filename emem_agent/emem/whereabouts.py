@@ -45,7 +45,7 @@ class Locator:
         for step, stay in [pair for pair in sighted if pair[0] >= moment.first] or sighted[:1]:
             gone = stay.ended is not None and stay.ended < moment.first
             where = "not in the home" if stay.relation == "gone" else f"{stay.relation} {stay.support}"
-            text = f"{moment.words.capitalize()[0]}{moment.words[1:]}, {name} was {'last known ' * gone}{where}"
+            text = f"{moment.words[0].upper()}{moment.words[1:]}, {name} was {'last known ' * gone}{where}"
             text += f" ({self._how(stay)}, {self._clock.stamp(step)}"
             text += f", but not there at {self._clock.brief(stay.ended or 0)})." if gone and stay.support else ")."
             steps = tuple(dict.fromkeys((stay.first, step)))
@@ -118,6 +118,17 @@ class Locator:
         latest = max(stays, key=lambda stay: stay.last, default=None)
         found = Recollection("contents", support, text, steps, (support,), room=room)
         return [replace(found, source=latest.source, speaker=latest.speaker) if latest else found]
+
+    def held(self, support: str, moment: Moment) -> list[Recollection]:
+        """What was last known to be there at that time."""
+        stays = [
+            stay
+            for stay in self._spatial.there_at(support, min(moment.first, moment.last), moment.last)[: 2 * LISTED]
+            if stay.last >= moment.first or any(one.path == (support,) for one in self.earlier(stay.thing, moment))
+        ]
+        steps = tuple(sorted({stay.first for stay in stays}))
+        text = f"{moment.words[0].upper()}{moment.words[1:]}, {support} held {', '.join(stay.thing for stay in stays)}."
+        return [Recollection("contents", support, text, steps, (support,))] if stays else []
 
     def state(self, name: str) -> list[Recollection]:
         if not (known := self._spatial.state(name)):

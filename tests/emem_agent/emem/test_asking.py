@@ -101,6 +101,7 @@ def test_what_is_at_a_place_and_what_stood_beside_what(home):
     )
     memory = home.visit(1, 9, "sofa", "blue pen").memory
     assert [answer.thing for answer in memory.contents("desk")] == ["red mug", "green book"]
+    assert memory.ask("What was on the desk yesterday?")[0].text.endswith("desk held red mug, blue pen, green book.")
     assert memory.ask("What's on the couch?")[0].text.startswith("sofa holds blue pen")
     assert memory.ask("What is next to the green book?")[0].text.startswith("red mug stood directly right of")
     assert memory.ask("What was next to the green book at first?")[0].text.startswith("blue pen stood directly left of")

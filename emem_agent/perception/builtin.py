@@ -133,5 +133,5 @@ def _name(item: Detection) -> str:
 
 def _box_around(item: Detection, boxes: list[Detection]) -> Detection | None:
     """An item that stands behind or before a box overlaps it less than one that lies in it."""
-    least = 0.5 if item.support.sort == "container" else 0.9
+    least = 0.5 if item.looks_boxed else 0.9
     return next((box for box in boxes if item not in boxes and share_inside(item.box, box.box) >= least), None)

@@ -25,7 +25,7 @@ _LEAST_AREA = 250  # Of a box, in pixels. Nothing smaller can be recognised.
 
 @dataclass(frozen=True)
 class Detection:
-    """`faced` is the chance that an item rests on or in the receptacle that the robot faces."""
+    """`faced` is the chance that an item rests on or in the receptacle that the robot faces. `support` is no box."""
 
     kind: KindLabel
     colour: str | None
@@ -34,6 +34,7 @@ class Detection:
     score: float
     support: SupportLabel
     faced: float
+    looks_boxed: bool
 
 
 def detect(weights: DetectorWeights, frame: Image.Image, view: int) -> list[Detection]:
@@ -47,20 +48,20 @@ def detect(weights: DetectorWeights, frame: Image.Image, view: int) -> list[Dete
     found = [(layer, *one) for layer in Layer for one in _boxes(maps[layer], layer)]
     if not found:
         return []
-    kinds, colours, states = weights.namer.run(None, {"crops": views.crops([box for _, box, _ in found])})
+    kinds, colours, states = weights.namer.run(None, {"crops": views.crops([box.tolist() for _, box, _ in found])})
     margins = np.tile((np.array(frame.size) - max(frame.size)) / 2, 2)
-    detections = []
+    detections, layers = [], np.array([int(kind.layer) for kind in labels.kinds])
     for n, ((layer, box, score), chances) in enumerate(zip(found, softmax(kinds, axis=1), strict=True)):
-        best = int((chances * [*(kind.layer == layer for kind in labels.kinds), 1]).argmax())
+        best = int((chances * np.append(layers == layer, True)).argmax())
         score *= float(chances[best])
         if best == len(labels.kinds) or score < _LEAST_SCORE[layer]:
             continue
         kind, centre = labels.kinds[best], (box[:2] + box[2:]) / 2
         column, row = (centre // STRIDES[1]).astype(int)
         rest = rests[0, :, row, column]
-        support = labels.supports[int(rest[:-1].argmax())]
-        if math.dist(centre, _GRIPPER) < _GRIPPER_REACH and (layer != Layer.ITEM or support.sort != "container"):
-            support = HAND
+        # A box and what lies in it share a cell, whose supports are then of both.
+        first, second = (labels.supports[number] for number in np.argsort(-rest[:-1])[:2])
+        support = second if first.sort == "container" else first
         left, top, right, bottom = np.rint(box * scale + margins).clip(0, frame.size * 2).astype(int).tolist()
         detection = Detection(
             kind,
@@ -68,8 +69,9 @@ def detect(weights: DetectorWeights, frame: Image.Image, view: int) -> list[Dete
             max(kind.states, key=lambda state: states[n, STATES.index(state)], default=None),
             (left, top, right, bottom),
             score,
-            support,
+            HAND if math.dist(centre, _GRIPPER) < _GRIPPER_REACH else support,
             float(expit(rest[-1])),
+            first.sort == "container",
         )
         detections.append(detection)
     return _once_each(sorted(detections, key=lambda one: -one.score))

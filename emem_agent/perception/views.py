@@ -30,9 +30,9 @@ class Views:
         crops = np.empty((len(boxes), side, side, 3), np.uint8)
         for crop, (left, top, right, bottom) in zip(crops, boxes, strict=True):
             least = max(right - left, bottom - top, 8) / _MOST_STRETCH
-            reach = np.maximum([right - left, bottom - top], least) * (_MARGIN * side / CROP / 2)
-            source, scale = (self._half, 0.5) if reach.min() > side else (self._frame, 1.0)
-            middle = np.array([left + right, top + bottom]) / 2
-            x0, y0, x1, y1 = np.rint(np.concatenate([middle - reach, middle + reach]) * scale).tolist()
-            crop[:] = source.crop((x0, y0, x1, y1)).resize((side, side), Image.Resampling.BILINEAR)
+            across, down = (max(length, least) * (_MARGIN * side / CROP / 2) for length in (right - left, bottom - top))
+            source, scale = (self._half, 0.5) if min(across, down) > side else (self._frame, 1.0)
+            x, y = (left + right) / 2, (top + bottom) / 2
+            x0, y0, x1, y1 = (round(edge * scale) for edge in (x - across, y - down, x + across, y + down))
+            crop[:] = np.asarray(source.crop((x0, y0, x1, y1)).resize((side, side), Image.Resampling.BILINEAR))
         return crops

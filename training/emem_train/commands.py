@@ -120,9 +120,9 @@ def _print_losses(summary: dict[str, Any]) -> None:
 
 def train_detector(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where it all goes. The same command resumes there.")],
-    frames: Annotated[int, typer.Option(help="How many to draw. A thousand take 300 MB of disk.")] = 6000,
-    finder_steps: Annotated[int, typer.Option(help="In all. A larger number in the same folder goes on.")] = 3000,
-    namer_steps: Annotated[int, typer.Option(help="Likewise, for the network that names crops.")] = 4000,
+    frames: Annotated[int, typer.Option(help="How many to draw. A thousand take 260 MB of disk.")] = 20000,
+    finder_steps: Annotated[int, typer.Option(help="In all. A larger number in the same folder goes on.")] = 5500,
+    namer_steps: Annotated[int, typer.Option(help="Likewise, for the network that names crops.")] = 9000,
     seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
     as_json: Json = False,
 ) -> None:

@@ -13,6 +13,11 @@ from emem_agent.perception.builtin import Builtin
 from emem_bench.env.opening import open_environment
 from emem_eval import open_dataset, run_episode
 from scene_builder.backends import open_backend
+from scene_builder.homes import ithor
+from scene_builder.snapshot import Spot
+from scene_builder.world.home import Item
+from scene_builder.world.kinds import item_kinds
+from scene_builder.world.state import State
 
 SHIPPED = Path(str(files("emem_agent.perception") / "builtin_weights"))
 
@@ -49,6 +54,33 @@ def test_it_finds_the_clues_of_test_rooms(cli, request, suite, noise):
 def test_a_clue_is_described_as_a_caption_would(clue):
     step, thing = clue
     assert replace(seen_in(step, step.image, thing.name), box=None) == thing
+
+
+def seen_after(home, state, action):
+    step = Step(0, home.place[state.at].room, action, draw=open_backend().load(home).picture(state), place=state.at)
+    return {str(replace(thing, box=None)) for thing in Builtin().see(step)}
+
+
+@pytest.mark.parametrize(("fault", "shown"), [(None, "on"), ("dead", "off")])
+@pytest.mark.parametrize("hour", [None, 21.5])
+def test_a_lamp_that_stays_dark_is_off_whatever_its_switch_did(fault, shown, hour):
+    home = ithor.home_of(["FloorPlan321"])
+    lamp = next(device for device in home.devices if "lamp" in device.name)
+    faults = {lamp.name: fault} if fault else {}
+    state = State(lamp.place, facing=lamp.name, lit=frozenset([lamp.name]), faults=faults, hour=hour)
+    assert f"{lamp.name} ({shown})" in seen_after(home, state, f"turn on {lamp.name}")
+
+
+def test_it_tells_what_is_in_a_box_in_a_compartment_and_in_the_hand():
+    kinds = ("red box", "Box"), ("green apple", "Apple"), ("blue mug", "Mug"), ("pink book", "Book")
+    items = tuple(Item(name, kind, name.split()[0], item_kinds()[kind].size, 0) for name, kind in kinds)
+    home = replace(ithor.home_of(["FloorPlan21", "FloorPlan321"]), items=items)
+    bed, drawer = (next(one for one in home.receptacles if word in one.name.split()) for word in ("bed", "drawer"))
+    spots = {"red box": Spot(bed.name), "green apple": Spot("red box"), "pink book": Spot(drawer.name)}
+    at_bed = seen_after(home, State(bed.place, spots, "blue mug"), f"goto {bed.place}")
+    assert {f"red box on {bed.name}", "green apple in red box", "blue mug held"} <= at_bed
+    opened = State(drawer.place, spots, facing=drawer.name, opened=frozenset([drawer.name]))
+    assert {f"pink book in {drawer.name}", f"{drawer.name} (open)"} <= seen_after(home, opened, f"open {drawer.name}")
 
 
 def test_with_no_place_given_a_support_goes_by_its_noun(clue):

@@ -157,4 +157,4 @@ def _support_loss(output: Tensor, rows: Tensor) -> Tensor:
     scores, faced = output[rows[:, 0].long(), :, row, column], rows[:, 7]
     known = faced != NONE
     here = functional.binary_cross_entropy_with_logits(scores[known, -1], faced[known], reduction="sum")
-    return 0.4 * _mean_loss(scores[:, :-1], rows[:, 6].long()) + 1.5 * here / known.sum().clamp(min=1)
+    return 0.6 * _mean_loss(scores[:, :-1], rows[:, 6].long()) + 1.5 * here / known.sum().clamp(min=1)

@@ -38,7 +38,7 @@ _BOX = SupportLabel(noun=noun(CONTAINER), relation="in", sort="container")
 def label_table() -> DetectorLabels:
     """All that the train split's rooms hold."""
     kinds = {_item_label(kind) for kind in item_kinds()}
-    supports, places = {HAND, _BOX}, {}
+    supports, places = {HAND, _BOX}, dict[str, str]()
     for home in train_rooms():
         kinds |= {_label(home, name) for name in (*home.fixture, *home.receptacle)}
         supports |= {_support_label(home, name) for name in home.receptacle}
@@ -121,7 +121,7 @@ def _example(
         if name in home.item or rng.random() < _FURNITURE_CROPPED or name in home.device:
             colour = home.item[name].colour if name in home.item else None
             active = name in state.opened or name in state.lit
-            shown = STATES.index(label.states[not active]) if label.states else NONE  # type: ignore[arg-type]
+            shown = STATES.index(label.states[not active]) if label.states else NONE
             boxes.append(extent.box)
             names.append(
                 [label.layer, numbers[label.layer, label.noun], table.colours.index(colour) if colour else NONE, shown]

@@ -59,18 +59,18 @@ class FinderNetwork(nn.Module):
         super().__init__()
         self.stem = ConvBlock(48, 32, 1)
         self.stages = nn.ModuleList(
-            [HalvingBlock(32, 32), HalvingBlock(32, 64), HalvingBlock(64, 80), HalvingBlock(80, 80)]
+            [HalvingBlock(32, 48), HalvingBlock(48, 96), HalvingBlock(96, 112), HalvingBlock(112, 112)]
         )
-        self.view = nn.Embedding(labels.views, 64)
+        self.view = nn.Embedding(labels.views, 96)
         nn.init.normal_(self.view.weight, std=0.1)
         axis = torch.linspace(-1, 1, OVERVIEW // 16)
         x, y = torch.meshgrid(axis, axis, indexing="xy")
         self.register_buffer("grid", torch.stack([x, y, x.abs(), y.abs(), x * x + y * y])[None], persistent=False)
-        self.position = nn.Conv2d(5, 64, 1)
-        self.ups = nn.ModuleList([ConvBlock(80, 64), ConvBlock(64, 64), ConvBlock(64, 32, 1), ConvBlock(32, 32)])
-        self.support_head = nn.Conv2d(64, len(labels.supports) + 1, 1)
-        self.large_head = nn.Conv2d(64, 5 * (len(Layer) - 1), 1)
-        self.small_head = nn.Conv2d(32, 5, 1)
+        self.position = nn.Conv2d(5, 96, 1)
+        self.ups = nn.ModuleList([ConvBlock(112, 96), ConvBlock(96, 96), ConvBlock(96, 48, 1), ConvBlock(48, 48)])
+        self.support_head = nn.Conv2d(96, len(labels.supports) + 1, 1)
+        self.large_head = nn.Conv2d(96, 5 * (len(Layer) - 1), 1)
+        self.small_head = nn.Conv2d(48, 5, 1)
         for head in (self.large_head, self.small_head):
             assert head.bias is not None
             head.bias.data[::5] = _PRIOR

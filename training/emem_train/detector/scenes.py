@@ -66,7 +66,7 @@ def random_state(home: Home, rng: Random) -> State:
     return State(
         at,
         spots,
-        held and held.name,
+        held.name if held else None,
         facing,
         frozenset(opened),
         frozenset(device.name for device in home.devices if rng.random() < 0.5),

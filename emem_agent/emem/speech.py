@@ -111,6 +111,10 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
         supposed = any(
             not clause.says("^(?:when|once|as soon as) (?:i|we) (?:had|was|were|\\w+ed)") for clause in conditions
         )
+        # "Try the shelf, if you want the mug" is advice that rests on a fact.
+        sought = [word.text for clause in sentence.clauses() if clause.has("aside") for word in _items(clause)]
+        if len(sought) == 1:
+            topic, named_here, shifted = (sought[0],), True, True
         before: Mood = "fact"
         waiting: list[tuple[Word, bool]] = []
         for clause in sentence.clauses():
@@ -165,7 +169,10 @@ def _places(clause: Wording) -> list[tuple[Word, bool]]:
 
 def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
     """`before` is the mood of the clause before, which one with no subject of its own goes on in."""
-    moved, finds = clause.has("moved"), clause.has("finds")
+    moved, finds = (
+        clause.has("moved") or clause.says(r"\w+ed (?:the |my )?(?:ITEM|it) (?:\w+ )?(?:to|onto|into) the PLACE"),
+        clause.has("finds"),
+    )
     current = finds or clause.has("present") or (clause.has("is") and not clause.has("moved", "past"))
     if clause.has("long ago") or (sentence.has("long ago") and not current) or clause.has("commands"):
         return "unreal"
@@ -176,7 +183,8 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
     if clause.says("(?:is|are) (?:\\w+ )?(?:kept|stored)") or (
         clause.has("habitual") and not clause.has("moved", "past")
     ):
-        return "fact" if clause.says("new (?:spot|place|home)|now is|is now") else "rule"
+        news = clause.says("new|now|these days|currently|at present") and not sentence.has("alike")
+        return "fact" if finds or (news and not clause.says("belongs?|go|goes|keep|kept|from now|rule")) else "rule"
     if clause.has("past") and not moved and (clause.says("was|were|had") or not current):
         return "other"
     if current or (moved and clause.says(_SUBJECT)):

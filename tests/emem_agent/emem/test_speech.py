@@ -100,6 +100,8 @@ def test_what_is_not_a_plain_report_moves_nothing(tmp_path, remark):
         "I've relocated the red mug; look on the sofa.",
         "When I'd finished with the red mug, I left it on the sofa.",
         "I meant to tell you that the red mug is on the sofa.",
+        "Try the sofa, in case you want the red mug.",
+        "The red mug now lives on the sofa.",
         "The sofa is where I left the red mug.",
         "The red mug is no longer on the counter. It's on the sofa.",
     ],

@@ -163,7 +163,7 @@ def _without_timm(config: Any) -> dict[str, Any]:
     backbone = getattr(config, "backbone_config", None)
     if getattr(backbone, "backbone", None) != "resnet50" or getattr(config, "dilation", False) or find_spec("timm"):
         return {}
-    config.backbone_config = ResNetConfig(out_indices=list(backbone.out_indices))  # type: ignore[union-attr]
+    config.backbone_config = ResNetConfig.from_dict({"out_indices": list(config.backbone_config.out_indices)})
     return {"key_mapping": _RESNET}
 
 

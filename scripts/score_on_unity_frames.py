@@ -80,3 +80,5 @@ if __name__ == "__main__":
         print(json.dumps(score(given.traces, given.perceiver, max(given.every, 1))))
     except InputError as error:
         parser.error(str(error))
+    except (OSError, EOFError, ValueError, KeyError) as error:
+        parser.error(f"{given.traces} does not hold whole traces: {type(error).__name__}: {error}")

@@ -25,6 +25,16 @@ from scene_builder.homes import ithor
 from stand_in.homes import furnished_house
 from stand_in.launcher import StandIn
 
+RANGER = """
+class Ranger:
+    def observe(self, step):
+        assert step.camera and (step.index != 3 or step.depth.shape == step.image.size)
+
+    def act(self, task):
+        assert 0.1 < task.now.depth.min() < 5
+        return "done"
+"""
+
 
 def test_all_four_families_are_made_in_composed_rooms_and_keep_items_in_their_room(tmp_path):
     home, recipe = ithor.home_of(["FloorPlan27", "FloorPlan322"]), Recipe(episodes=8, backend="ai2thor")
@@ -70,6 +80,9 @@ def test_a_dataset_of_a_procthor_house_runs_on_both_back_ends(cli, tmp_path):
     with stand_in.listening() as requests:
         assert oracle("unity")["endings"]["goal"] == 2
     assert sum(request["action"] == "TeleportFull" for request in requests) < 20  # The history is not played again.
+    (ranger := tmp_path / "ranger.py").write_text(RANGER)
+    sensing = "--sense", "depth", "--noise", "mild", "--one-twin", "--out", tmp_path / "ranged"
+    assert run("eval", folder, "--agent", f"{ranger}:Ranger", *sensing)["endings"]["gave_up"] == 1
     with stand_in.listening() as requests:
         assert run("validate", folder)["valid"]
         assert oracle("embedded", "--backend", "embedded")["mean"]["success"] == 1

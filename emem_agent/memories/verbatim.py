@@ -40,6 +40,11 @@ class Verbatim:
     `previous` is the embedder that made the file's vectors, for one that cannot be loaded by its name alone.
     """
 
+    _records: list[Record]
+    _by_id: dict[str, Record]
+    _fusion: Fusion | None
+    _centred: tuple[Vectors, Vectors] | None
+
     def __init__(
         self, context: Context | None = None, *, path: str | Path | None = None, previous: Embedder | None = None
     ) -> None:
@@ -149,11 +154,8 @@ class Verbatim:
         return False
 
     def _load(self) -> None:
-        self._records: list[Record] = []
-        self._by_id: dict[str, Record] = {}
+        self._records, self._by_id, self._fusion, self._centred = [], {}, None, None
         self._words = WordIndex(0.9, 0.4, FUNCTION_WORDS)
-        self._fusion: Fusion | None = None
-        self._centred: tuple[Vectors, Vectors] | None = None
         for record in self._file.turns():
             self._remember(record)
 

@@ -52,5 +52,5 @@ class DialogueTools:
 
 
 def _line(turn: Record) -> str:
-    about = (turn.id, turn.time and f"{turn.time:%Y-%m-%d %H:%M}", turn.speaker)
+    about = (turn.id, f"{turn.time:%Y-%m-%d %H:%M}" if turn.time else "", turn.speaker)
     return f"[{', '.join(filter(None, about))}] {turn.text}"

@@ -1,15 +1,15 @@
 """The arithmetic of MemGAS: linking by a Gaussian mixture, routing by entropy, and personalised PageRank."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from emem_agent.embedders.contract import Vectors
+from emem_agent.memories.neighbours import nearest_earlier
 from emem_agent.memories.words import Scores
 
 _ROUNDS = 30
+_BLOCK = 256  # Rows whose mixtures are fitted at once.
 _LEAST_VARIANCE = 1e-6
 
 
@@ -34,15 +34,14 @@ def upper_component(scores: Scores) -> NDArray[np.bool_]:
 
 def associate(vectors: Vectors, owners: NDArray[np.intp], candidates: int) -> csr_array:
     """Links each node, both ways, to the like nodes of earlier sessions. `owners` gives their sessions, in order."""
-    sources, targets = [np.zeros(0, np.intp)], [np.zeros(0, np.intp)]
-    starts = [*np.flatnonzero(np.diff(owners)) + 1, len(owners)]
-    for start, end in pairwise(starts):
-        cosines = (vectors[start:end] @ vectors[:start].T).astype(np.float64)
-        nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :candidates]
-        rows, columns = np.nonzero(upper_component(np.take_along_axis(cosines, nearest, axis=1)))
-        sources.append(start + rows)
-        targets.append(nearest[rows, columns])
-    ends = np.concatenate(sources + targets), np.concatenate(targets + sources)
+    nearest, cosines = nearest_earlier(vectors, np.searchsorted(owners, owners), candidates)
+    linked, widths = np.zeros(nearest.shape, bool), np.isfinite(cosines).sum(axis=1)
+    for width in np.unique(widths[widths > 0]):
+        alike = np.flatnonzero(widths == width)
+        for rows in np.split(alike, range(_BLOCK, len(alike), _BLOCK)):
+            linked[rows, :width] = upper_component(cosines[rows, :width].astype(np.float64))
+    sources, targets = np.nonzero(linked)[0], nearest[linked]
+    ends = np.concatenate([sources, targets]), np.concatenate([targets, sources])
     return csr_array((np.ones(len(ends[0])), ends), shape=(len(owners), len(owners)))
 
 

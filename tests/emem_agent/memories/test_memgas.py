@@ -7,6 +7,7 @@ from emem_agent.embedders.cache import unit
 from emem_agent.memories.association import associate, pagerank, route, upper_component
 from emem_agent.memories.digests import extract
 from emem_agent.memories.memgas import MemGAS
+from emem_agent.memories.neighbours import EXACT, nearest_earlier
 from emem_agent.testing import DIALOGUE
 from toy_memory import Scribe, cited, context
 
@@ -29,6 +30,19 @@ def test_nodes_link_to_their_like_in_earlier_sessions_only():
     vectors = unit(np.array([[1, 0, 0], [1, 0.1, 0], [0, 1, 0], [0, 0, 1], [1, 0.05, 0]], np.float32))
     edges = associate(vectors, np.array([0, 0, 0, 0, 1]), 30)
     assert set(zip(*edges.nonzero(), strict=True)) == {(0, 4), (4, 0), (1, 4), (4, 1)}
+
+
+def test_the_first_neighbours_are_exact_and_later_ones_are_nearly_so():
+    generator, count = np.random.default_rng(0), EXACT + 700
+    subjects = generator.standard_normal((100, 16))[generator.integers(100, size=count)]
+    vectors = np.round(4 * subjects + generator.standard_normal((count, 16))).astype(np.float32)  # Whole, so some tie.
+    earlier = np.arange(count) // 7 * 7
+    found, cosines = nearest_earlier(vectors, earlier, 10)
+    true = {n: np.argsort(-(vectors[: earlier[n]] @ vectors[n]), kind="stable")[:10] for n in range(0, count, 9)}
+    kept = {n: found[n][np.isfinite(cosines[n])].tolist() for n in true}
+    assert all(kept[n] == true[n].tolist() for n in true if n < EXACT)
+    assert all(len(set(kept[n])) == len(kept[n]) and all(place < earlier[n] for place in kept[n]) for n in true)
+    assert np.mean([np.isin(true[n], kept[n]) for n in true if n >= EXACT]) > 0.9
 
 
 def test_the_router_weighs_by_inverse_entropy():

@@ -1,30 +1,43 @@
 """The `mem0ai` and `telemem` packages as memories. They run on this run's model and embedder, so calls are metered."""
 
 import importlib
+import json
 import os
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
-from pydantic import PositiveInt
+from pydantic import BaseModel, PositiveInt
 
 from emem_agent.contracts import Context, Evidence, Model, Prompt, Record
 from emem_agent.embedders import Embedder, embedder_from
 from emem_agent.embedders.cache import cache_folder
-from emem_agent.errors import InputError
+from emem_agent.errors import FormatError, InputError
 from emem_agent.extras import install
 from emem_agent.memories.prompting import required_model, tracing_loss
+from emem_agent.models.parsing import Unreadable, read_reply
 from emem_agent.options import MemoryOptions
 
 # The packages build clients of their own, which are replaced before any call. This one could reach no other machine.
 _UNUSED_CLIENT = {"provider": "openai", "config": {"api_key": "unused", "openai_base_url": "http://127.0.0.1:9/v1"}}
+# Mem0 resolves "yesterday" against these dates. It takes both from this machine's clock, and has no setting for them.
+_DATES = re.compile(r"^(## (?:Observation|Current) Date\n)\d{4}-\d\d-\d\d$", re.MULTILINE)
 
 
 class AdapterOptions(MemoryOptions):
-    batch: PositiveInt = 1
+    batch: PositiveInt | Literal["session"] = 1
+
+
+class _Extracted(BaseModel):
+    memory: list[dict[str, Any]]
+
+
+class _Stored(BaseModel):
+    stored_memories: list[dict[str, Any]]
 
 
 def _import(package: str) -> ModuleType:
@@ -39,16 +52,31 @@ def _import(package: str) -> ModuleType:
 
 
 class _Bridge:
-    """Stands in for the package's model and embedder. It keeps their errors, which the package wraps or only logs."""
+    """Stands in for the package's model and embedder. It keeps their errors, which the package wraps or only logs.
 
-    def __init__(self, model: Model, embedder: Embedder) -> None:
-        self._model, self._embedder = model, embedder
+    `reply` is the JSON that the package asks for. It would take a reply in a code fence for one with no memories.
+    """
+
+    def __init__(self, model: Model, embedder: Embedder, reply: type[BaseModel]) -> None:
+        self._model, self._embedder, self._reply = model, embedder, reply
+        self.replies_read = 0
         self._failure: Exception | None = None
+        self.today = "unknown"
 
-    def generate_response(self, messages: Sequence[Mapping[str, str]], **_: Any) -> str:
+    def generate_response(self, messages: Sequence[Mapping[str, str]], response_format: Any = None, **_: Any) -> str:
         system = "\n\n".join(message["content"] for message in messages if message["role"] == "system")
-        rest = tuple(message["content"] for message in messages if message["role"] != "system")
-        return str(self._keeping_errors(partial(self._model.complete, Prompt("write", system, rest, 2000))))
+        texts = (message["content"] for message in messages if message["role"] != "system")
+        rest = tuple(_DATES.sub(rf"\g<1>{self.today}", text) for text in texts)
+        text = self._keeping_errors(partial(self._model.complete, Prompt("write", system, rest, 2000)))
+        return str(self._keeping_errors(partial(self._read, text)) if response_format else text)
+
+    def _read(self, text: str) -> str:
+        try:
+            reply = read_reply(text, self._reply)
+        except Unreadable as fault:
+            raise FormatError(f"the write reply is unreadable: {fault}") from None
+        self.replies_read += 1
+        return json.dumps(reply.model_dump())
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
         return self.embed_batch([text], memory_action)[0]
@@ -76,11 +104,12 @@ class _Bridge:
 
 class _Adapter(ABC):
     package: ClassVar[str]
+    reply: ClassVar[type[BaseModel]]
 
     def __init__(self, context: Context | None = None) -> None:
         context = context or Context()
         self.settings = AdapterOptions.of(context)
-        self._bridge = _Bridge(required_model(context, self.package), embedder_from(context.options))
+        self._bridge = _Bridge(required_model(context, self.package), embedder_from(context.options), self.reply)
         module = _import(self.package)
         store = {"path": ":memory:", "embedding_model_dims": len(self._bridge.embed("size"))}
         self._memory = module.Memory(
@@ -97,8 +126,11 @@ class _Adapter(ABC):
         self._trace, self._stored = context.trace, 0
 
     def write(self, record: Record) -> None:
+        batch = self.settings.batch
+        if batch == "session" and self._waiting and (not record.session or record.session != self._waiting[0].session):
+            self._add_waiting()
         self._waiting.append(record)
-        if len(self._waiting) >= self.settings.batch:
+        if batch != "session" and len(self._waiting) >= batch:
             self._add_waiting()
 
     def search(self, query: str, k: int) -> list[Evidence]:
@@ -117,8 +149,12 @@ class _Adapter(ABC):
             # As one message: TeleMem summarises only the last, and reads the others as its context.
             messages = [{"role": "user", "content": "\n".join(record.text for record in self._waiting)}]
             self._batches.append(tuple(self._waiting))
+            self._bridge.today = f"{time:%Y-%m-%d}" if (time := self._waiting[-1].time) else "unknown"
+            read = self._bridge.replies_read
             with tracing_loss(self._trace, self._waiting):
                 self._stored += len(self._bridge.results(partial(self._add, messages, len(self._batches) - 1)))
+                if self._bridge.replies_read == read:  # TeleMem drops a summary of over 400 characters in this way.
+                    raise FormatError(f"{self.package} read no summary in the model's reply")
             self._waiting = []
 
     @abstractmethod
@@ -133,6 +169,7 @@ class _Adapter(ABC):
 
 class Mem0(_Adapter):
     package = "mem0"
+    reply = _Extracted
 
     def _config_class(self, module: ModuleType) -> Any:
         return module.configs.base.MemoryConfig
@@ -146,6 +183,7 @@ class Mem0(_Adapter):
 
 class TeleMem(_Adapter):
     package = "telemem"
+    reply = _Stored
 
     def _config_class(self, module: ModuleType) -> Any:
         return module.TeleMemoryConfig

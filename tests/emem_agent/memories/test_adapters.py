@@ -1,6 +1,7 @@
 """The real packages against a loopback server, whose replies follow the forms that their prompts ask for."""
 
 import importlib.util
+import json
 import re
 import socket
 import sys
@@ -80,7 +81,29 @@ class TestPackages(MemoryContract):
     def test_a_model_that_yields_no_memory_is_noted(self):
         self.server.answer = lambda request: "{}"
         assert self.filled().search("piano", 3) == []
-        assert "stored nothing" in self.notes[0]
+        assert "stored nothing" in self.notes[-1]
+
+    def test_a_batch_may_be_a_session(self):
+        self.settings = {"batch": "session"}
+        (best,) = self.filled().search("piano", 1)
+        assert best.records == tuple(record for record in DIALOGUE if record.session == DIALOGUE[4].session)
+
+    def test_json_in_a_fence_is_read_and_a_reply_that_the_package_drops_is_a_lost_write(self):
+        def fenced(request):
+            reply = repeat_the_new_turn(request)
+            return reply if isinstance(reply, str) else f"Here it is:\n```json\n{json.dumps(reply)}\n```"
+
+        self.server.answer = fenced
+        self.server.script("这段内容的摘要是:[" + "Too long. " * 50 + "]")
+        assert "piano" in self.filled().search("piano", 1)[0].text
+        assert [note.split()[0] for note in self.notes] == ["lost_write"]
+
+    def test_no_prompt_holds_this_machines_date(self):
+        self.filled()
+        dates = {
+            date for request in self.server.requests for date in re.findall(r"Date\n(\S+)$", text_of(request), re.M)
+        }
+        assert dates == ({f"{record.time:%Y-%m-%d}" for record in DIALOGUE} if self.name == "mem0" else set())
 
 
 def test_a_missing_package_names_its_extra(monkeypatch):

@@ -1,5 +1,6 @@
 """Sentence embeddings: the ONNX default, any sentence-transformers model, an endpoint, or a class of your own."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -11,7 +12,14 @@ from emem_agent.plugins import find_plugin, suggest
 __all__ = ["DEFAULT", "OPTIONS", "Embedder", "embedder_from", "instructed", "load_embedder"]
 
 DEFAULT = "all-MiniLM-L6-v2"
-OPTIONS = ("embedder", "embedder.base_url", "embedder.query_prefix", "embedder.document_prefix", "embedder.cache")
+OPTIONS = (
+    "embedder",
+    "embedder.base_url",
+    "embedder.query_prefix",
+    "embedder.document_prefix",
+    "embedder.cache",
+    "embedder.batch",
+)
 _SHORT_NAMES = {
     "default": DEFAULT,
     "sentence-transformers/all-MiniLM-L6-v2": DEFAULT,
@@ -30,12 +38,16 @@ def embedder_from(options: Mapping[str, str]) -> Embedder:
     cache = options.get("embedder.cache", "true").lower()
     if cache not in ("true", "false"):
         raise InputError(f"`options` embedder.cache={cache}: give true or false")
+    batch = options.get("embedder.batch")
+    if batch is not None and not re.fullmatch(r"[1-9][0-9]{0,8}", batch.strip()):
+        raise InputError(f"`options` embedder.batch={batch}: give a whole number, 1 or more")
     return load_embedder(
         options.get("embedder", DEFAULT),
         base_url=options.get("embedder.base_url"),
         query_prefix=options.get("embedder.query_prefix"),
         document_prefix=options.get("embedder.document_prefix"),
         cache=cache == "true",
+        batch=None if batch is None else int(batch),
     )
 
 
@@ -51,14 +63,25 @@ def load_embedder(
     query_prefix: str | None = None,
     document_prefix: str | None = None,
     cache: bool = True,
+    batch: int | None = None,
 ) -> Embedder:
-    """One embedder a process for each name. Its model loads when a text is first missing from the disk cache."""
-    return _load(_SHORT_NAMES.get(name, name), base_url, query_prefix, document_prefix, cache)
+    """One embedder a process for each name. Its model loads when a text is first missing from the disk cache.
+
+    `batch` is the most texts that the model is given at once.
+    """
+    if batch is not None and batch < 1:
+        raise InputError(f"`batch`: give 1 or more, not {batch}")
+    return _load(_SHORT_NAMES.get(name, name), base_url, query_prefix, document_prefix, cache, batch)
 
 
 @lru_cache(maxsize=8)
 def _load(
-    name: str, base_url: str | None, query_prefix: str | None, document_prefix: str | None, cache: bool
+    name: str,
+    base_url: str | None,
+    query_prefix: str | None,
+    document_prefix: str | None,
+    cache: bool,
+    batch: int | None,
 ) -> Embedder:
     from emem_agent.embedders.encoders import (
         EndpointSource,
@@ -81,4 +104,4 @@ def _load(
         encoder = SentenceTransformerSource(name.removeprefix("hf/"))
     else:
         raise InputError("`embedder`: the name is empty")
-    return CachedEmbedder(name, encoder, Prefixes.of(name, query_prefix, document_prefix), cache)
+    return CachedEmbedder(name, encoder, Prefixes.of(name, query_prefix, document_prefix), cache, batch)

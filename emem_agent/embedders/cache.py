@@ -8,19 +8,19 @@ import os
 import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emem_agent.embedders.batches import Batches
 from emem_agent.embedders.contract import Vectors
 from emem_agent.errors import InputError
 
 if TYPE_CHECKING:
     from emem_agent.embedders.encoders import VectorSource
     from emem_agent.embedders.prefixes import Prefixes
-
-_SAVE_EVERY = 256
 
 
 def cache_folder() -> Path:
@@ -77,12 +77,14 @@ class VectorFile:
 
 
 class CachedEmbedder:
-    def __init__(self, name: str, encoder: VectorSource, prompts: Prefixes | None, cache: bool = True) -> None:
+    def __init__(
+        self, name: str, encoder: VectorSource, prompts: Prefixes | None, cache: bool = True, batch: int | None = None
+    ) -> None:
         self.name = name
         self.identity = encoder.identity + (f"|{prompts.document}" if prompts else "")
         self._encoder, self._prompts = encoder, prompts
         self._file = VectorFile(cache_folder() / f"{_digest(encoder.identity).hex()}.sqlite" if cache else None)
-        self._lock = threading.Lock()
+        self._batches, self._lock = Batches(batch or encoder.batch), threading.Lock()
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> Vectors:
         if not texts:
@@ -95,10 +97,11 @@ class CachedEmbedder:
             known = self._file.get(keys)
             missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
             order = sorted(missing, key=lambda key: len(missing[key]))  # Like lengths need little padding.
-            for start in range(0, len(order), _SAVE_EVERY):
-                batch = order[start : start + _SAVE_EVERY]
-                fresh = dict(zip(batch, self._encode([missing[key] for key in batch], query), strict=True))
-                self._file.put(fresh)
+            encode = partial(self._encode, query=query)
+            for start, vectors, whole in self._batches.encode([missing[key] for key in order], encode):
+                fresh = dict(zip(order[start : start + len(vectors)], vectors, strict=True))
+                if whole:  # Every run that rests on a shortened text must hear of it.
+                    self._file.put(fresh)
                 known |= fresh
         if len({len(vector) for vector in known.values()}) > 1:
             raise InputError(f"`embedder` {self.name}: its vectors have changed size. Empty {cache_folder()}.")

@@ -1,6 +1,7 @@
 """Where vectors come from. Each loads its model on first use, so a run that is wholly cached loads none."""
 
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,13 +10,19 @@ from typing import Any, Protocol
 from numpy.typing import ArrayLike
 
 from emem_agent.contracts import Context
-from emem_agent.embedders.onnx import REPOSITORY, default_embedder
+from emem_agent.embedders.batches import BatchRefused
+from emem_agent.embedders.onnx import BATCH, REPOSITORY, default_embedder
 from emem_agent.errors import InfrastructureError, InputError, QuotaExhausted
 from emem_agent.extras import install
 from emem_agent.plugins import Plugin
 
+_TOO_LONG = re.compile(r"too (large|long)|context length", re.IGNORECASE)  # llama.cpp and Ollama say so with a 500.
+
 
 class VectorSource(Protocol):
+    batch: int
+    """The most texts to give `encode`, unless the user says otherwise."""
+
     @property
     def identity(self) -> str:
         """Changes when the vectors would."""
@@ -26,6 +33,7 @@ class VectorSource(Protocol):
 
 class OnnxSource:
     identity = f"onnx/{REPOSITORY}"
+    batch = BATCH
 
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
         model = default_embedder()
@@ -33,10 +41,12 @@ class OnnxSource:
             raise InfrastructureError(
                 f"{REPOSITORY} could not be downloaded. Connect once, or name another embedder with `embedder`."
             )
-        return model.embed(texts)
+        return model.embed(texts, batch=len(texts))
 
 
 class PluginSource:
+    batch = 256
+
     def __init__(self, plugin: Plugin) -> None:
         self.identity = f"{plugin.name}@{plugin.digest}"
         self._embedder = plugin.build(Context())
@@ -64,6 +74,8 @@ def load_sentence_transformer(kind: str, name: str, option: str) -> Any:
 class SentenceTransformerSource:
     """A sentence-transformers model. One that we have no prompts for uses those saved with it."""
 
+    batch = 32
+
     def __init__(self, name: str) -> None:
         self._name = name
         self.identity = f"hf/{name}"
@@ -77,14 +89,15 @@ class SentenceTransformerSource:
 
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
         method = self._model.encode_query if query else self._model.encode_document
-        vectors: ArrayLike = method(list(texts), prompt="" if prompted else None, show_progress_bar=False)
+        prompt = "" if prompted else None
+        vectors: ArrayLike = method(list(texts), prompt=prompt, batch_size=len(texts), show_progress_bar=False)
         return vectors
 
 
 class EndpointSource:
     """An OpenAI-compatible `/embeddings`."""
 
-    _BATCH = 64
+    batch = 64
 
     def __init__(self, model: str, base_url: str | None) -> None:
         import openai
@@ -107,19 +120,21 @@ class EndpointSource:
     def encode(self, texts: Sequence[str], query: bool, prompted: bool) -> ArrayLike:
         import openai
 
-        vectors: list[list[float]] = []
-        for start in range(0, len(texts), self._BATCH):
-            batch = [text or " " for text in texts[start : start + self._BATCH]]  # OpenAI refuses an empty text.
-            try:
-                reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
-                vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
-            except openai.APIError as error:
-                message = f"`embedder` {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
-                status = getattr(error, "status_code", 500)
-                if error.code == "insufficient_quota":
-                    raise QuotaExhausted(message) from None
-                passing = status >= 500 or status in (408, 409, 429)
-                raise (InfrastructureError if passing else InputError)(message) from None
-            except (AttributeError, TypeError, ValueError) as error:
-                raise InputError(f"`embedder` {self.identity}: the reply holds no embeddings") from error
-        return vectors
+        from emem_agent.models.refusals import read_refusal
+
+        try:
+            batch = [text or " " for text in texts]  # OpenAI refuses an empty text.
+            reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
+            return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+        except openai.APIError as error:
+            message = f"`embedder` {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
+            status = getattr(error, "status_code", 500)
+            if error.code == "insufficient_quota":
+                raise QuotaExhausted(message) from None
+            wrong_setting = read_refusal(status, error.message, {}).cause in ("key", "model", "quota")
+            if (status in (400, 413, 422) and not wrong_setting) or (status == 500 and _TOO_LONG.search(message)):
+                raise BatchRefused(message) from None
+            passing = status >= 500 or status in (408, 409, 429)
+            raise (InfrastructureError if passing else InputError)(message) from None
+        except (AttributeError, TypeError, ValueError) as error:
+            raise InputError(f"`embedder` {self.identity}: the reply holds no embeddings") from error

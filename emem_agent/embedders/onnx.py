@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_BATCH = 32
+BATCH = 32
 _MAX_TOKENS = 256
 
 
@@ -29,18 +29,18 @@ class MiniLM:
         options.intra_op_num_threads = 1  # Workers already fill the cores.
         self._session = onnxruntime.InferenceSession(_fetch("onnx/model.onnx"), options, ["CPUExecutionProvider"])
 
-    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str], *, query: bool = False, batch: int = BATCH) -> NDArray[np.float32]:
         """One unit vector a text. This model treats queries and documents alike."""
         vectors = np.zeros((len(texts), 384), np.float32)
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        for start in range(0, len(order), _BATCH):
-            batch = order[start : start + _BATCH]
-            encoded = self._tokenizer.encode_batch([texts[index] for index in batch])
+        for start in range(0, len(order), batch):
+            places = order[start : start + batch]
+            encoded = self._tokenizer.encode_batch([texts[index] for index in places])
             ids = np.array([text.ids for text in encoded], np.int64)
             mask = np.array([text.attention_mask for text in encoded], np.int64)
             inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
             pooled = (self._session.run(None, inputs)[0] * mask[..., None]).sum(axis=1)
-            vectors[batch] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+            vectors[places] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
         return vectors
 
 

@@ -3,21 +3,12 @@ import sys
 import numpy as np
 import pytest
 
+from embedding_server import EmbeddingServer
 from emem_agent import InputError, QuotaExhausted
 from emem_agent.embedders import _load, embedder_from, instructed, load_embedder
 from emem_agent.embedders.onnx import default_embedder
-from model_server import QUOTA, ModelServer, Response, error
+from model_server import OVERFLOW, QUOTA, Response, error
 from toy_memory import Hashed
-
-
-class EmbeddingServer(ModelServer):
-    def _response(self, entry, path, headers, request):
-        assert path == "/v1/embeddings"
-        rows = [{"index": n, "embedding": row.tolist()} for n, row in enumerate(Hashed().embed(request["input"]))]
-        return entry or Response(200, {"data": rows[::-1]})
-
-    def sent(self):
-        return [text for request in self.requests for text in request["input"]]
 
 
 @pytest.fixture(autouse=True)
@@ -100,7 +91,44 @@ def test_an_endpoint_that_fails_is_explained(server, monkeypatch, response, kind
     assert server.headers[0]["Authorization"] == "Bearer sk-secret-123456"
 
 
+def sizes(server):
+    return [len(request["input"]) for request in server.requests]
+
+
+def test_the_batch_is_an_option_and_halves_for_good_when_it_is_refused(server):
+    texts = [f"mug {'cup ' * n}" for n in range(20)]
+    expected = fresh(server, batch="8", cache="false").embed(texts)
+    server.answer = lambda request: error(413, "batch size > maximum") if len(request["input"]) > 5 else None
+    embedder = fresh(server, batch="16", cache="false")
+    assert (embedder.embed(texts) == expected).all() and (embedder.embed(texts[:6]) == expected[:6]).all()
+    assert sizes(server) == [8, 8, 4, 16, 8, 4, 4, 4, 4, 4, 4, 2]
+
+
+@pytest.mark.parametrize(
+    "refusal", [OVERFLOW, error(500, "input is too large to process", {"x-should-retry": "false"})]
+)
+def test_only_the_text_that_is_too_long_is_shortened_and_the_batch_stays_large(server, caplog, refusal):
+    server.answer = lambda request: refusal if max(map(len, request["input"])) > 300 else None
+    embedder = fresh(server, cache="false")
+    vectors = embedder.embed(["piano " * 60 + "mug " * 60, "plate", "mug"])
+    assert (vectors == embedder.embed(["piano", "plate", "mug"])).all(axis=1).tolist()[1:] == [True, True]
+    assert sizes(server)[-1] == 3 and "piano piano" in caplog.text
+    assert vectors[0] @ embedder.embed(["piano"])[0] > 0.99
+
+
+def test_a_refusal_that_no_shortening_mends_is_an_error(server):
+    server.answer = lambda request: error(400, "Unknown model toy")
+    with pytest.raises(InputError, match="Unknown model"):
+        fresh(server).embed(["mug", "plate"])
+    assert sizes(server) == [2]
+    server.answer = lambda request: error(400, "No reason")
+    with pytest.raises(InputError, match=r"No reason.*even the start of 'mug"):
+        fresh(server).embed(["mug " * 100])
+
+
 def test_wrong_options_are_explained(monkeypatch):
+    with pytest.raises(InputError, match=r"embedder\.batch=0: give a whole number"):
+        embedder_from({"embedder.batch": "0"})
     with pytest.raises(InputError, match=r"Did you mean 'embedder\.base_url'"):
         embedder_from({"embedder.baseurl": "x"})
     with pytest.raises(InputError, match=r"embedder\.base_url is stored with the run"):

@@ -192,7 +192,10 @@ class Agent(Protocol):
 
 @runtime_checkable
 class Memory(Protocol):
-    """Made anew for each episode or conversation, with a `Context` if its constructor takes an argument."""
+    """Made anew for each episode or conversation, with a `Context` if its constructor takes an argument.
+
+    If the memory has a `set_time(now)` method, it is called before each search whose date is known.
+    """
 
     def write(self, record: Record) -> None: ...
 

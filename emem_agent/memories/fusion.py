@@ -41,13 +41,13 @@ class Fusion:
     def __len__(self) -> int:
         return len(self._sessions)
 
-    def scores(self, query: str, words: Scores, cosines: Scores) -> Scores:
+    def scores(self, query: str, words: Scores, cosines: Scores, now: datetime | None = None) -> Scores:
         weights = self._weights
         own: Scores = weights.words * words / (words.max() or 1)
         own += weights.vectors * (cosines - cosines.mean()) / max(cosines.std(), 1e-6)
         scores = own + weights.neighbours * self._around(own) + weights.session * self._best_of_session(own)
         named = np.array([bool(name and re.search(rf"\b{re.escape(name)}\b", query, re.I)) for name in self._names])
-        scores += weights.speaker * named[self._speakers] + weights.time * nearness(query, self._times)
+        scores += weights.speaker * named[self._speakers] + weights.time * nearness(query, self._times, _naive(now))
         if asks_for_latest(query):
             scores += weights.time * _LATEST * self._age
         return scores

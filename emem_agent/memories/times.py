@@ -36,8 +36,8 @@ def asks_for_latest(query: str) -> bool:
     return _LATEST.search(query.lower()) is not None
 
 
-def named_spans(query: str, first: datetime, now: datetime) -> list[Span]:
-    """The stretches of time that a query may mean. A date with no year may be in any from `first` to `now`.
+def named_spans(query: str, first: datetime, last: datetime, now: datetime | None = None) -> list[Span]:
+    """The stretches of time that a query may mean. A date with no year may be in any from `first` to `last`.
 
     >>> [str(edge.date()) for edge in named_spans("Who came in May?", datetime(2023, 1, 1), datetime(2023, 9, 1))[0]]
     ['2023-05-01', '2023-06-01']
@@ -47,9 +47,10 @@ def named_spans(query: str, first: datetime, now: datetime) -> list[Span]:
         for pattern in _DATES:
             if found := re.search(pattern, query):
                 parts = found.groupdict()
-                years = [int(parts["year"])] if parts.get("year") else range(first.year, now.year + 1)
+                years = [int(parts["year"])] if parts.get("year") else range(first.year, last.year + 1)
                 spans = (_span(year, parts.get("month"), parts.get("day")) for year in years)
                 return [span for span in spans if span]
+        now = now or last
         return _relative(query, datetime(now.year, now.month, now.day))
     except OverflowError:
         return []
@@ -79,11 +80,14 @@ def _relative(query: str, today: datetime) -> list[Span]:
     return []
 
 
-def nearness(query: str, times: NDArray[np.datetime64]) -> Scores:
-    """1 within a named span, and 0 before it. It fades in the days after, when people still tell of what happened."""
+def nearness(query: str, times: NDArray[np.datetime64], now: datetime | None = None) -> Scores:
+    """1 within a named span, and 0 before it. It fades in the days after, when people still tell of what happened.
+
+    Without `now`, the query is taken to be asked at the last of `times`.
+    """
     scores, known = np.zeros(len(times)), times[~np.isnat(times)]
     if len(known):
-        for start, end in named_spans(query, known.min().item(), known.max().item()):
+        for start, end in named_spans(query, known.min().item(), known.max().item(), now):
             days_late = np.maximum((times - np.datetime64(end)) / np.timedelta64(1, "D"), 0)
             scores = np.maximum(scores, np.where(times >= np.datetime64(start), np.exp(-days_late / 3), 0))
     return scores

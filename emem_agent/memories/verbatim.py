@@ -52,6 +52,7 @@ class Verbatim:
         self._wanted = embedder_from(context.options if context else {})
         self._lock = threading.RLock()
         self._file = TurnFile(None if path is None else Path(path))
+        self._now: datetime | None = None
         self._load()
         self._serving = self._find_serving(previous)
 
@@ -78,6 +79,10 @@ class Verbatim:
             elif self._by_id[record.id].text != record.text:
                 raise InputError(f"verbatim: the id {record.id!r} already belongs to another text")
 
+    def set_time(self, now: datetime | None) -> None:
+        """Later queries are asked at `now`, from which "3 weeks ago" counts. None stands for the last turn's time."""
+        self._now = now
+
     def search(self, query: str, k: int) -> list[Evidence]:
         if not self._records:
             return []
@@ -90,7 +95,7 @@ class Verbatim:
         with self._lock:
             if self._fusion is None or len(self._fusion) != len(self._records):
                 self._fusion = Fusion(self._records, self.settings)
-            scores = self._fusion.scores(question, self._words.scores(question), self._cosines(query))
+            scores = self._fusion.scores(question, self._words.scores(question), self._cosines(query), self._now)
         if self.settings.reranker:
             top = best(scores, self.settings.rerank_top)
             verdicts = _rerank(self.settings.reranker, question, [said(self._records[place]) for place in top])

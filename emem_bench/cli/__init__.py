@@ -1,5 +1,6 @@
 """The `emem-bench` program. Each package names its commands in the entry-point group `emem_bench.commands`."""
 
+import io
 import sys
 from collections.abc import Callable
 from configparser import ConfigParser
@@ -73,6 +74,8 @@ def main() -> None:
 
 def run(command: Callable[[], object]) -> None:
     """Turns what a user can mend into one message and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show must not cost the results.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.path.append(str(Path.cwd()))  # For `module:Class`, as `python -m` would allow.
     try:
         command()

@@ -17,6 +17,7 @@ from emem_agent import InputError
 
 RowT = TypeVar("RowT", bound=BaseModel)
 DEEPEST_JSON = 32
+LONGEST_LINE = 64 << 20
 
 
 def _as_text(value: Any) -> Any:
@@ -40,6 +41,10 @@ def read_text(path: Path, largest: int | None = None) -> str:
         raise InputError(f"{path}: {error.strerror}") from error
     if largest and len(data) > largest:
         raise InputError(f"{path}: such a file may be {largest >> 20} MB at most")
+    return _decoded(data, path)
+
+
+def _decoded(data: bytes, path: Path) -> str:
     try:
         text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeError as error:
@@ -57,8 +62,27 @@ def read_items(path: Path, largest: int | None = None, *, strict: bool = False) 
 
     With `strict`, a key that is given twice is refused, and so is nesting beyond `DEEPEST_JSON`.
     """
-    text, decoder = read_text(path, largest), json.JSONDecoder(object_pairs_hook=_unique if strict else None)
-    end, counted, line = 0, 0, 1
+    yield from _items(read_text(path, largest), path, 1, strict)
+
+
+def read_lines(path: Path) -> Iterator[tuple[str, Any]]:
+    """As `read_items`, but a file of over `LONGEST_LINE` bytes is read a line at a time, and must be in UTF-8."""
+    try:
+        if path.stat().st_size <= LONGEST_LINE:
+            yield from read_items(path)
+            return
+        with path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
+                if len(line) > LONGEST_LINE:
+                    raise InputError(f"{path}, line {number}: a line may be {LONGEST_LINE >> 20} MB at most")
+                yield from _items(_decoded(line, path).rstrip("\n"), path, number, strict=False)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def _items(text: str, path: Path, first: int, strict: bool) -> Iterator[tuple[str, Any]]:
+    decoder = json.JSONDecoder(object_pairs_hook=_unique if strict else None)
+    end, counted, line = 0, 0, first
     while (gap := _GAP.match(text, end)) and (start := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
@@ -66,7 +90,7 @@ def read_items(path: Path, largest: int | None = None, *, strict: bool = False) 
             if strict and _too_deep(value):
                 raise RecursionError
         except json.JSONDecodeError as error:
-            raise InputError(f"{path}, line {error.lineno}: this is not valid JSON: {error.msg}") from error
+            raise InputError(f"{path}, line {first + error.lineno - 1}: this is not valid JSON: {error.msg}") from error
         except RecursionError:
             raise InputError(f"{path}, line {line}: JSON may be nested {DEEPEST_JSON} deep at most") from None
         except ValueError as error:

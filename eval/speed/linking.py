@@ -1,7 +1,7 @@
 """The CPU time that MemGAS takes to index and link sessions as they grow tenfold, with an embedder that costs little.
 
 Run `python eval/speed/linking.py` in a clone, with one thread (`OMP_NUM_THREADS=1`). It exits with 1 if ten times the
-sessions take over 15 times as long. Give it `locomo10.json` to see how many of real turns' nearest neighbours are found.
+sessions take over 15 times as long. Give it `locomo10.json` to check the neighbours of real turns too.
 """
 
 import sys

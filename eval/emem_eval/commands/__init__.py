@@ -13,5 +13,6 @@ COMMANDS = {
     "view": reading.view,
     "play": reading.play,
     "retrieval": retrieval.retrieval,
+    "answer": retrieval.answer,
     "export lmeb": retrieval.export_lmeb,
 }

@@ -48,10 +48,10 @@ def report(
 
 
 def compare(
-    first: Annotated[Path, typer.Argument(metavar="RUN_A", help="A run of `eval`, `play` or `retrieval`.")],
+    first: Annotated[Path, typer.Argument(metavar="RUN_A", help="A run of `eval`, `play`, `retrieval` or `answer`.")],
     second: Annotated[Path, typer.Argument(metavar="RUN_B", help="Another, on the same data.")],
     metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="To give by family or subset. Default: success, or ndcg@10.")
+        str | None, typer.Option(metavar="NAME", help="To give by family or subset. Default: the main one.")
     ] = None,
     form: Format = "text",
     as_json: Json = False,

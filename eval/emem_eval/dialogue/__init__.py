@@ -1,1 +1,1 @@
-"""Scoring a memory or an embedder on retrieval alone, with no agent."""
+"""Scoring a memory with no agent: on retrieval alone, or on a reader's answers from what it finds."""

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, Field, field_validator
 
 from emem_agent import InputError, Record
 from emem_bench.storage.text import Id, Text, check
@@ -15,6 +16,33 @@ Items = Sequence[tuple[str, Any]]
 
 # LMEB's names for LoCoMo's categories.
 _CATEGORIES = {"1": "multi_hop", "2": "temporal_reasoning", "3": "open_domain", "4": "single_hop", "5": "adversarial"}
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """With `captions`, a turn that shares a photo ends with its caption, which LMEB's documents leave out.
+
+    With `answers`, each question must have one, and those that have none by design are kept.
+    """
+
+    captions: bool
+    answers: bool
+
+
+def _answer(text: str, where: str, wanted: Wanted) -> str:
+    if wanted.answers and not text:
+        raise InputError(f"{where}: the field 'answer' is missing or empty")
+    return text
+
+
+def _as_answer(value: Any) -> Any:
+    """Answers are also given as numbers, truth values and lists."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return ", ".join(map(str, value)) if isinstance(value, list) else value
+
+
+_Answer = Annotated[Text, BeforeValidator(_as_answer)]
 
 
 def _turn(id: str, session: int, turn: int, time: datetime | None, speaker: str, text: str) -> Record:
@@ -34,12 +62,15 @@ class _Turn(BaseModel):
     speaker: Text
     dia_id: Id
     text: str = Field(coerce_numbers_to_str=True)
+    blip_caption: Text = ""
 
 
 class _Question(BaseModel):
     question: Id
     evidence: list[Text] = []
     category: Id = "all"
+    answer: _Answer = ""
+    adversarial_answer: _Answer = ""
 
     @field_validator("evidence", mode="before")
     @classmethod
@@ -53,7 +84,7 @@ class _Conversation(BaseModel):
     qa: list[_Question]
 
 
-def read_locomo(items: Items, problems: Problems) -> list[Pool]:
+def read_locomo(items: Items, problems: Problems, wanted: Wanted) -> list[Pool]:
     pools = []
     for number, (where, value) in enumerate(items, 1):
         item = check(_Conversation, value, where)
@@ -67,7 +98,12 @@ def read_locomo(items: Items, problems: Problems) -> list[Pool]:
                 turn = check(_Turn, said, f"{where}, {key}, turn {place}")
                 if turn.dia_id in records:
                     raise InputError(f"{where}: the dia_id {turn.dia_id!r} is used twice")
-                records[turn.dia_id] = _turn(turn.dia_id, session, place, time, turn.speaker, turn.text)
+                text = turn.text
+                if turn.blip_caption and wanted.captions:
+                    text = f"{text.strip()} [shares a photo: {turn.blip_caption}]"
+                elif turn.blip_caption:
+                    problems.note("dropped_captions", f"{name}: {turn.dia_id}")
+                records[turn.dia_id] = _turn(turn.dia_id, session, place, time, turn.speaker, text)
         if not records:
             raise InputError(f"{where}: the conversation has no turns under session_1, session_2 and so on")
         queries = []
@@ -75,7 +111,10 @@ def read_locomo(items: Items, problems: Problems) -> list[Pool]:
             id = f"{name}/{place}"
             relevant = {turn: 1 for given in question.evidence for turn in _named(given, records, id, problems)}
             subset = _CATEGORIES.get(question.category, question.category)
-            queries.append(JudgedQuery(id, question.question, subset, relevant))
+            # An adversarial question's answer is the trap, except in the few that also have one that is true.
+            is_trap = subset == "adversarial" and not (question.answer and question.adversarial_answer)
+            answer = None if is_trap else _answer(question.answer, f"{where}, question {place}", wanted)
+            queries.append(JudgedQuery(id, question.question, subset, relevant, answer=answer))
         pools.append(Pool(name, tuple(records.values()), tuple(queries)))
     return pools
 
@@ -99,7 +138,7 @@ class _Cue(BaseModel):
     relation_type: Id = "all"
 
 
-def read_locomo_plus(items: Items, problems: Problems) -> list[Pool]:
+def read_locomo_plus(items: Items, problems: Problems, wanted: Wanted) -> list[Pool]:
     """All the cues go into one memory, and each query must find its own."""
     records: dict[str, Record] = {}
     queries = []
@@ -120,13 +159,15 @@ class _Haystack(BaseModel):
     question_id: Id
     question_type: Id = "all"
     question: Id
+    question_date: Text = ""
+    answer: _Answer = ""
     haystack_sessions: list[list[_Message]] = Field(min_length=1)
     haystack_session_ids: list[Id]
     haystack_dates: list[Text]
     answer_session_ids: list[Id]
 
 
-def read_longmemeval(items: Items, problems: Problems) -> list[Pool]:
+def read_longmemeval(items: Items, problems: Problems, wanted: Wanted) -> list[Pool]:
     """Sessions are numbered anew, by date: their own ids begin with `answer_` where they hold the answer."""
     pools = []
     for where, value in items:
@@ -134,7 +175,7 @@ def read_longmemeval(items: Items, problems: Problems) -> list[Pool]:
         id = item.question_id
         if not len(item.haystack_sessions) == len(item.haystack_session_ids) == len(item.haystack_dates):
             raise InputError(f"{where}: haystack_sessions, haystack_session_ids and haystack_dates differ in length")
-        if id.endswith("_abs"):
+        if id.endswith("_abs") and not wanted.answers:
             problems.note("abstentions", id)
             continue
         times = [_date(date, id, problems) for date in item.haystack_dates]
@@ -152,5 +193,8 @@ def read_longmemeval(items: Items, problems: Problems) -> list[Pool]:
             if session not in sessions:
                 problems.note("unknown_documents", f"{id}: {session}")
         answers = tuple(sessions.get(session, f"?{session}") for session in item.answer_session_ids)
-        pools.append(Pool(id, tuple(records), (JudgedQuery(id, item.question, item.question_type, relevant, answers),)))
+        asked = _date(item.question_date, id, problems)
+        answer = None if id.endswith("_abs") else _answer(item.answer, where, wanted)
+        query = JudgedQuery(id, item.question, item.question_type, relevant, answers, time=asked, answer=answer)
+        pools.append(Pool(id, tuple(records), (query,)))
     return pools

@@ -1,18 +1,18 @@
 """LMEB and BEIR folders."""
 
-import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field
 
 from emem_agent import InputError, Record
-from emem_bench.storage.text import Id, Text, check, read_items
+from emem_bench.storage.text import Id, Text, check, read_lines
+from emem_eval.dialogue.layout import find_subsets
 from emem_eval.dialogue.qrels import read_qrels
 from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, TaskSet, read_date
 
-MEMORY_TYPES = ("episodic", "dialogue", "semantic", "procedural", "embodied")
 _QRELS = ("qrels.tsv", "qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv")
 
 
@@ -31,17 +31,13 @@ class _Candidates(BaseModel):
 
 def read_folder(root: Path) -> TaskSet:
     """Each folder under `root` that holds `queries.jsonl` is a subset."""
-    folders = sorted(Path(folder) for folder, _, names in os.walk(root, followlinks=True) if "queries.jsonl" in names)
-    if not folders:
-        raise InputError(f"{root}: there is no queries.jsonl in this folder or below it")
-    reader, types = _Reader(), {}
-    for folder in folders:
-        subset = root.resolve().name if folder == root else folder.relative_to(root).as_posix()
-        declared = reader.read_subset(folder, subset)
-        near = [part.lower() for part in folder.resolve().parts[:-5:-1]]
-        types[subset] = declared or next((part for part in near if part in MEMORY_TYPES), "unspecified")
+    folders, reader, subsets = find_subsets(root), _Reader(), {}
+    for folder, (name, subset) in folders.items():
+        if name in subsets:
+            raise InputError(f"{folder}: this subset has the name of the folder around it, which is one too")
+        subsets[name] = replace(subset, memory_type=reader.read_subset(folder, name) or subset.memory_type)
     is_lmeb = any((folder / "qrels.tsv").is_file() for folder in folders)
-    return TaskSet("lmeb" if is_lmeb else "beir", reader.pools(), types, reader.problems)
+    return TaskSet("lmeb" if is_lmeb else "beir", reader.pools(), subsets, reader.problems)
 
 
 class _Reader:
@@ -100,7 +96,7 @@ class _Reader:
 
     def _entries(self, path: Path) -> dict[str, _Entry]:
         entries: dict[str, _Entry] = {}
-        for where, value in read_items(path):
+        for where, value in read_lines(path):
             entry = check(_Entry, value, where)
             if entry.id in entries:
                 if entries[entry.id] != entry:
@@ -117,7 +113,7 @@ class _Reader:
             return {}
         if (path, corpus_path) not in self._candidates:
             corpus, scenes = self._corpora[corpus_path], self._candidates.setdefault((path, corpus_path), {})
-            for where, value in read_items(path):
+            for where, value in read_lines(path):
                 row = check(_Candidates, value, where)
                 for id in row.candidate_doc_ids:
                     if id not in corpus:
@@ -125,6 +121,8 @@ class _Reader:
                 known = frozenset(id for id in row.candidate_doc_ids if id in corpus)
                 if scenes.setdefault(row.scene_id, known) != known:
                     raise InputError(f"{where}: the scene {row.scene_id!r} was given other candidates earlier")
+            if not scenes:
+                raise InputError(f"{path}: the file is empty. Delete it to search the whole corpus.")
         return self._candidates[path, corpus_path]
 
 

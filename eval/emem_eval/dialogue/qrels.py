@@ -22,7 +22,10 @@ def read_qrels(path: Path) -> dict[str, dict[str, int]]:
     judged: dict[str, dict[str, int]] = {}
     columns: list[int] | None = None
     for number, line in lines:
-        cells = line.split() if delimiter is None else next(csv.reader([line], delimiter=delimiter))
+        try:
+            cells = line.split() if delimiter is None else next(csv.reader([line], delimiter=delimiter))
+        except csv.Error as error:
+            raise InputError(f"{path}, line {number}: {error}") from error
         cells = [cell.strip().strip('"') for cell in cells]
         if heading := _columns(cells):
             columns = heading

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from emem_agent import InputError
 from emem_bench.storage.text import read_items
-from emem_eval.dialogue.dialogues import read_locomo, read_locomo_plus, read_longmemeval
+from emem_eval.dialogue.dialogues import Wanted, read_locomo, read_locomo_plus, read_longmemeval
 from emem_eval.dialogue.folders import read_folder
-from emem_eval.dialogue.tasks import Problems, TaskSet
+from emem_eval.dialogue.layout import FILES
+from emem_eval.dialogue.tasks import Problems, Subset, TaskSet
 
 # Each format, by a field that only its items have.
 _FORMATS = {
@@ -17,14 +18,24 @@ _FORMATS = {
 }
 
 
-def read_tasks(path: Path) -> TaskSet:
-    """An LMEB or BEIR folder, or a LoCoMo, LoCoMo-Plus or LongMemEval file."""
+def read_tasks(path: Path, *, captions: bool = False, answers: bool = False) -> TaskSet:
+    """An LMEB or BEIR folder, or a LoCoMo, LoCoMo-Plus or LongMemEval file. See `Wanted` for the options."""
+    try:
+        tasks = _read(path, Wanted(captions, answers))
+    except MemoryError:
+        raise InputError(f"{path}: the data does not fit in this machine's memory") from None
+    if answers and tasks.format not in ("locomo", "longmemeval"):
+        raise InputError(f"{path}: this is {tasks.format} data, which has no answers. Give LoCoMo or LongMemEval.")
+    return tasks
+
+
+def _read(path: Path, wanted: Wanted) -> TaskSet:
     if path.is_dir():
         lone = list(path.glob("*.json"))
         if len(lone) != 1 or next(path.rglob("*.jsonl"), None):
             return read_folder(path)
         path = lone[0]
-    if path.name in ("queries.jsonl", "corpus.jsonl", "candidates.jsonl", "qrels.tsv"):
+    if path.name in FILES:
         raise InputError(f"{path}: give the folder that holds this file")
     items = list(read_items(path))
     if not items:
@@ -36,9 +47,9 @@ def read_tasks(path: Path) -> TaskSet:
             f"its first item has none of the fields {', '.join(_FORMATS)}"
         )
     (name, read), problems = _FORMATS[field], Problems()
-    pools = tuple(read(items, problems))
+    pools = tuple(read(items, problems, wanted))
     for id, count in Counter(pool.id for pool in pools).items():
         if count > 1:
             raise InputError(f"{path}: the id {id!r} is used by {count} items")
     subsets = sorted({query.subset for pool in pools for query in pool.queries})
-    return TaskSet(name, pools, dict.fromkeys(subsets, "dialogue"), problems)
+    return TaskSet(name, pools, {subset: Subset("dialogue", name, (name, subset)) for subset in subsets}, problems)

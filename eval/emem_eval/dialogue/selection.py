@@ -1,15 +1,14 @@
 """From a task set to the queries that a run scores: its pools, its level and its instructions."""
 
+import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from emem_agent import InputError, Record
 from emem_agent.embedders import instructed
-from emem_bench.storage.text import read_items
-from emem_eval.dialogue.tasks import JudgedQuery, Pool, TaskSet
+from emem_eval.dialogue.tasks import JudgedQuery, Pool, Problems, TaskSet
 
 Level = Literal["turn", "session"]
 
@@ -36,6 +35,19 @@ def select(tasks: TaskSet, level: Level, pools: str | None, instructions: Mappin
     return replace(tasks, pools=tuple(chosen))
 
 
+def select_questions(tasks: TaskSet, pools: str | None, sample: int | None) -> TaskSet:
+    """The sample is drawn by a hash of each question's id, so every memory is asked the same ones."""
+    chosen = tasks.pools[_range(pools, len(tasks.pools))]
+    ids = [query.id for pool in chosen for query in pool.queries]
+    kept = set(sorted(ids, key=lambda id: hashlib.sha256(id.encode(errors="replace")).digest())[:sample])
+    narrowed = (replace(pool, queries=tuple(query for query in pool.queries if query.id in kept)) for pool in chosen)
+    # What is wrong with the relevance judgements moves no answer's score.
+    problems = {
+        kind: ids for kind, ids in tasks.problems.found.items() if kind not in ("repaired", "unknown_documents")
+    }
+    return replace(tasks, pools=tuple(pool for pool in narrowed if pool.queries), problems=Problems(problems))
+
+
 def _by_session(query: JudgedQuery, sessions: Mapping[str, str]) -> JudgedQuery:
     relevant = dict.fromkeys(query.sessions, 1)
     for id, grade in () if relevant else query.relevant.items():
@@ -51,26 +63,3 @@ def _range(text: str | None, count: int) -> slice:
     if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= count:
         raise InputError(f"`pools`: give FIRST-LAST, from 1 to {count}, not {text!r}")
     return slice(int(found[1]) - 1, int(found[2] or found[1]))
-
-
-def read_instructions(path: Path, subsets: list[str]) -> dict[str, str]:
-    """A JSON object of instructions by subset, or by task and then subset. The longest match of a name's end wins."""
-    given = {name: text for _, value in read_items(path) for name, text in _flatten(value, "", path).items()}
-    instructions = {}
-    for subset in subsets:
-        matches = [name for name in given if f"/{subset}".lower().endswith(name)]
-        matches = matches or [name for name in given if name.endswith(f"/{subset}".lower())]
-        if not matches:
-            raise InputError(f"{path}: there is no instruction for the subset {subset!r}")
-        if len({given[name] for name in matches}) > 1 and not f"/{subset}".lower().endswith(matches[0]):
-            raise InputError(f"{path}: the subset {subset!r} could be any of {', '.join(matches)}. Keep one of them.")
-        instructions[subset] = given[max(matches, key=len)]
-    return instructions
-
-
-def _flatten(value: Any, name: str, path: Path) -> dict[str, str]:
-    if isinstance(value, str) and name:
-        return {name.lower(): value}
-    if not isinstance(value, dict):
-        raise InputError(f'{path}: expected a JSON object such as {{"single_hop": "Find the turn that answers"}}')
-    return {key: text for part, inner in value.items() for key, text in _flatten(inner, f"{name}/{part}", path).items()}

@@ -14,7 +14,8 @@ class JudgedQuery:
     """`relevant` maps record ids to grades above 0.
 
     `sessions` is for files that name the right sessions themselves. `facts` is for those that group the relevant
-    records by the fact that any one of them gives; without it, each is a fact of its own.
+    records by the fact that any one of them gives; without it, each is a fact of its own. `time` is when the query is
+    asked. `answer` is None where the dialogue holds none.
     """
 
     id: str
@@ -23,6 +24,17 @@ class JudgedQuery:
     relevant: Mapping[str, int]
     sessions: tuple[str, ...] = ()
     facts: tuple[tuple[str, ...], ...] = ()
+    time: datetime | None = None
+    answer: str | None = None
+
+
+@dataclass(frozen=True)
+class Subset:
+    """Subsets of one `task` are averaged first. `path` is the names under which the subset was found, its own last."""
+
+    memory_type: str
+    task: str
+    path: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -55,7 +67,9 @@ PROBLEMS = {
     "abstentions": "questions that have no answer by design; not scored",
     "repeated": "repeated entries; read once",
     "repaired": "malformed evidence ids; read as the turns that they name",
-    "unreadable_dates": "dates that could not be read; their turns have no time",
+    "dropped_captions": "turns whose photo captions are left out, as in LMEB; `captions` adds them",
+    "unreadable_dates": "dates that could not be read; their turns or questions have no time",
+    "shortened": "texts that the embedder refused; the start of each was embedded",
     "unknown_results": "ids that the memory returned but was never given; each takes a rank and counts as wrong",
 }
 
@@ -64,7 +78,7 @@ PROBLEMS = {
 class TaskSet:
     format: str
     pools: tuple[Pool, ...]
-    memory_types: Mapping[str, str]
+    subsets: Mapping[str, Subset]
     problems: Problems
 
     def queries(self) -> Iterator[JudgedQuery]:

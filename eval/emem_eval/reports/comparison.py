@@ -7,6 +7,7 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.storage.folder import read_manifest
+from emem_eval.dialogue import accuracy
 from emem_eval.dialogue.results import KIND, PairedQuery, is_retrieval_run, pair_runs
 from emem_eval.reports.report import age_groups, caveats, clustered_by
 from emem_eval.reports.runs import on_shared_episodes, open_runs
@@ -15,17 +16,23 @@ from emem_eval.scoring.results import Result
 from emem_eval.scoring.scores import METRICS, by_family, by_sense, scores_of
 
 _RETRIEVAL_METRICS = ("ndcg@10", "recall@3", "recall@10", "all_recall@10")
+_ANSWER_SETTINGS = {"model": "reader", "reader_prompt": "reader's prompt", "judge": "judge", "budget": "budget"}
 _TIE = 1e-12
 
 
 def compare(first: Path, second: Path, metric: str | None = None) -> dict[str, Any]:
-    """`metric` is the one that is broken down by family or subset: by default `success`, or `ndcg@10`."""
-    kinds = {folder: is_retrieval_run(folder) for folder in (first, second)}
-    if all(kinds.values()):
-        return _compare_retrieval(first, second, metric or _RETRIEVAL_METRICS[0])
-    if any(kinds.values()):
-        read_manifest(min(kinds, key=kinds.__getitem__), "run")
-        raise InputError(f"{first} and {second} cannot be compared: only one of them is a retrieval run")
+    """`metric` is the one that is broken down by family or subset: `success`, `ndcg@10`, or `accuracy` or else `f1`."""
+    for kind, is_one, compare_them in (
+        ("a retrieval run", is_retrieval_run, _compare_retrieval),
+        ("a run of answers", accuracy.is_answer_run, _compare_answers),
+    ):
+        others = [folder for folder in (first, second) if not is_one(folder)]
+        if not others:
+            return compare_them(first, second, metric)
+        if len(others) == 1:
+            if not accuracy.is_answer_run(others[0]):
+                read_manifest(others[0], "run")
+            raise InputError(f"{first} and {second} cannot be compared: only one of them is {kind}")
     return _compare_episodes(first, second, metric or METRICS[0])
 
 
@@ -71,35 +78,66 @@ def _compare_episodes(first: Path, second: Path, metric: str) -> dict[str, Any]:
     }
 
 
-def _compare_retrieval(first: Path, second: Path, metric: str) -> dict[str, Any]:
-    if not (queries := pair_runs(first, second)):
+def _compare_retrieval(first: Path, second: Path, metric: str | None) -> dict[str, Any]:
+    queries = pair_runs(first, second)
+    settings = {folder: read_manifest(folder, KIND)["settings"] for folder in (first, second)}
+    unlike = settings[first].get("instructions") != settings[second].get("instructions")
+    return {
+        "terms": {name: settings[first].get(name) for name in ("data", "level", "pools")},
+        "notes": ["The runs gave their queries different instructions."] if unlike else [],
+        **_compare_queries(first, second, settings, queries, _RETRIEVAL_METRICS, metric, by_subset=True),
+    }
+
+
+def _compare_answers(first: Path, second: Path, metric: str | None) -> dict[str, Any]:
+    questions = accuracy.pair_answers(first, second)
+    manifests = {folder: read_manifest(folder, accuracy.KIND) for folder in (first, second)}
+    settings = {folder: each["settings"] | {"judge": each.get("judge")} for folder, each in manifests.items()}
+    unlike = [name for name in _ANSWER_SETTINGS if settings[first].get(name) != settings[second].get(name)]
+    metrics = [name for name in ("accuracy", "f1", "abstained") if questions and name in questions[0].first]
+    return {
+        "terms": {name: settings[first].get(name) for name in accuracy.TERMS},
+        "notes": [f"The runs differ in their {_ANSWER_SETTINGS[name]}." for name in unlike],
+        **_compare_queries(first, second, settings, questions, metrics, metric, by_subset=False),
+    }
+
+
+def _compare_queries(
+    first: Path,
+    second: Path,
+    settings: dict[Path, dict[str, Any]],
+    queries: Sequence[PairedQuery],
+    metrics: Sequence[str],
+    asked: str | None,
+    *,
+    by_subset: bool,
+) -> dict[str, Any]:
+    """`by_subset` weighs subsets equally, and not queries."""
+    if not queries:
         raise InputError(f"{first} and {second} hold no query")
-    _check(metric, list(queries[0].first))
-    settings = [read_manifest(folder, KIND)["settings"] for folder in (first, second)]
+    _check(metric := asked or metrics[0], list(queries[0].first))
     # One pool for all the queries, as in a plain corpus, leaves nothing to vary but the queries.
     by_pool = len({query.pool for query in queries}) > 1
 
     def contrast(group: Sequence[PairedQuery], name: str) -> dict[str, Any]:
-        places = [(query.pool if by_pool else f"{query.subset} {query.id}", query.subset) for query in group]
+        places = [(q.pool if by_pool else f"{q.subset} {q.id}", q.subset if by_subset else "") for q in group]
         return _contrast(
             [Score(query.first[name], *place) for query, place in zip(group, places, strict=True)],
             [Score(query.second[name], *place) for query, place in zip(group, places, strict=True)],
         )
 
-    labels = [_retrieval_label(each) for each in settings]
+    labels = [_retrieval_label(settings[folder]) for folder in (first, second)]
     if labels[0] == labels[1]:
         labels = [f"{label} in {folder}" for label, folder in zip(labels, (first, second), strict=True)]
-    unlike = settings[0].get("instructions") != settings[1].get("instructions")
     return {
         "first": labels[0],
         "second": labels[1],
-        "terms": {name: settings[0].get(name) for name in ("data", "level", "pools")},
         "complete": True,
-        "notes": ["The runs gave their queries different instructions."] if unlike else [],
         "queries": len(queries),
         "clustered_by": "pool" if by_pool else "query",
+        "mean_over": "subsets" if by_subset else "queries",
         "metric": metric,
-        "mean": {name: contrast(queries, name) for name in dict.fromkeys((*_RETRIEVAL_METRICS, metric))},
+        "mean": {name: contrast(queries, name) for name in dict.fromkeys((*metrics, metric))},
         "subsets": {
             subset: contrast([query for query in queries if query.subset == subset], metric)
             for subset in sorted({query.subset for query in queries})

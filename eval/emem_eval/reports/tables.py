@@ -97,7 +97,9 @@ def comparison_document(comparison: Figures) -> Document:
         return [[name(key), *_contrast(found)] for key, found in group.items() if found]
 
     sides = f"A is {comparison['first']}, and B is {comparison['second']}"
-    terms = Conditions(**comparison["terms"]) if unit == "episodes" else f"{comparison['terms']['level']} level"
+    level = comparison["terms"].get("level")
+    terms = Conditions(**comparison["terms"]) if unit == "episodes" else f"{level} level" if level else "answers"
+    part = comparison.get("mean_over", part)
     return Document(
         f"{comparison[unit]:,} {'tasks' if 'senses' in comparison else unit}: {terms}",
         comparison["notes"],

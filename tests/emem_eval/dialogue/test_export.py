@@ -17,7 +17,8 @@ def test_an_export_reads_back_with_each_history_as_a_pool_and_its_deciding_steps
     out, episodes = tmp_path / "lmeb", {episode.id: episode for episode in dataset.episodes()}
     assert export_lmeb(dataset.folder, out)["queries"] == 4
     tasks = read_tasks(out)
-    assert (tasks.memory_types, tasks.problems.found) == ({"dynamic": "embodied", "generalization": "embodied"}, {})
+    types = {name: subset.memory_type for name, subset in tasks.subsets.items()}
+    assert (types, tasks.problems.found) == ({"dynamic": "embodied", "generalization": "embodied"}, {})
     assert len(tasks.pools) == 4
     for pool in tasks.pools:
         (query,), ids = pool.queries, [record.id for record in pool.records]

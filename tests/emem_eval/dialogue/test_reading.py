@@ -17,7 +17,8 @@ def read_json(tmp_path, *items):
 def test_lmeb_subsets_share_a_corpus_and_each_query_gets_its_scene(tmp_path):
     write_lmeb(tmp_path / "Dialogue/Talk")
     tasks = read_tasks(tmp_path)
-    assert tasks.memory_types == {"Dialogue/Talk/both": "dialogue", "Dialogue/Talk/facts": "dialogue"}
+    assert list(tasks.subsets) == ["Dialogue/Talk/both", "Dialogue/Talk/facts"]
+    assert {(subset.memory_type, subset.task) for subset in tasks.subsets.values()} == {("dialogue", "Dialogue/Talk")}
     assert [([query.id for query in pool.queries], len(pool.records)) for pool in tasks.pools] == [
         (["scene_1_q_2", "scene_1_q_1"], 3),
         (["scene_2_q_1"], 2),
@@ -96,6 +97,10 @@ def test_unknown_ids_are_counted_and_stay_in_the_denominator(tmp_path):
         ("corpus.jsonl", ["", {"id": 1}], r"corpus.jsonl, line 2: the field 'text' is missing"),
         ("corpus.jsonl", [{"id": 1, "text": "a"}, {"id": "1", "text": "b"}], "line 2: the id '1' was used earlier"),
         ("corpus.jsonl", ["version https://git-lfs.github.com/spec/v1"], "Git LFS pointer"),
+        ("corpus.jsonl", ["[" * 100_000], "corpus.jsonl, line 1: JSON may be nested"),
+        ("corpus.jsonl", ['{"id": ' + "1" * 5000 + ', "text": "a"}'], "corpus.jsonl, line 1: Exceeds the limit"),
+        ("candidates.jsonl", [], "candidates.jsonl: the file is empty"),
+        ("both/qrels.tsv", ["a\tb\t1", "a" * 140_000 + "\tb\t1"], "qrels.tsv, line 2: field larger"),
         ("both/queries.jsonl", [], "queries.jsonl: the file is empty"),
         ("both/qrels.tsv", ["a\tb\t1", "a\tc\thigh"], "qrels.tsv, line 2: the score 'high'"),
         ("both/qrels.tsv", ["a\tb\tNaN", "a\tc\t1"], "qrels.tsv, line 1: the score 'NaN'"),
@@ -107,6 +112,56 @@ def test_a_bad_file_is_named_with_its_line_and_cause(tmp_path, name, lines, mess
     write_lines(write_lmeb(tmp_path) / name, lines)
     with pytest.raises(InputError, match=message):
         read_tasks(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "renamed", "message"),
+    [
+        ("both/queries.jsonl", "both/old", "both: there are judgements, but no queries.jsonl"),
+        ("both/queries.jsonl", "both/Queries.jsonl", "both/Queries.jsonl: name this file queries.jsonl"),
+        ("candidates.jsonl", "Candidates.JSONL", "name this file candidates.jsonl"),
+        ("corpus.jsonl", "lost/corpus.jsonl", "lost: there is a corpus.jsonl, but no queries.jsonl"),
+    ],
+)
+def test_a_folder_with_a_broken_subset_is_not_scored_without_it(tmp_path, name, renamed, message):
+    (tmp_path / renamed).parent.mkdir(exist_ok=True)
+    (write_lmeb(tmp_path) / name).rename(tmp_path / renamed)
+    with pytest.raises(InputError, match=message):
+        read_tasks(tmp_path)
+
+
+def test_each_real_folder_is_read_once_and_under_its_own_name(tmp_path):
+    root = write_lmeb(tmp_path / "data")
+    (root / "both/again").symlink_to(".")
+    (root / "alias").symlink_to("facts")
+    (root / "up").symlink_to("..")
+    (root / "more").symlink_to(write_lmeb(tmp_path / "other") / "facts")
+    assert list(read_tasks(root).subsets) == ["both", "facts", "more"]
+    (root / "both/candidates.jsonl").symlink_to("nowhere")
+    with pytest.raises(InputError, match=r"both/candidates\.jsonl: this leads to no file"):
+        read_tasks(root)
+
+
+def test_a_large_corpus_is_read_by_line_and_an_endless_line_is_refused(tmp_path, monkeypatch):
+    before = read_tasks(write_lmeb(tmp_path)).digest()
+    monkeypatch.setattr("emem_bench.storage.text.LONGEST_LINE", 200)
+    assert read_tasks(tmp_path).digest() == before
+    whole = (tmp_path / "corpus.jsonl").read_bytes()
+    for end, message in (b"\0" * 999, "line 6: a line may be"), (b'{"id": \n', "line 6: this is not valid JSON"):
+        (tmp_path / "corpus.jsonl").write_bytes(whole + end)
+        with pytest.raises(InputError, match=message):
+            read_tasks(tmp_path)
+
+
+def test_photo_captions_are_added_on_request_and_otherwise_counted(tmp_path):
+    item = locomo()
+    item["conversation"]["session_1"][0]["blip_caption"] = "a red kite"
+    plain = read_json(tmp_path, item)
+    assert plain.pools[0].records[0].text.endswith("Hello.")
+    assert plain.problems.found == {"dropped_captions": ["talk: D1:1"]}
+    captioned = read_tasks(tmp_path / "data.json", captions=True)
+    assert captioned.pools[0].records[0].text.endswith("Hello. [shares a photo: a red kite]")
+    assert not captioned.problems.found
 
 
 def test_locomo_is_worded_as_lmeb_words_it_and_its_evidence_is_repaired(tmp_path):

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from embedding_server import EmbeddingServer
 from emem_agent import InputError
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.in_process import InProcessExecutor
 from emem_eval.dialogue.results import pair_runs, read_pools
 from emem_eval.dialogue.running import Retrieval, run_retrieval
-from model_server import FILTERED, QUOTA, ModelServer, text_of
-from retrieval_data import write_lines, write_lmeb
+from model_server import FILTERED, OVERFLOW, QUOTA, ModelServer, text_of
+from retrieval_data import longmemeval, write_lines, write_lmeb
 from toy_memory import HASHED
 
 OWN = """
@@ -44,6 +45,44 @@ def test_subsets_weigh_equally_in_the_mean_and_queries_keep_to_their_pools(run):
     assert {name: scores["recall@1"] for name, scores in summary["subsets"].items()} == {"both": 0.5, "facts": 1}
     assert (summary["queries"], summary["mean"]["recall@1"], summary["pooled"]["recall@1"]) == (3, 0.75, 2.5 / 3)
     assert summary["memory_types"]["unspecified"]["recall@1"] == 0.75
+
+
+def test_the_means_are_lmebs(tmp_path):
+    right, wrong = "q\tyes\t1", "q\tno\t1"
+    verdicts = {f"Dialogue/A/{name}": right for name in "xyz"} | {"Dialogue/B/x": wrong, "Episodic/C/deep/x": right}
+    for name, line in verdicts.items():
+        write_lines(
+            tmp_path / "data" / name / "corpus.jsonl", [{"id": id, "text": f"say {id}"} for id in ("yes", "no")]
+        )
+        write_lines(tmp_path / "data" / name / "queries.jsonl", [{"id": "q", "text": "yes"}])
+        write_lines(tmp_path / "data" / name / "qrels.tsv", [line])
+    summary = run_retrieval(tmp_path / "data", Retrieval("bm25"), tmp_path / "run", InProcessExecutor())
+    tasks = {name: (scores["queries"], scores["ndcg@1"]) for name, scores in summary["tasks"].items()}
+    assert tasks == {"Dialogue/A": (3, 1), "Dialogue/B": (1, 0), "Episodic/C": (1, 1)}
+    assert summary["memory_types"]["dialogue"]["ndcg@1"] == 0.5
+    assert [summary[name]["ndcg@1"] for name in ("mean", "mean_of_types", "pooled")] == [2 / 3, 0.75, 0.8]
+
+
+def test_a_memory_learns_when_a_question_is_asked(tmp_path):
+    item = longmemeval() | {"question": "What did I buy 10 days ago?", "question_date": "2023/05/21 (Sun) 10:00"}
+    item["haystack_dates"] = ["2023/05/11 (Thu) 09:00", "2023/05/01 (Mon) 10:00"]
+    asked, scores = Retrieval("verbatim", options={"embedder": HASHED}), []
+    for name, given in ("dated", item), ("undated", item | {"question_date": None}):
+        data = write_lines(tmp_path / f"{name}.json", [given])
+        scores.append(run_retrieval(data, asked, tmp_path / name, InProcessExecutor())["mean"]["recall@1"])
+    assert scores == [1, 0]
+
+
+def test_an_over_long_document_is_shortened_and_named_in_every_run(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("EMEM_CACHE", str(tmp_path / "cache"))
+    corpus = tmp_path / "data/corpus.jsonl"
+    corpus.write_text(corpus.read_text("utf-8").replace("a piano.", "a piano." + " Well." * 500), "utf-8")
+    with EmbeddingServer(lambda request: OVERFLOW if max(map(len, request["input"])) > 500 else None) as server:
+        options = {"embedder": "openai/toy", "embedder.base_url": server.url}
+        first, again = run("dense", options=options), run("dense", "again", options=options)
+        assert run("dense", options=options | {"embedder.batch": "2"}) == first
+    assert first["problems"]["shortened"]["examples"] == ["facts/scene_2_q_1: scene_2_session_1_turn_2"]
+    assert (again["problems"], first["subsets"]["facts"]["recall@1"]) == (first["problems"], 1)
 
 
 def test_at_session_level_any_turn_of_a_session_finds_it(run):
@@ -163,6 +202,13 @@ def test_the_command_prints_one_object_and_shows_unknown_ids(tmp_path):
     assert json.loads(done.stdout)["subsets"]["both"]["recall@10"] == pytest.approx(1 / 3)
     assert "ghost" in done.stderr
     assert "mean of subsets" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_name_that_the_terminal_cannot_show_is_still_printed(tmp_path):
+    (write_lmeb(tmp_path) / "both").rename(tmp_path / "厨房")
+    command = [sys.executable, "-m", "emem_bench", "retrieval", tmp_path, "--memory", "bm25", "--workers", "0"]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert rb"\u53a8\u623f" in done.stdout
 
 
 @pytest.mark.skipif("EMEM_TEST_DATA" not in os.environ, reason="needs LoCoMo in EMEM_TEST_DATA")

@@ -75,7 +75,8 @@ def _best(cosines: Vectors, count: int) -> Places:
     tied = np.flatnonzero(taken.sum(axis=1) > count)
     above, equal = cosines[tied] > least[tied], cosines[tied] == least[tied]
     taken[tied] = above | (equal & (equal.cumsum(axis=1) <= count - above.sum(axis=1, keepdims=True)))
-    return (np.flatnonzero(taken) % cosines.shape[1]).reshape(-1, count)
+    columns: Places = np.flatnonzero(taken) % cosines.shape[1]
+    return columns.reshape(-1, count)
 
 
 def _merge(places: Places, cosines: Vectors, count: int) -> tuple[Places, Vectors]:

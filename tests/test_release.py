@@ -9,6 +9,8 @@ from PIL import Image
 
 from emem_eval import evaluate, generate
 from house_files import furnished_house
+from render_scenes import shards
+from scene_builder.render.reference import ReferenceRenderer
 
 # In iTHOR rooms, each family has a pair for each of its variants.
 DIGESTS = {
@@ -20,6 +22,13 @@ DIGESTS = {
     ("dynamic", "procthor", "test", 2): "d2debe1967592246",
     ("interaction", "procthor", "test", 2): "8de0beeb8d14564b",
     ("generalization", "procthor", "test", 2): "cb39f9ed73d85df8",
+}
+SHARDS = {
+    (1, 500): "811220cc1c472986",
+    (2, 129): "971b0efd0ca5f3d1",
+    (3, 333): "c89c71e4282c1a7c",
+    (4, 17): "67d3b6af4c41d32e",
+    (6, 530): "7a1b3eb6c0009a6b",
 }
 FRAMES = {
     "a/00000.png": "e5d790a1e0249a9e",
@@ -42,6 +51,14 @@ def test_the_renderer_draws_the_pixels_that_it_did(tmp_path):
     with zipfile.ZipFile(tmp_path / "frames/passive-00000.zip") as archive:
         drawn = {name: hashlib.sha256(Image.open(archive.open(name)).tobytes()).hexdigest()[:16] for name in FRAMES}
     assert drawn == FRAMES
+
+
+@pytest.mark.parametrize(("seed", "size"), SHARDS)
+def test_the_renderer_draws_awkward_triangles_as_it_did(seed, size):
+    renderer, digest = ReferenceRenderer(size), hashlib.sha256()
+    for frame in map(renderer.draw, shards(seed, 6)):
+        digest.update(frame.rgb.tobytes() + frame.ids.tobytes())
+    assert digest.hexdigest()[:16] == SHARDS[seed, size]
 
 
 def test_the_rule_driven_emem_scores_what_it_did(dataset, tmp_path):

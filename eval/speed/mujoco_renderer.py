@@ -15,10 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Camera
-from scene_builder.render.projection import axes
-from scene_builder.render.raster import NEAR
+from scene_builder.render.cpu.shadows import lamp_of
+from scene_builder.render.projection import NEAR, axes
 from scene_builder.render.scene import Frame, Instance, Mesh, Scene
-from scene_builder.render.shadows import lamp_of
 
 MIRROR = np.array([1.0, 1.0, -1.0])  # MuJoCo is right-handed.
 HIDDEN = 5  # A group of geoms that is not drawn.

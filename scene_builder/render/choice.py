@@ -43,7 +43,7 @@ def has_gpu(root: Path = Path("/")) -> bool:
 
 def _open_gpu(size: int, *, software: bool) -> Renderer:
     try:
-        from scene_builder.render.gpu import GpuRenderer
+        from scene_builder.render.gl.renderer import GpuRenderer
     except ImportError as error:
         message = f'The GPU renderer cannot start: {error}. In a clone of emem-bench, run: pip install ".[gpu]"'
         raise SceneInputError(message) from error

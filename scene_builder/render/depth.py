@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scene_builder.render.canvas import scan_ids
+from scene_builder.render.cpu.canvas import scan_ids
+from scene_builder.render.cpu.visibility import fixed_part
 from scene_builder.render.projection import Group, Rect, hand_camera, view_of
 from scene_builder.render.reuse import in_order
 from scene_builder.render.scene import FRAME_SIZE, Scene
-from scene_builder.render.visibility import fixed_part
 
 HELD_DEPTH = 0.25  # Metres. A held item is drawn at whatever distance suits the lens, which may be beyond a wall.
 

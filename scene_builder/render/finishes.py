@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scene_builder.render.scene import Material
 
 SIDE = 512
+TEXELS = 2 * SIDE * (SIDE + 1)  # For each material, in `texel_pairs`.
 Field = NDArray[np.float32]  # (SIDE, SIDE), repeating. The grain runs along the rows.
 
 _STEPS = (np.arange(SIDE, dtype=np.float32) + 0.5) / SIDE
@@ -140,13 +141,13 @@ def mipmaps() -> list[NDArray[np.uint8]]:
 
 
 @cache
-def texel_quads() -> NDArray[np.int32]:
-    """Each material's mipmaps side by side, the one that is n wide from column n, with each texel packed with the three
-    that it is blended with. Rows are a little longer than needed, or a column would crowd one set of the CPU's cache.
+def texel_pairs() -> NDArray[np.uint16]:
+    """Each texel packed with the one below it, so that one load gives the four that are blended.
+
+    The mipmap that is n wide starts at n * (n + 1), and each of its rows ends with its first texel again.
     """
-    quads = np.zeros((len(Material), SIDE, 2 * SIDE + 16), np.uint32)
+    pairs = np.zeros((len(Material), TEXELS), np.uint16)
     for level in mipmaps():
-        side = level.shape[1]
-        pairs = level.astype(np.uint32) | np.roll(level, -1, axis=2).astype(np.uint32) << 8
-        quads[:, :side, side : 2 * side] = pairs | np.roll(pairs, -1, axis=1) << 16
-    return quads.reshape(-1).view(np.int32)
+        count, packed = level.shape[1] * (level.shape[1] + 1), level | np.roll(level, -1, axis=1).astype(np.uint16) << 8
+        pairs[:, count : 2 * count] = np.concatenate([packed, packed[..., :1]], axis=2).reshape(len(Material), -1)
+    return pairs.reshape(-1)

@@ -1,7 +1,7 @@
 """How kernels are compiled: without fastmath, so that every instruction set gives the same pixels, and without the GIL.
 
 numba keys its cache by a kernel's own file. After a change to something that a kernel takes from another file, such
-as `lanes.py`, delete `__pycache__`.
+as `cpu/lanes.py`, delete `__pycache__`.
 """
 
 import sys

@@ -5,17 +5,26 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Camera, Vector
-from scene_builder.render import raster
+from scene_builder.render.jit import kernel, part
 from scene_builder.render.scene import Instance, Material, Mesh
 
-Scalar = TypeVar("Scalar", bound=np.generic)
+NEAR = 0.03
+# The addresses of a mesh's arrays, their lengths, and the two corners of its box. With these, one call of a kernel
+# takes in any number of meshes.
+LAYOUT = np.dtype(
+    [(name, "i8") for name in ("vertices", "normals", "triangles", "colours", "materials", "points", "faces")]
+    + [("box", "f8", (2, 3))]
+)
+
+Triple = tuple[float, float, float]
+Doubles = NDArray[np.float64]
 View = NDArray[np.float64]  # (3, 4): a point of the world to its column and row, each times its depth, and its depth.
 
 
@@ -107,17 +116,64 @@ def hand_camera(camera: Camera) -> Camera:
     return Camera(0.0, 0.0, 0.0, 0.0, 0.0, camera.fov)
 
 
+@part
+def project(view: Doubles, pose: Doubles, x: float, y: float, z: float) -> Triple:
+    """`pose` is the sine and cosine of the yaw, then the position."""
+    x, y, z = x * pose[1] + z * pose[0] + pose[2], y + pose[3], z * pose[1] - x * pose[0] + pose[4]
+    return (
+        view[0, 0] * x + view[0, 1] * y + view[0, 2] * z + view[0, 3],
+        view[1, 0] * x + view[1, 1] * y + view[1, 2] * z + view[1, 3],
+        view[2, 0] * x + view[2, 1] * y + view[2, 2] * z + view[2, 3],
+    )
+
+
+@part
+def lesser(a: float, b: float) -> float:
+    return a if a < b else b
+
+
+@part
+def greater(a: float, b: float) -> float:
+    return a if a > b else b
+
+
+@part
+def bound(view: Doubles, mesh: np.void, pose: Doubles) -> tuple[int, int, int, int]:
+    """The pixels that a mesh's box may touch, as left, top, right, bottom."""
+    left, top, right, bottom, box = 1e6, 1e6, -1e6, -1e6, mesh["box"]
+    for a in range(8):
+        p = project(view, pose, box[a & 1, 0], box[a >> 1 & 1, 1], box[a >> 2, 2])
+        # A corner behind the near plane stands for the points where its three edges cross that plane.
+        for axis in range(3 if p[2] < NEAR else 1):
+            x, y, z = p
+            if z < NEAR:
+                b = a ^ 1 << axis
+                q = project(view, pose, box[b & 1, 0], box[b >> 1 & 1, 1], box[b >> 2, 2])
+                if q[2] < NEAR:
+                    continue
+                along = (NEAR - z) / (q[2] - z)
+                x, y, z = x + along * (q[0] - x), y + along * (q[1] - y), NEAR
+            left, right = lesser(left, x / z), greater(right, x / z)
+            top, bottom = lesser(top, y / z), greater(bottom, y / z)
+    return int(np.floor(left) - 1), int(np.floor(top) - 1), int(np.floor(right) + 3), int(np.floor(bottom) + 3)
+
+
+@kernel
+def _bound_all(view: Doubles, meshes: NDArray[np.void], poses: Doubles, rects: NDArray[np.int64]) -> None:
+    for i in range(len(poses)):
+        rects[i, 0], rects[i, 1], rects[i, 2], rects[i, 3] = bound(view, meshes[i], poses[i])
+
+
 @dataclass(frozen=True, slots=True)
 class Packed:
-    """A mesh checked and laid out for the kernels, which check no index and compile anew for each type of array."""
+    """A mesh checked and laid out for the kernels, which check no index."""
 
     vertices: NDArray[np.float32]
     normals: NDArray[np.float32]
     triangles: NDArray[np.int32]
     colours: NDArray[np.uint8]
     materials: NDArray[np.uint8]
-    glowing: NDArray[np.bool_]
-    corners: tuple[float, ...]
+    layout: bytes  # A LAYOUT. It holds for as long as this object keeps the arrays alive.
 
 
 _packed: WeakKeyDictionary[Mesh, Packed] = WeakKeyDictionary()
@@ -134,54 +190,46 @@ def pack(mesh: Mesh) -> Packed:
         raise ValueError("A mesh names a vertex or a material that does not exist.")
     if not (np.isfinite(mesh.vertices).all() and np.isfinite(mesh.normals).all()):
         raise ValueError("A mesh has a vertex or a normal that is not finite.")
-    packed = _packed[mesh] = Packed(
-        _frozen(mesh.vertices, np.float32),
-        _frozen(mesh.normals, np.float32),
-        _frozen(mesh.triangles, np.int32),
-        _frozen(mesh.colours, np.uint8),
-        _frozen(mesh.materials, np.uint8),
-        mesh.materials == Material.GLOW,
-        (*mesh.vertices.min(axis=0).tolist(), *mesh.vertices.max(axis=0).tolist()) if points else (0.0,) * 6,
+    arrays = (
+        np.ascontiguousarray(mesh.vertices, np.float32),
+        np.ascontiguousarray(mesh.normals, np.float32),
+        np.ascontiguousarray(mesh.triangles, np.int32),
+        np.ascontiguousarray(mesh.colours, np.uint8),
+        np.ascontiguousarray(mesh.materials, np.uint8),
     )
+    box = (mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)) if points else np.zeros((2, 3))
+    layout = np.array((*(array.ctypes.data for array in arrays), points, faces, box), LAYOUT).tobytes()
+    packed = _packed[mesh] = Packed(*arrays, layout)
     return packed
-
-
-def _frozen(array: NDArray[np.generic], dtype: type[Scalar]) -> NDArray[Scalar]:
-    view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
-    return view
 
 
 class Group:
     """Instances in the order in which they are drawn."""
 
     def __init__(self, instances: Sequence[Instance]) -> None:
-        self.ids = [int(instance.id) for instance in instances]
-        if not all(0 <= number < 1 << 16 for number in self.ids):
+        ids = [instance.id for instance in instances]
+        if ids and not 0 <= min(ids) <= max(ids) < 1 << 16:
             raise ValueError("An id must be from 0 to 65,535.")
-        self.meshes = [pack(instance.mesh) for instance in instances]
-        poses = [(*sin_cos(i.yaw), *i.position, *mesh.corners) for i, mesh in zip(instances, self.meshes, strict=True)]
-        self.poses = np.array(poses, np.float64).reshape(-1, 11)
-
-    def bounds(self, view: View) -> NDArray[np.int64]:
-        rects = np.empty((len(self.poses), 4), np.int64)
-        raster.bound(view, self.poses, rects)
-        return rects
+        self.ids = np.array(ids, np.uint16)
+        self._meshes = [pack(instance.mesh) for instance in instances]
+        self.layouts = np.frombuffer(b"".join([mesh.layout for mesh in self._meshes]), LAYOUT)
+        self.poses = np.array([(*sin_cos(i.yaw), *i.position) for i in instances], np.float64).reshape(-1, 5)
+        self.faces, self.most_points = (
+            sum(self.layouts["faces"].tolist()),
+            max(self.layouts["points"].tolist(), default=0),
+        )
 
     def rects(self, view: View) -> list[Rect]:
-        return [Rect(*sides) for sides in self.bounds(view).tolist()]
-
-    def touching(self, view: View, rect: Rect) -> list[tuple[int, list[int]]]:
-        """The index and the bounds of each instance that may touch `rect`."""
-        rects = self.bounds(view)
-        found = np.flatnonzero(((rects[:, :2] < rect[2:]) & (rects[:, 2:] > rect[:2])).all(axis=1))
-        return list(zip(found.tolist(), rects[found].tolist(), strict=True))
+        """The pixels that each instance may touch."""
+        rects = np.empty((len(self.poses), 4), np.int64)
+        _bound_all(view, self.layouts, self.poses, rects)
+        return [Rect(*sides) for sides in rects.tolist()]
 
     def corners(self) -> NDArray[np.float64]:
         """The corners of every instance's box, in the world."""
-        sin, cos, *origin = self.poses[:, :5].T
+        sin, cos, *origin = self.poses.T
         points = [
             (x * cos + z * sin + origin[0], y + origin[1], z * cos - x * sin + origin[2])
-            for x, y, z in itertools.product(*(self.poses[:, axis::3].T for axis in (5, 6, 7)))
+            for x, y, z in itertools.product(*self.layouts["box"].T)
         ]
         return np.concatenate(points, axis=1).T

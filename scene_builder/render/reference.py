@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Camera
-from scene_builder.render.painter import Painter
+from scene_builder.render.cpu.painter import Painter
+from scene_builder.render.cpu.visibility import Visibility
+from scene_builder.render.extents import extents
 from scene_builder.render.scene import FRAME_SIZE, Frame, Instance, Legibility, Mesh, Scene, Stage
-from scene_builder.render.visibility import Visibility
 
 
 class ReferenceRenderer:
@@ -45,5 +46,6 @@ def warm_up(*, lit: bool = True) -> None:
     renderer = ReferenceRenderer(16)
     renderer.pixels(scene)
     renderer.legibility(scene, 1)
+    extents(renderer.ids(scene))
     if lit:
         renderer.draw(scene)

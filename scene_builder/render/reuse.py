@@ -61,12 +61,19 @@ def in_order(movers: Iterable[Instance]) -> tuple[Instance, ...]:
 
 def changes(before: tuple[Instance, ...], after: tuple[Instance, ...]) -> list[Instance]:
     """The instances that came or went. Order settles ties in depth, so if it differs then all have changed."""
-    if before == after:
-        return []
+    alike = _common_start(before, after)  # Comparing is cheaper than hashing, and most movers stay as they are.
+    before, after = before[alike:], after[alike:]
+    alike = _common_start(before[::-1], after[::-1])
+    before, after = before[: len(before) - alike], after[: len(after) - alike]
     old, new = set(before), set(after)
     if [mover for mover in before if mover in new] != [mover for mover in after if mover in old]:
         return [*before, *after]
     return [*(mover for mover in before if mover not in new), *(mover for mover in after if mover not in old)]
+
+
+def _common_start(before: tuple[Instance, ...], after: tuple[Instance, ...]) -> int:
+    differing = (n for n, (old, new) in enumerate(zip(before, after, strict=False)) if old is not new and old != new)
+    return next(differing, min(len(before), len(after)))
 
 
 def patches(rects: Iterable[Rect], frame: Rect) -> list[Rect]:

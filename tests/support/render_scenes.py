@@ -1,6 +1,7 @@
 """Small scenes whose pictures can be worked out by hand."""
 
 import itertools
+from random import Random
 
 import numpy as np
 
@@ -55,3 +56,28 @@ def wandering(seed, steps):
             del movers[min(movers)]
         held = (put((0.1, 0.1, 0.1), (200, 40, 40), (0.15, -0.3, 0.5), 20, 30.0),) if step % 4 < 2 else ()
         yield Scene(stage, tuple(movers.values()), held, cameras[rng.integers(3)])
+
+
+def shards(seed, steps):
+    """Loose triangles of all sizes under up to three lights. They cut through each other and the near plane, and some
+    lie on a grid, so that edges are level, samples fall on them, and depths tie."""
+    rng = Random(seed)
+
+    def heap(id, count, reach):
+        middles = [[rng.uniform(-1, 1) for _ in range(3)] for _ in range(count)]
+        points = np.array([[at + rng.uniform(-reach, reach) for at in middle] for middle in middles for _ in range(3)])
+        points = (np.round(points * 2) / 2 if id % 3 == 0 else points).astype(np.float32)
+        normals = np.array([[rng.uniform(-1, 1) for _ in range(3)] for _ in points], np.float32)
+        paints = np.array([[rng.randrange(256) for _ in range(4)] for _ in middles], np.uint8)
+        triangles = np.arange(3 * count, dtype=np.int32).reshape(-1, 3)
+        mesh = Mesh(points, normals, triangles, paints[:, :3], paints[:, 3] % len(Material))
+        return Instance(mesh, (0.0, 1.0, 0.0), rng.choice([0.0, 90.0, 33.0]), id)
+
+    lights = tuple((rng.uniform(-1, 1), 2.5, rng.uniform(-1, 1)) for _ in range(seed % 4))
+    stage = Stage((*room().instances[: seed % 3], heap(1, 6, 2.0), heap(3, 40, 0.6), heap(2, 400, 0.1)), lights)
+    cameras = Camera(0.0, 1.0, -1.5, 0.0, 0.0, 90.0), Camera(0.3, 1.4, -0.6, rng.uniform(-40, 40), 25.0)
+    movers = []
+    for step in range(steps):
+        movers = [*movers[-2:], heap(4 + step, rng.randint(1, 20), rng.choice([0.02, 0.3]))]
+        held = (heap(50, 8, 0.5),) if step % 3 == 0 else ()
+        yield Scene(stage, tuple(movers), held, rng.choice(cameras))

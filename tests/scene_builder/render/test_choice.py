@@ -86,13 +86,13 @@ except choice.SceneInputError as error:
 def test_auto_takes_a_card_but_never_a_software_driver(monkeypatch, software, name):
     pytest.importorskip("moderngl")
     monkeypatch.setattr(choice, "has_gpu", lambda: True)
-    monkeypatch.setattr("scene_builder.render.egl.is_software", lambda driver: software)
+    monkeypatch.setattr("scene_builder.render.gl.egl.is_software", lambda driver: software)
     assert open_renderer("auto").name.startswith(name)
 
 
 def test_without_the_extra_gpu_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "moderngl", None)
-    monkeypatch.delitem(sys.modules, "scene_builder.render.gpu", raising=False)
+    monkeypatch.delitem(sys.modules, "scene_builder.render.gl.renderer", raising=False)
     with pytest.raises(SceneInputError, match=r"install \S+\[gpu\]"):
         open_renderer("gpu")
 

@@ -43,7 +43,8 @@ def run_installed(tmp_path):
     """Runs code on a copy of the package that can hold no cache. A file in the way stops even root."""
     package = tmp_path / "scene_builder"
     shutil.copytree(Path(scene_builder.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "render" / "__pycache__").touch()
+    for folder in "render", "render/cpu":
+        (package / folder / "__pycache__").touch()
     shutil.copy(render_scenes.__file__, tmp_path)
 
     def run(code, home, **variables):

@@ -6,7 +6,7 @@ import pytest
 
 from render_scenes import CAMERA, block, put, room, wandering
 from scene_builder.geometry import Camera
-from scene_builder.render import occlusion
+from scene_builder.render.cpu import occlusion
 from scene_builder.render.reference import ReferenceRenderer
 from scene_builder.render.scene import Instance, Material, Scene, Stage
 

@@ -7,13 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Camera, Vector
-from scene_builder.render import finishes, occlusion, shading
-from scene_builder.render.canvas import Canvas, padded, scan_surfaces
+from scene_builder.render import finishes
+from scene_builder.render.cpu import occlusion, shading
+from scene_builder.render.cpu.canvas import Canvas, scan_surfaces
+from scene_builder.render.cpu.shadows import NO_SHADOWS, ShadowMap, Shadows
+from scene_builder.render.cpu.visibility import fixed_part
+from scene_builder.render.cpu.workspace import Workspace, workspace
 from scene_builder.render.projection import Group, Rect, around, focal_length, hand_camera, hull, rays_of, view_of
 from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, in_order, patches
 from scene_builder.render.scene import Frame, Instance, Scene
-from scene_builder.render.shadows import NO_SHADOWS, ShadowMap, Shadows
-from scene_builder.render.visibility import fixed_part
 
 HAND_LIGHTS = ((-0.5, 1.3, -0.3),)  # In the camera's frame.
 
@@ -51,9 +53,8 @@ class Painter:
         self._margin = int(abs(self._steps).max()) + 1  # How far away a change in depth can change a pixel.
         self._shadows = Shadows()
         self._pictures: ByteBoundedCache[_Picture] = ByteBoundedCache(64 * MEGABYTE)
-        self._recent: ByteBoundedCache[_Picture] = ByteBoundedCache(
-            8 * MEGABYTE
-        )  # Closing a door brings back a picture.
+        # Closing a door brings back a picture.
+        self._recent: ByteBoundedCache[_Picture] = ByteBoundedCache(8 * MEGABYTE)
         self._sprites: ByteBoundedCache[_Sprite] = ByteBoundedCache(8 * MEGABYTE)
 
     def draw(self, scene: Scene) -> Frame:
@@ -69,21 +70,24 @@ class Painter:
     def _room(self, scene: Scene) -> _Picture:
         key, movers = (scene.stage, scene.camera), in_order(scene.movers)
         last = self._pictures.get(key)
-        if last is not None and last.movers == movers:
+        if last is None:
+            return self._pictures.put(key, self._updated(None, scene, movers))
+        if last.movers == movers:
             return last
-        picture = self._recent.fetch((key, movers), lambda: self._updated(last, scene, movers))
+        picture = self._recent.take((key, movers)) or self._updated(last, scene, movers)
+        self._recent.put((key, last.movers), last)
         return self._pictures.put(key, picture)
 
     def _updated(self, last: _Picture | None, scene: Scene, movers: tuple[Instance, ...]) -> _Picture:
-        with self._shadows.cast(scene.stage, movers) as shadows:
+        with self._shadows.cast(scene.stage, movers) as shadows, workspace() as space:
             if last is None:
                 picture, stale = self._blank(movers, shadows), [self._frame]
             else:
                 picture = _Picture(movers, last.rgb.copy(), last.ids.copy(), last.reads.copy(), shadows.editions)
                 stale = patches(self._affected(last, scene.camera, shadows), self._frame)
-            groups = fixed_part(scene.stage), Group(movers)
+            groups = fixed_part(scene.stage), shadows.group
             for rect in stale:
-                self._paint(picture, rect, groups, scene.camera, scene.stage.lights, shadows)
+                self._paint(space, picture, rect, groups, scene.camera, scene.stage.lights, shadows)
         return picture
 
     def _affected(self, last: _Picture, camera: Camera, shadows: ShadowMap) -> Iterator[Rect]:
@@ -103,7 +107,10 @@ class Painter:
     def _sprite(self, scene: Scene) -> _Sprite:
         group, camera, picture = Group(scene.held), hand_camera(scene.camera), self._blank((), NO_SHADOWS)
         rect = hull(rect.cut_to(self._frame) for rect in group.rects(view_of(camera, self._size)))
-        samples, covered = self._paint(picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS).coverage(rect)
+        with workspace() as space:
+            samples, covered = self._paint(space, picture, rect, [group], camera, HAND_LIGHTS, NO_SHADOWS).coverage(
+                rect
+            )
         clear, where = np.repeat(4 - samples[..., None], 3, axis=2), rect.within(self._frame)
         return _Sprite(rect, picture.rgb[where].copy(), clear, picture.ids[where].copy(), covered)
 
@@ -114,6 +121,7 @@ class Painter:
 
     def _paint(
         self,
+        space: Workspace,
         picture: _Picture,
         rect: Rect,
         groups: Sequence[Group],
@@ -123,13 +131,9 @@ class Painter:
     ) -> Canvas:
         """Draws one rectangle just as a whole frame would have it."""
         wide = rect.grown(self._margin)
-        canvas = scan_surfaces(groups, view_of(camera, self._size), wide.cut_to(self._frame.grown(1)), 4)
-        inside = wide.cut_to(self._frame)
-        nearness = padded(wide.shape, np.float32)
-        nearness[:] = occlusion.OUTSIDE
-        nearness[inside.within(wide)] = canvas.nearness[inside.within(canvas.rect)]
-        ambience = np.empty(rect.grown(1).shape, np.float32)
-        occlusion.openness(nearness, self._steps, focal_length(camera, self._size), ambience)
+        room = wide._replace(right=wide.right + occlusion.STEP)
+        canvas = scan_surfaces(space, groups, view_of(camera, self._size), wide.cut_to(self._frame.grown(1)), 4, room)
+        ambience = self._ambience(space, canvas, rect.grown(1), camera)
         rows, columns = rect.within(canvas.rect)
         shading.shade(
             canvas.nearness,
@@ -138,19 +142,39 @@ class Painter:
             canvas.facets,
             canvas.owners,
             (columns.start, rows.start),
-            (rect.left, rect.top),
+            (rect.left, rect.top, rect.right, rect.bottom),
             ambience,
             rays_of(camera, self._size),
             np.array(lights, np.float32).reshape(-1, 3),
             np.array((*shadows.lamp.position, shadows.lamp.focal), np.float32),
             shadows.nearness,
             finishes.finish_table(),
-            finishes.texel_quads(),
+            finishes.texel_pairs(),
             picture.rgb.reshape(self._size, -1),
             picture.ids,
             picture.reads,
         )
         return canvas
+
+    def _ambience(self, space: Workspace, canvas: Canvas, rect: Rect, camera: Camera) -> NDArray[np.float32]:
+        """Occlusion sees nothing beyond the frame, but shading looks one pixel further, so those are put back."""
+        nearness, (height, width) = canvas.nearness, rect.shape
+        rows, columns = self._frame.cut_to(canvas.rect).within(canvas.rect)
+        outside = (
+            nearness[: rows.start][::-1],
+            nearness[rows.stop :],
+            nearness[rows, : columns.start].T[::-1],
+            nearness[rows, columns.stop :].T,
+        )
+        borders = [lines[:1].copy() for lines in outside]
+        for lines in outside:
+            lines[:] = occlusion.OUTSIDE
+        ambience = space.array("ambience", np.float32, height, -(-width // occlusion.STEP) * occlusion.STEP)
+        inset = rect.left - canvas.rect.left, rect.top - canvas.rect.top
+        occlusion.openness(nearness, inset, self._steps, focal_length(camera, self._size), ambience)
+        for lines, border in zip(outside, borders, strict=True):
+            lines[:1] = border
+        return ambience
 
 
 def _bits(start: int, stop: int) -> int:

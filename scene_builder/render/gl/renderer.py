@@ -9,15 +9,15 @@ import numpy as np
 
 from scene_builder.errors import BackendError, SceneInputError
 from scene_builder.geometry import Camera, Vector
-from scene_builder.render import finishes, occlusion
-from scene_builder.render.egl import compile_program, open_context
-from scene_builder.render.painter import HAND_LIGHTS
-from scene_builder.render.projection import Group, Rect, View, focal_length, hand_camera, view_of
-from scene_builder.render.raster import NEAR
+from scene_builder.render import finishes
+from scene_builder.render.cpu import occlusion
+from scene_builder.render.cpu.painter import HAND_LIGHTS
+from scene_builder.render.cpu.shadows import Lamp, lamp_of
+from scene_builder.render.gl.egl import compile_program, open_context
+from scene_builder.render.gl.uploads import Upload
+from scene_builder.render.projection import NEAR, Group, Rect, View, focal_length, hand_camera, view_of
 from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, in_order
 from scene_builder.render.scene import FRAME_SIZE, Frame, Instance, Mesh, Scene, Stage
-from scene_builder.render.shadows import Lamp, lamp_of
-from scene_builder.render.uploads import Upload
 
 _UNITS = {"nearness": 0, "openness": 1, "shadows": 2, "lights": 3, "textures": 4}
 _UNMOVED = np.array([0, 1, 0, 0, 0, 0, 0, 0], np.float32)
@@ -134,9 +134,10 @@ class GpuRenderer:
         group = Group(movers)
         poses = np.zeros((len(movers), 8), np.float32)
         poses[:, :2], poses[:, 2], poses[:, 4:7] = group.poses[:, :2], group.ids, group.poses[:, 2:5]
-        for index, _ in reversed(group.touching(view, Rect(0, 0, size, size))):
-            _set(program, pose=poses[index])
-            self._upload(movers[index].mesh).arrays[program].render()
+        for mover, pose, rect in reversed([*zip(movers, poses, group.rects(view), strict=True)]):
+            if rect.cut_to(Rect(0, 0, size, size)).area:
+                _set(program, pose=pose)
+                self._upload(mover.mesh).arrays[program].render()
         if stage is not None:
             _set(program, pose=_UNMOVED)
             self._upload(stage).arrays[program].render()

@@ -1,4 +1,4 @@
-// Follows occlusion.py.
+// Follows cpu/occlusion.py.
 uniform sampler2D nearness;
 uniform ivec2 steps[PAIRS];
 uniform float focal;

@@ -6,8 +6,8 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from scene_builder.render.cpu.triangles import UPRIGHT
 from scene_builder.render.projection import pack, sin_cos
-from scene_builder.render.raster import UPRIGHT
 from scene_builder.render.scene import Instance, Material
 
 _VERTEX = np.dtype(

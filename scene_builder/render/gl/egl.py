@@ -7,7 +7,8 @@ from typing import Any
 import moderngl
 
 from scene_builder.errors import SceneInputError
-from scene_builder.render import finishes, occlusion, shading
+from scene_builder.render import finishes
+from scene_builder.render.cpu import occlusion, shading
 from scene_builder.render.scene import Material
 
 _SOFTWARE = "llvmpipe", "softpipe", "swiftshader", "software"

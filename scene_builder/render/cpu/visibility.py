@@ -6,8 +6,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from scene_builder.render import raster
-from scene_builder.render.canvas import scan_ids, scan_surfaces
+from scene_builder.render.cpu import raster
+from scene_builder.render.cpu.canvas import scan_ids, scan_surfaces
+from scene_builder.render.cpu.workspace import workspace
 from scene_builder.render.projection import Group, Rect, around, hand_camera, hull, view_of
 from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, in_order, patches
 from scene_builder.render.scene import Instance, Legibility, Scene, Stage
@@ -106,9 +107,10 @@ class Visibility:
         room = fixed_part(scene.stage), Group(in_order(scene.movers))
         colours = np.zeros((*rect.shape, 3), np.uint8)
         for groups, camera in (room, scene.camera), ([Group(scene.held)], hand_camera(scene.camera)):
-            canvas = scan_surfaces(groups, view_of(camera, self._size), rect, 1)
-            marks = canvas.marks
-            np.copyto(colours, canvas.facets["colour"][marks], where=(marks > 0)[..., None])
+            with workspace() as space:
+                canvas = scan_surfaces(space, groups, view_of(camera, self._size), rect, 1, rect)
+                marks = canvas.marks[rect.within(canvas.rect)]
+                np.copyto(colours, canvas.facets["colour"][marks], where=(marks > 0)[..., None])
         return colours
 
     def _alone(self, scene: Scene, id: int) -> int:

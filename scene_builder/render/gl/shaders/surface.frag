@@ -1,4 +1,4 @@
-// Follows shading.py term by term.
+// Follows cpu/shading.py term by term.
 uniform sampler2D nearness, openness, shadows, lights;
 uniform sampler2DArray textures;
 uniform vec3 finishes[2 * MATERIALS];

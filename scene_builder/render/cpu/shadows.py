@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scene_builder.geometry import Vector
-from scene_builder.render.canvas import scan_casters
+from scene_builder.render.cpu.canvas import scan_casters
+from scene_builder.render.cpu.visibility import fixed_part
 from scene_builder.render.projection import Group, Rect, View, around
 from scene_builder.render.reuse import MEGABYTE, ByteBoundedCache, changes, patches
 from scene_builder.render.scene import Instance, Stage
-from scene_builder.render.visibility import fixed_part
 
 TEXEL = 0.011  # Metres, at the height of a worktop.
 WORKTOP = 0.9
@@ -67,6 +67,7 @@ def _hang_lamp(stage: Stage) -> Lamp:
 class ShadowMap:
     lamp: Lamp
     movers: tuple[Instance, ...]
+    group: Group  # Of the movers.
     nearness: NDArray[np.float32]
     editions: NDArray[np.int64]  # For each block, a number that is new whenever one of its texels changes.
 
@@ -85,7 +86,11 @@ class ShadowMap:
 
 
 NO_SHADOWS = ShadowMap(
-    Lamp((0.0, 10.0, 0.0), 100.0, BLOCK), (), np.zeros((BLOCK, BLOCK), np.float32), np.zeros((1, 1), np.int64)
+    Lamp((0.0, 10.0, 0.0), 100.0, BLOCK),
+    (),
+    Group(()),
+    np.zeros((BLOCK, BLOCK), np.float32),
+    np.zeros((1, 1), np.int64),
 )
 
 
@@ -116,4 +121,4 @@ class Shadows:
                 rows, columns = np.nonzero(texels != nearness[where])
                 editions[(rows + rect.top) // BLOCK, (columns + rect.left) // BLOCK] = edition
                 nearness[where] = texels
-        return ShadowMap(lamp, movers, nearness, editions)
+        return ShadowMap(lamp, movers, groups[1], nearness, editions)

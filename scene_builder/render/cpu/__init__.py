@@ -1,0 +1,1 @@
+"""The kernels of the reference renderer, and what it keeps between frames."""

@@ -1,0 +1,1 @@
+"""The OpenGL renderer. Its modules need the `gpu` extra."""

@@ -51,11 +51,11 @@ class DrawnTask(NamedTuple):
 
 
 class Rate(NamedTuple):
-    """A mean of trials, in which families weigh equally. `count` is how many independent tosses it is worth."""
+    """A mean of trials, in which families weigh equally. It is worth so many independent `tosses`."""
 
     value: float
     expected: float
-    count: float
+    tosses: float
 
     @classmethod
     def of(cls, tried: Sequence[DrawnTask]) -> "Rate":
@@ -74,7 +74,7 @@ class Rate(NamedTuple):
 
     def interval(self) -> tuple[float, float]:
         """Clopper and Pearson's, at 95%."""
-        won, lost = self.value * self.count, (1 - self.value) * self.count
+        won, lost = self.value * self.tosses, (1 - self.value) * self.tosses
         low = float(betaincinv(won, lost + 1, 1 - _UPPER)) if won else 0.0
         return low, float(betaincinv(won + 1, lost, _UPPER)) if lost else 1.0
 
@@ -84,12 +84,12 @@ class Rate(NamedTuple):
         >>> round(Rate(1, 0.25, 4).luck() * 4**4, 6)
         1.0
         """
-        won, limit = self.value * self.count, self.expected + allowance
-        return float(betainc(won, self.count - won + 1, limit)) if self.value > limit else 1.0
+        won, limit = self.value * self.tosses, self.expected + allowance
+        return float(betainc(won, self.tosses - won + 1, limit)) if self.value > limit else 1.0
 
     def departs(self, false_alarms: float) -> bool:
         """Whether it is away from chance, either way. A pick that is always wrong rules a candidate out."""
-        luck = min(self.luck(), Rate(1 - self.value, 1 - self.expected, self.count).luck())
+        luck = min(self.luck(), Rate(1 - self.value, 1 - self.expected, self.tosses).luck())
         return abs(self.value - self.expected) > MARGIN and luck < false_alarms / 2
 
 

@@ -13,12 +13,13 @@ from emem_bench.suites.life.episode import Life
 from emem_bench.suites.life.family import built_in
 from emem_bench.suites.life.shortcuts import MOST_SHORT, SHORT_GAP, DrawnTask, Rate, as_lived, shortcut_rates
 from emem_eval.audit.playing import play_oracle, play_told
+from emem_eval.scoring.results import Result
 
 LEAST_TASKS = 40  # Of a family. With fewer, a shortcut that is right three times in four could be luck.
 _FALSE_ALARMS = 0.01 / 3  # For the agents, for the shortcuts, and for the figures.
 _DICTIONARY_MAY_GAIN = 0.1
 _WEEK, _MEDIAN_GAP, _MOST_TOLD, _OBJECTS = 7, 200, 1 / 3, 8
-_AGENTS = {
+_AGENTS: dict[str, Callable[[Life], list[Result]]] = {
     "no-memory": partial(play_told, script=TextOnly, remembers=False),
     "text-only": partial(play_told, script=TextOnly),
     "last-seen": partial(play_told, script=LastSeen),

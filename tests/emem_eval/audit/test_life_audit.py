@@ -98,4 +98,4 @@ def test_intervals_hold_the_truth_even_where_pairs_of_lives_differ(spread):
 
 def test_families_weigh_equally_in_a_rate():
     rate = Rate.of([DrawnTask(1, 0.5, "a", "rare"), *(DrawnTask(0, 0.25, str(n), "common") for n in range(9))])
-    assert (rate.value, rate.expected) == pytest.approx((0.5, 0.375)) and rate.count < 4
+    assert (rate.value, rate.expected) == pytest.approx((0.5, 0.375)) and rate.tosses < 4

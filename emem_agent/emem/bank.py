@@ -13,7 +13,7 @@ from emem_agent.emem.body import Body
 from emem_agent.emem.clock import Clock
 from emem_agent.emem.decisions import MEMORIES, MemoryName, Note, Remark, WriteRequest
 from emem_agent.emem.doings import plain_action
-from emem_agent.emem.english import may_mean, noun_phrase, only_meaning, words
+from emem_agent.emem.english import may_mean, mentions, noun_phrase, only_meaning, words
 from emem_agent.emem.events import STATE_AFTER, EventMemory
 from emem_agent.emem.grounding import Grounding
 from emem_agent.emem.instances import believed
@@ -29,6 +29,7 @@ from emem_agent.emem.whereabouts import Locator
 from emem_agent.events import GraphEvent
 
 _IN_USE = 32
+_HEEDING = 8  # The steps within which a correction is carried out.
 
 
 class Bank:
@@ -54,7 +55,7 @@ class Bank:
     def _recall(self) -> None:
         (place, holding, last_put), self._visit, recent = self.store.setting("body", [_fields(Body()), 0, []])
         self.body = self._met = Body(place, holding, last_put and tuple(last_put))
-        self._recent = tuple(Remark(at, who, said, tuple(a), tuple(b)) for at, who, said, a, b in recent)
+        self._recent = tuple(Remark(at, who, said, *map(tuple, lists)) for at, who, said, *lists in recent)
 
     def save(self) -> None:
         """Stores what is otherwise held only here: where the robot is, with what, and what was just said."""
@@ -244,7 +245,7 @@ class Bank:
     def _log(self, step: Step, note: Note, gone: Iterable[str]) -> None:
         self.events.attempt(step, note, self.body.place)
         if step.ok and parse(step.action)[0] == "put" and self.body.last_put:
-            self.events.put(*self.body.last_put)
+            self.events.put(*self.body.last_put, heeded=_heeded(self._recent, *self.body.last_put, step.index))
         for name in gone:
             self.events.own(name, "", step.index)
         for one in note.owners:
@@ -256,13 +257,21 @@ class Bank:
 
     def _hear(self, step: Step, note: Note) -> None:
         names = self.names_in(step.speech)
-        remark = remark_of(step, note, names)
+        remark = replace(remark_of(step, note, names), after_put=self.body.last_put or ())
         self._recent = (*self._recent, remark)[-RECENT_REMARKS:]
         if "event" in self.memories:
             said = read(step.speech, names)
             named = [word.roles for word in said.words if word.known and "person" not in word.roles]
             particular = any(roles != {"kind"} for roles in named) or (named and not said.has("longs"))
             self.events.hear(step, list(remark.items), idle=not (note.topics or note.lapsed or particular))
+
+
+def _heeded(recent: Sequence[Remark], item: str, receptacle: str, now: int) -> int | None:
+    """The step of a remark that was a correction, however it was read, since the robot did as it said."""
+    for remark in reversed(recent):
+        if remark.after_put[:1] == (item,) and remark.after_put[1] != receptacle and now - remark.step <= _HEEDING:
+            return remark.step if mentions(remark.speech, item) and mentions(remark.speech, receptacle) else None
+    return None
 
 
 def _part_of(loose: str, places: Iterable[str]) -> str | None:

@@ -146,13 +146,17 @@ class Recollection:
 
 @dataclass(frozen=True)
 class Remark:
-    """What was said a moment ago. `items` are those that it was about, and `reported` those that it placed."""
+    """What was said a moment ago. `items` are those that it was about, and `reported` those that it placed.
+
+    `after_put` is an item and its receptacle, if the robot had just put that down.
+    """
 
     step: int
     speaker: str
     speech: str
     items: tuple[str, ...]
     reported: tuple[str, ...]
+    after_put: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

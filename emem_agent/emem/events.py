@@ -66,8 +66,14 @@ class EventMemory:
     def lapse(self, sort: str, step: int) -> None:
         self._store.run("REPLACE INTO lapses VALUES (?, ?)", step, sort)
 
-    def put(self, item: str, receptacle: str) -> None:
-        """A correction that was loosely worded takes its names from the `put` that carries it out."""
+    def put(self, item: str, receptacle: str, heeded: int | None = None) -> None:
+        """A correction that was loosely worded takes its names from the `put` that carries it out.
+
+        `heeded` is the step of a remark that this `put` shows to have been one.
+        """
+        if heeded is not None:
+            exception = self._store.one("SELECT exception FROM corrections WHERE step = ?", heeded)
+            self.correct(Correction(item=item, destination=receptacle, exception=bool(exception)), heeded)
         own = self._store.rows("SELECT * FROM corrections WHERE item = ? ORDER BY step DESC LIMIT 1", item)
         for step, said, destination, *_ in own + self._store.rows(
             "SELECT * FROM corrections ORDER BY step DESC LIMIT 1"

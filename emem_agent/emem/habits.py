@@ -9,7 +9,7 @@ from statistics import fmean
 
 from emem_agent.emem.decisions import Recollection, Source
 from emem_agent.emem.events import EventMemory, Example
-from emem_agent.emem.matching import kinship, similarities
+from emem_agent.emem.matching import kinship, preferences, similarities
 from emem_agent.emem.names import Lexicon
 from emem_agent.emem.spatial import ROBOT, SpatialMemory
 
@@ -33,6 +33,7 @@ class Rule:
     colour: str | None = None
     seen: bool = False
     lapsed: int | None = None
+    preference: float = 0.0  # Of a followed rule, against the others, for the kind that is asked about.
 
     @property
     def followed(self) -> bool:
@@ -43,7 +44,7 @@ class Rule:
         if self.colour:
             return 2.0 if colour == self.colour else -1.0
         if self.followed:
-            return 1.5 if kind in self.kinds else kinship(kind, list(dict.fromkeys(self.kinds)))
+            return 1.5 if kind in self.kinds else self.preference
         likeness = {
             other: min(kinship(kind, [other]), _VERY_LIKE) - _fading(now - example.step)
             for other, example in zip(self.kinds, self.examples, strict=True)
@@ -74,6 +75,9 @@ def belonging(name: str, lexicon: Lexicon, events: EventMemory, spatial: Spatial
     kind, colour = lexicon.looks(name)
     examples, lapses = events.examples(), events.lapses()
     rules = [_dated(rule, lapses) for rule in _grouped([one for one in examples if not one.exception], lexicon)]
+    rivals = [rule for rule in rules if rule.followed and not rule.colour]
+    scores = dict(zip(rivals, preferences(kind, [list(dict.fromkeys(rule.kinds)) for rule in rivals]), strict=True))
+    rules = [replace(rule, preference=scores.get(rule, 0.0)) for rule in rules]
     rules += _habits(kind, lexicon, spatial) if spatial else []
     now = max((rule.examples[-1].step for rule in rules), default=0)
     rules.sort(key=lambda rule: (not rule.followed, rule.lapsed is not None, -rule.fit(kind, colour, now)))

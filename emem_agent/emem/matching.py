@@ -16,6 +16,7 @@ from emem_agent.memories.words import FUNCTION_WORDS, terms
 _POSTINGS = 64
 _RECENT = 512
 _ALIKE = 0.4
+_NOUN_WEIGHT, _RIDGE = 0.3, 0.5  # Chosen on TidyBot's even-numbered scenarios.
 
 
 @lru_cache(maxsize=4096)
@@ -43,6 +44,27 @@ def kinship(kind: str, kinds: Sequence[str]) -> float:
     # The article makes `watch` and `plate` nouns. A colour would pull unlike things together, and is left out.
     centre = np.mean([_vector(f"a {other}") for other in kinds], axis=0)
     return float(_vector(f"a {kind}") @ centre / np.linalg.norm(centre))
+
+
+def preferences(kind: str, groups: Sequence[Sequence[str]]) -> list[float]:
+    """How well a kind of object fits each of several rival groups, by ridge regression on their members.
+
+    Unlike `kinship` it discounts what the groups have in common, such as that all are food. A name's last word says
+    most about what the thing is, so it counts extra.
+    """
+    if default_embedder() is None or not groups:
+        return [kinship(kind, group) for group in groups]
+    names = [kind, *(name for group in groups for name in group)]
+    vectors = np.array([_vector(f"a {name}") + _NOUN_WEIGHT * _vector(f"a {_last_noun(name)}") for name in names])
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors -= vectors[1:].mean(axis=0)
+    asked, members, labels = vectors[0], vectors[1:], np.repeat(np.eye(len(groups)), list(map(len, groups)), axis=0)
+    scores = members @ asked @ np.linalg.solve(members @ members.T + _RIDGE * np.eye(len(members)), labels)
+    return list(map(float, scores))
+
+
+def _last_noun(name: str) -> str:
+    return next((word for word in reversed(name.split()) if not word.isdigit()), name)
 
 
 def content_terms(text: str) -> list[str]:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from emem_agent import Context, InputError
+from emem_agent import Context, InputError, Step
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem import EMem, matching
 from toy_home import ToyHome, at, never
@@ -150,6 +150,33 @@ def test_corrections_become_rules_of_kind_and_of_colour_that_cite_them(item, rig
     assert [action for action in actions if action.startswith("put")] == [f"put {right}"]
     best = home.traced("evidence")[0]["text"].splitlines()[0]
     assert len(spoken) == 3 and all(f"at step {step}" in best for step in spoken)
+
+
+@pytest.mark.parametrize(
+    ("speech", "corrected"),
+    [
+        ("The place for the potato chips is the bowl.", True),
+        ("What a fine day.", False),
+        ("I left the mug in the bowl.", False),
+    ],
+)
+def test_a_remark_that_the_robot_then_obeys_is_a_correction_however_it_is_worded(speech, corrected):
+    item = "potato chips"
+    bank = (agent := EMem(Context()))._writer.bank
+    for index, action in enumerate([f"pick {item}", "put porch", f"pick {item}", "put bowl"]):
+        agent.observe(Step(index, "hall", action, speech=speech * (index == 1)))
+    followed = [(one.step, one.item, one.destination) for one in bank.events.examples() if one.followed]
+    assert followed == [(1, item, "bowl")] * corrected
+
+
+def test_a_kind_prefers_one_of_two_rival_groups_and_nothing_without_a_rival():
+    if default_embedder() is None:
+        pytest.skip("the sentence embedder cannot be downloaded")
+    groups = [["lemon", "garlic"], ["whisk", "hand grater"]]
+    for kind, right in ("spatula", 1), ("lime", 0):
+        scores = matching.preferences(kind, groups)
+        assert scores[right] > 0 > scores[1 - right]
+    assert matching.preferences("lime", []) == [] and matching.preferences("lime", [["lemon"]]) == [0]
 
 
 def test_without_the_embedder_a_colour_rule_still_applies(monkeypatch):

@@ -45,6 +45,8 @@ def rate(scores: Sequence[Score]) -> Estimate:
 
     Where all scores agree, they cannot show how alike a cluster's are. So the design effect is estimated with two more
     clusters, one won and one lost throughout; at 0% and 100% the effective number is then that of the clusters.
+    Once both outcomes far outnumber the clusters, as in lives, the scores do show it. The two then shrink,
+    and Student's t allows for the clusters being few.
 
     >>> found = rate([Score(1, f"home {n // 2}") for n in range(60)])
     >>> found.value, round(found.low, 3), found.high
@@ -52,8 +54,13 @@ def rate(scores: Sequence[Score]) -> Estimate:
     """
     spread = _spread(scores)
     p, squares = spread.mean, _squares(spread.weights)
-    added = (p**2 + (1 - p) ** 2) / len(spread.cluster_weights)
-    effect = (spread.clustered + added * _squares(spread.cluster_weights)) / (spread.independent + added * squares)
+    clusters, rarer = len(spread.cluster_weights), len(scores) * min(p, 1 - p)
+    added, doubt = (p**2 + (1 - p) ** 2) / clusters, (clusters / rarer) ** 2 if rarer > clusters > 1 else 1.0
+    clustered = spread.clustered
+    if doubt < 1:
+        clustered *= doubt + (1 - doubt) * (_student(clusters - 1) / _Z) ** 2
+    clustered += added * max(max(doubt, 1 / clusters) * _squares(spread.cluster_weights), squares)
+    effect = clustered / (spread.independent + added * squares)
     share = _Z**2 * squares * max(effect, 1)  # The square of z over the effective number.
     centre, half = (p + share / 2) / (1 + share), math.sqrt(share * p * (1 - p) + share**2 / 4) / (1 + share)
     return Estimate(p, max(centre - half, 0.0) if p else 0.0, min(centre + half, 1.0) if p < 1 else 1.0, len(scores))
@@ -64,12 +71,10 @@ def difference(scores: Sequence[Score]) -> Estimate:
 
     One win and one loss are added to the variance, so that runs that never disagree do not get an interval of no width.
     """
-    from scipy.special import stdtrit  # It is slow to load, and `eval` has no need of it.
-
     spread = _spread(scores)
     mean, freedom = spread.mean, len(spread.cluster_weights) - 1
     added = ((1 - mean) ** 2 + (1 + mean) ** 2) * _squares(spread.weights) / len(scores)
-    half = float(stdtrit(freedom, _UPPER)) * math.sqrt(spread.clustered + added) if freedom else math.inf
+    half = _student(freedom) * math.sqrt(spread.clustered + added) if freedom else math.inf
     return Estimate(mean, max(mean - half, -1.0), min(mean + half, 1.0), len(scores))
 
 
@@ -84,6 +89,12 @@ def mcnemar(first_only: int, second_only: int) -> float:
     if first_only == second_only:
         return 1.0
     return min(2 * float(bdtr(min(first_only, second_only), first_only + second_only, 0.5)), 1.0)
+
+
+def _student(freedom: int) -> float:
+    from scipy.special import stdtrit  # It is slow to load, and `eval` has no need of it.
+
+    return float(stdtrit(freedom, _UPPER))
 
 
 def _stratum_means(scores: Iterable[Score]) -> dict[str, float]:

@@ -1,4 +1,6 @@
+import random
 from itertools import pairwise
+from statistics import fmean, pstdev
 
 import numpy as np
 import pytest
@@ -65,3 +67,13 @@ def test_a_difference_has_width_without_disagreement_and_says_nothing_from_one_h
 @pytest.mark.parametrize("counts", [(33, 7), (7, 33), (0, 1), (5, 5), (4, 5), (1100, 1000)])
 def test_mcnemar_is_the_exact_binomial_test(counts):
     assert mcnemar(*counts) == pytest.approx(binomtest(counts[0], sum(counts)).pvalue)
+
+
+@pytest.mark.parametrize(("lives", "truth", "spread"), [(4, 0.5, 4), (24, 0.5, 4), (8, 0.9, 20), (24, 0.55, 1000)])
+def test_large_clusters_get_intervals_that_cover_and_are_no_wider_than_they_need_be(lives, truth, spread):
+    rng, found = random.Random(0), []
+    for _ in range(4800 // lives):
+        rates = [rng.betavariate(truth * spread, (1 - truth) * spread) for _ in range(lives)]
+        found.append(rate([Score(rng.random() < own, str(life)) for life, own in enumerate(rates) for _ in range(36)]))
+    assert sum(one.low <= truth <= one.high for one in found) >= 0.93 * len(found)
+    assert fmean(one.high - one.low for one in found) < 1.9 * 2 * 1.96 * pstdev(one.value for one in found)

@@ -1,10 +1,11 @@
 """What `RobotMemory` costs at 100,000 steps, against 1,000: a write, a query, reopening, and resident memory.
 
-Run `python eval/speed/memory.py [RELEASE]`, where RELEASE is a folder with the source of release 0.1.0, whose time
-to reopen the same steps is then measured too. It exits with 1 if a write or a query costs more than 3 times as much, if
+Run `python eval/speed/memory.py [--release FOLDER] [--steps N]`. FOLDER holds the source of release 0.1.0, whose time
+to reopen the same steps is measured too. It exits with 1 if a write or a query costs more than 3 times as much, if
 resident memory grows by a quarter, or if reopening takes over a fortieth of the release's time.
 """
 
+import argparse
 import json
 import os
 import random
@@ -114,21 +115,22 @@ def in_format_1(source: Path, target: Path) -> Path:
     return target
 
 
-def main(release: str | None = None) -> int:
+def main(release: str | None, large_steps: int) -> int:
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"{steps}.db") for steps in (SMALL, LARGE)]
-        subjects = [Subject(path, steps) for path, steps in zip(paths, (SMALL, LARGE), strict=True)]
+        paths = [Path(folder, f"{steps}.db") for steps in (SMALL, large_steps)]
+        subjects = [Subject(path, steps) for path, steps in zip(paths, (SMALL, large_steps), strict=True)]
         met = []
         for name in ("query", "write"):
             rounds = [[milliseconds(getattr(subject, name)) for subject in subjects] for _ in range(ROUNDS)]
             small, large = (statistics.fmean(column) for column in zip(*rounds, strict=True))
             met.append(large / small <= LIMIT)
-            print(f"{name}: {small:.2f} ms at {SMALL:,} steps, {large:.2f} ms at {LARGE:,}, ratio {large / small:.2f}")
+            times = f"{small:.2f} ms at {SMALL:,} steps, {large:.2f} ms at {large_steps:,}"
+            print(f"{name}: {times}, ratio {large / small:.2f}")
         for subject in subjects:
             subject.memory.close()
         (_, small), (seconds, large) = (in_a_process(REOPENING, path) for path in paths)
         met.append(large / small <= 1.25)
-        print(f"resident: {small:.0f} MB at {SMALL:,} steps, {large:.0f} MB at {LARGE:,}")
+        print(f"resident: {small:.0f} MB at {SMALL:,} steps, {large:.0f} MB at {large_steps:,}")
         print(f"reopening {paths[1].stat().st_size / 1e6:.0f} MB: {seconds:.3f} s", flush=True)
         if release:
             before, resident = in_a_process(REOPENING, in_format_1(paths[1], Path(folder, "old.db")), release)
@@ -138,4 +140,7 @@ def main(release: str | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:2]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--release")
+    parser.add_argument("--steps", type=int, default=LARGE, dest="large_steps")
+    sys.exit(main(**vars(parser.parse_args())))

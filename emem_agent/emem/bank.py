@@ -118,6 +118,9 @@ class Bank:
         later = [
             other for other in self.lexicon.alike(name) if other not in apart and self.spatial.news(other)[0] > last
         ]
+        # A person who says "tissue box" does not mean the plain box, though a model that looks at one may call it that.
+        told = [other for other in later if any(stay.source == "told" for stay in self.spatial.stays(other)[:1])]
+        later = [other for other in later if other not in told or may_mean(other, name)]
         return sorted(later, key=lambda other: -self.spatial.news(other)[1])
 
     def graph(self) -> GraphEvent:

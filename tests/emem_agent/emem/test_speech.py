@@ -136,6 +136,10 @@ def test_clauses_pronouns_and_second_thoughts(tmp_path, remarks, mug, pen):
     assert places(heard(tmp_path, *remarks)) == {"red mug": mug, "blue pen": pen}
 
 
+def test_a_report_of_a_more_particular_thing_is_not_taken_for_a_known_one(tmp_path):
+    assert places(heard(tmp_path, "The blue fountain pen is on the sofa.")) == AT_FIRST
+
+
 def test_things_and_places_may_be_first_met_in_speech(tmp_path):
     said = ["The red mug is in the garage cupboard.", "My passport is in the top drawer.", "The rain is on its way."]
     with heard(tmp_path, *said) as memory:

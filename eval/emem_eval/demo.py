@@ -50,6 +50,6 @@ def _life(out: Path, executor: Executor) -> dict[str, Any]:
 
 def _run(dataset: Dataset, agents: Sequence[str], out: Path, executor: Executor) -> dict[str, Any]:
     return {
-        agent: evaluate(dataset, Evaluation(agent=agent, track="captioned", renderer="cpu"), out / agent, executor)
+        agent: evaluate(dataset, Evaluation(agent=agent, track="vision", renderer="cpu"), out / agent, executor)
         for agent in agents
     }

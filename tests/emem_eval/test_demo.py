@@ -16,6 +16,9 @@ def test_the_demo_scores_both_suites_and_draws_a_picture_of_each(cli, lives, tmp
     assert open_dataset(made["life"]["dataset"]).suite == "life"
     for suite in (made, made["life"]):
         assert suite["runs"]["oracle"]["mean"]["success"] == 1 > suite["runs"]["no-memory"]["mean"]["success"]
+        emem = suite["runs"]["emem"]
+        assert (emem["track"], emem["perceiver"]) == ("vision", "builtin")
+        assert emem["mean"]["success"] > emem["mean"]["chance"]
         with Image.open(suite["picture"]) as picture:
             colours = {colour for _, colour in picture.getcolors(2**24)}
         assert ImageColor.getrgb("#d9860b") in colours and len(colours) > 5000

@@ -159,12 +159,12 @@ def demo(
             )
             for run in runs
         ]
-        title = f"Success in %, on {runs[0]['episodes']} episodes of the captioned track"
+        title = f"Success in %, on {runs[0]['episodes']} episodes of the vision track"
         print_table(title, ["agent", *families, "mean", "goal reached", "pair success"], rows)
         say(f"\nOne episode as a picture: {made['picture']}")
         columns = ("mean", "seen", "told")
         rows = [(run["agent"], *(percent(run[column]["success"]) for column in columns)) for run in lived]
-        title = f"Success in %, on the {lived[0]['episodes']} tasks of two short lives, on the captioned track"
+        title = f"Success in %, on the {lived[0]['episodes']} tasks of two short lives, on the vision track"
         print_table(title, ["agent", *columns], rows)
         say(f"\nA blind pick scores {percent(lived[0]['mean']['chance'])}. So few tasks cannot rank close agents.")
         say(f"One thread of a life as a picture: {made['life']['picture']}")

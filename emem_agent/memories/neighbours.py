@@ -12,9 +12,10 @@ Places = NDArray[np.intp]
 EXACT = 2048
 """So many vectors are compared with every earlier one. Later ones are compared with those in their leaves."""
 
-_TREES, _LEAF = 4, 512
+_TREES, _LEAF = 3, 512
 _BLOCK = 256
-_SAMPLE, _ROUNDS = 128, 3
+_SAMPLE, _ROUNDS = 64, 3
+_SKETCH = 64
 
 
 def nearest_earlier(vectors: Vectors, earlier: Places, count: int) -> tuple[Places, Vectors]:
@@ -46,11 +47,20 @@ def _blocks(vectors: Vectors) -> Iterator[tuple[Places, Places]]:
     start, generator = exact, np.random.default_rng(0)
     while start < len(vectors):
         end = min(2 * start, len(vectors))
+        sketch = _sketch(vectors[:end], generator)
         for _ in range(_TREES):
-            for leaf in _leaves(vectors, np.arange(end), generator):
+            for leaf in _leaves(sketch, np.arange(end), generator):
                 if leaf[-1] >= start:
                     yield leaf[leaf >= start], leaf
         start = end
+
+
+def _sketch(vectors: Vectors, generator: np.random.Generator) -> Vectors:
+    """The vectors along roughly their main directions. Trees grow much faster on these than on whole vectors."""
+    sample = vectors[generator.choice(len(vectors), _LEAF)]
+    sample -= sample.mean(axis=0)
+    directions, _ = np.linalg.qr(sample.T @ (sample @ sample[:_SKETCH].T))
+    return np.asarray(vectors @ directions, np.float32)
 
 
 def _leaves(vectors: Vectors, places: Places, generator: np.random.Generator) -> Iterator[Places]:

@@ -60,7 +60,7 @@ def seconds(sessions: int) -> tuple[float, float]:
 
 
 def main(locomo: str | None = None) -> int:
-    times = np.array([min(seconds(count) for _ in range(3 if count < 100 else 1)) for count in SESSIONS])
+    times = np.array([min(seconds(count) for _ in range(3 if count < 1000 else 1)) for count in SESSIONS])
     for count, (whole, linking) in zip(SESSIONS, times, strict=True):
         print(f"{count:5,} sessions: {whole:6.3f} CPU-seconds, of which linking {linking:6.3f}")
     for count, (whole, linking) in zip(SESSIONS, ratios := times[1:] / times[:-1], strict=False):

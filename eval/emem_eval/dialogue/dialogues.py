@@ -1,5 +1,6 @@
 """LoCoMo, LoCoMo-Plus and LongMemEval files."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,6 +38,8 @@ def _answer(text: str, where: str, wanted: Wanted) -> str:
 
 def _as_answer(value: Any) -> Any:
     """Answers are also given as numbers, truth values and lists."""
+    if isinstance(value, float) and math.isnan(value):  # As pandas writes a missing one.
+        return None
     if isinstance(value, bool):
         return "yes" if value else "no"
     return ", ".join(map(str, value)) if isinstance(value, list) else value

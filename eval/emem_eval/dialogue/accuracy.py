@@ -65,8 +65,11 @@ def summarise_answers(
             "intervals": {name: [estimate.low, estimate.high] for name, estimate in found.items()},
         }
 
-    stages = {"memory": (pools, model), "reader": (answers, model), "judge": (verdicts or [], judge)}
-    usage = {name: (total_usage(row.usage for row in rows), spec) for name, (rows, spec) in stages.items()}
+    usage = {
+        "memory": (total_usage(pool.usage for pool in pools), model),
+        "reader": (total_usage(row.usage for row in answers), model),
+        "judge": (total_usage(row.usage for row in verdicts or ()), judge),
+    }
     failures = [row.failure for row in answers if row.failure]
     failures += [f"the judge: {row.failure}" for row in verdicts or () if row.failure]
     return {
@@ -89,7 +92,7 @@ def pair_answers(first: Path, second: Path) -> list[PairedQuery]:
     """Refuses runs that are unfinished, or that differ in their questions. `accuracy` needs a judge in both."""
     manifests = [read_manifest(folder, KIND) for folder in (first, second)]
     terms = [{name: manifest["settings"].get(name) for name in TERMS} for manifest in manifests]
-    if changed := differences(*terms):
+    if changed := differences(terms[0], terms[1]):
         raise InputError(f"{first} and {second} cannot be compared: {'; '.join(changed)}")
     judged = all(manifest.get("judge") for manifest in manifests)
     sides = []

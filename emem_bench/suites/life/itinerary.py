@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from random import Random
 
 from emem_bench.suites.life.slots import Slot, apart
+from emem_bench.suites.life.stock import item_of
 from scene_builder.world.actions import Action, Verb
 from scene_builder.world.home import Home
 
@@ -25,6 +26,10 @@ class Handover:
     given: int
     put: int
     slot: Slot
+
+    def takes(self, home: Home, item: str) -> bool:
+        """A low shelf does not take a tall item."""
+        return item_of(item).size[1] <= home.receptacle[self.slot.receptacle].area.height
 
 
 class Itinerary:

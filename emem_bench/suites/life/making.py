@@ -19,7 +19,7 @@ from emem_bench.suites.life.plans import Unfit
 from emem_bench.suites.life.records import LifeHistory, LifeKey, TaskRequest
 from emem_bench.suites.life.seating import clear_sight
 from emem_bench.suites.life.slots import stores
-from emem_bench.suites.life.stock import Stock, catalogue, names_of, resting, with_items
+from emem_bench.suites.life.stock import Stock, catalogue, item_of, names_of, resting, with_items
 from emem_bench.suites.life.weaving import Thread, Weaver
 from emem_bench.suites.life.wordings import Wordings, shared
 from scene_builder.backends.contract import Backend, LifelikeSimulation
@@ -85,7 +85,10 @@ def make_lives(
     oddments = [
         item for errand in itinerary.handovers[:12] if (item := stock.clutter_for(bare, errand.slot, (), loose))
     ]
-    handed = dict(zip(itinerary.handovers, cycle(oddments), strict=False))
+    handed = {
+        errand: item if errand.takes(bare, item) else min(oddments, key=lambda other: item_of(other).size[1])
+        for errand, item in zip(itinerary.handovers, cycle(oddments), strict=False)
+    }
     key = replace(key, told=_told(weaver.threads, itinerary), decoys=sum(not one.rehearsals for one in weaver.threads))
     keys = [replace(key, events=events_of(drawn, itinerary, actions, handed)) for drawn in twins]
     used = {

@@ -228,6 +228,8 @@ class Story:
 
     def hand(self, item: str, errand: Handover, *, decides: bool = True) -> None:
         """It is this item that the errand is about. No text names it."""
+        if not errand.takes(self.home, item):
+            raise Unfit("a place has no room left")
         self.telling.handed[errand] = item
         self._note(Fact("shown", tuple(range(errand.given, errand.put + 1)), (item,)), decides)
 

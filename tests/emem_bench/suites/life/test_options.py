@@ -1,9 +1,11 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from emem_agent import InputError
 from emem_bench.datasets.generation import read_recipe
+from emem_bench.suites.life.making import make_lives
 from emem_eval import generate
 from house_files import outside_data
 
@@ -66,3 +68,15 @@ def test_tasks_that_fit_in_no_home_are_refused_with_the_reason(tmp_path, monkeyp
     monkeypatch.setattr("emem_bench.suites.life.recipe.HOMES_TRIED", 1)
     with pytest.raises(InputError, match="tasks_a_day is too high: all that it could be about is in use"):
         one_life(tmp_path / "full", ["association"], options={"tasks_a_day": 20})
+
+
+def test_nothing_is_handed_over_for_a_shelf_that_is_too_low_for_it(tmp_path, monkeypatch):
+    def lowered(name, home, *rest):
+        low = (
+            replace(one, area=replace(one.area, height=0.1)) if n % 2 else one for n, one in enumerate(home.receptacles)
+        )
+        return make_lives(name, replace(home, receptacles=tuple(low)), *rest)
+
+    monkeypatch.setattr("emem_bench.suites.life.recipe.make_lives", lowered)
+    life = one_life(tmp_path / "low", ["generalization", "whose"], options={"tasks_a_day": 2})
+    assert all(step.ok for step in life.history.steps if step.action.startswith("put"))

@@ -28,6 +28,8 @@ def parcel(index):
 def test_ctrl_c_at_any_line_leaves_the_step_whole_or_absent_and_writing_goes_on(tmp_path):
     def interrupt(frame, event, argument):
         nonlocal left
+        if frame.f_code.co_name == "<genexpr>":  # One that is being closed swallows what is raised in it.
+            return None
         left -= 1
         if left == 0:
             raise KeyboardInterrupt

@@ -22,12 +22,12 @@ NOON = datetime(2030, 1, 1, 12)
 def look(lives):
     """A step at a cluttered place, with or without a fair clue. Each has another pose, hour and noise."""
     life = next(open_dataset(lives).episodes())
-    simulation, states, home = open_backend("embedded", "cpu").load(life.home), list(life.replay()), life.home
+    simulation, states = open_backend("embedded", "cpu").load(life.home), list(life.replay())
     position, clue = next(
         (position, name)
         for own in life.key.rehearsals
         for position, name in own.sightings
-        if name in home.item and own.family == "dynamic" and life.history.steps[position].action.startswith("goto ")
+        if name in states[position].spots and life.history.steps[position].action.startswith("goto ")
     )
     whole: State = states[position]
     without = replace(whole, spots={name: spot for name, spot in whole.spots.items() if name != clue})

@@ -14,7 +14,7 @@ def listed(done):
 
 def test_help_lists_the_commands_of_every_package_in_order(cli):
     assert [name for name in listed(cli("--help")) if name in RELEASED.split()] == RELEASED.split()
-    assert listed(cli("export", "--help"))[:3] == ["hf", "lmeb", "sft"]
+    assert listed(cli("export", "--help")) == ["hf", "coco", "lmeb", "sft"]
 
 
 def test_an_install_from_before_the_entry_points_says_how_to_mend_it(cli, tmp_path):

@@ -76,7 +76,7 @@ class _Packed:
     id: str
     home: object
 
-    def unpack(self):
+    def unpack(self, kind=None):
         return Pair(self.id, tuple(SmallLife(name, self.home) for name in episode_ids(self.id)))
 
 
@@ -85,6 +85,7 @@ class SmallLives(Dataset):
 
     def __init__(self, folder):
         super().__init__(folder)
+        self.suite = "life"
         listing = next(iter(self.listings.values()))
         self._home = super().packed(listing.id).unpack().twins[0].home
         names = "life-00000", "life-00001"

@@ -75,7 +75,7 @@ def test_a_stopped_run_keeps_its_tasks_and_pays_for_nothing_twice(run, server, t
     monkeypatch.setenv(FAULT, fault)
     monkeypatch.setattr("emem_eval.runner.driver._PASSES", 1)
     try:
-        summary = run(limit=2, workers=int(fault == "kill"))
+        summary = run(limit=2, workers=int(fault == "kill"), threads=1)  # Or a kill could cut the twin's call short.
         assert not summary["complete"] and summary["model_calls"] == len(paid(server))
     except KeyboardInterrupt:
         assert fault == "interrupt"

@@ -13,7 +13,7 @@ def test_a_sight_is_a_fact_of_frames_alone_and_no_remark_made_during_one():
 
 def test_sending_every_frame_keeps_every_sight_and_the_default_spares_most_frames(lives):
     every, chosen = (
-        score_frame_choice(open_dataset(lives), ["life-00000-a"], open_executor(0), PLAIN, novelty)
+        score_frame_choice(open_dataset(lives), ["life-00000-a", "life-00000-b"], open_executor(0), PLAIN, novelty)
         for novelty in (0, 19)
     )
     assert every["sent_share"] == every["kept_share"] == 1 and every["sights"] == chosen["sights"] > 5

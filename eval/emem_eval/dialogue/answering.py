@@ -21,7 +21,7 @@ from emem_eval.dialogue.reading import read_tasks
 from emem_eval.dialogue.results import POOLS, troubles
 from emem_eval.dialogue.running import check_options, memory_settings
 from emem_eval.dialogue.selection import select_questions
-from emem_eval.dialogue.stages import JournalledPass
+from emem_eval.dialogue.stages import RunStage
 from emem_eval.runner.settings import split_model
 from emem_eval.scoring.run import FORMAT
 
@@ -73,9 +73,7 @@ def run_answers(data: Path, asked: Answering, out: Path, executor: Executor) -> 
         write_manifest(out, KIND, settings, data=str(data.resolve()), questions=questions, judge=judged)
 
         job = partial(PoolJob, level="turn", memory=memory, options=options, model=model, budget=asked.budget)
-        finding = JournalledPass(
-            out / POOLS, PoolResult, {p.id: partial(job, pool=p) for p in tasks.pools}, asked.token_cap
-        )
+        finding = RunStage(out / POOLS, PoolResult, {p.id: partial(job, pool=p) for p in tasks.pools}, asked.token_cap)
         pools = finding.finish(executor, memory.name, pays=True)
 
         readings = {
@@ -85,12 +83,12 @@ def run_answers(data: Path, asked: Answering, out: Path, executor: Executor) -> 
             for pool, result in zip(tasks.pools, pools, strict=True)
             for query, found in zip(pool.queries, result.queries, strict=True)
         }
-        reading = JournalledPass(out / ANSWERS, AnswerRow, readings, asked.token_cap, finding.spent)
+        reading = RunStage(out / ANSWERS, AnswerRow, readings, asked.token_cap, finding.spent)
         answers, verdicts = reading.finish(executor, "reader", pays=True), None
 
         if judge:
             doubts = {r.id: partial(JudgeJob, model=judge, row=r) for r in answers if r.plainly_correct() is None}
-            judging = JournalledPass(verdicts_path(out, judged), VerdictRow, doubts, asked.token_cap, reading.spent)
+            judging = RunStage(verdicts_path(out, judged), VerdictRow, doubts, asked.token_cap, reading.spent)
             verdicts = judging.finish(executor, "judge", pays=True)
         summary = {
             "memory": memory.name,

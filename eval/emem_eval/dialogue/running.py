@@ -21,7 +21,7 @@ from emem_eval.dialogue.job import PoolJob, PoolResult
 from emem_eval.dialogue.reading import read_tasks
 from emem_eval.dialogue.results import KIND, POOLS, summarise
 from emem_eval.dialogue.selection import Level, select
-from emem_eval.dialogue.stages import JournalledPass
+from emem_eval.dialogue.stages import RunStage
 from emem_eval.dialogue.tasks import TaskSet
 from emem_eval.runner.settings import split_model
 from emem_eval.scoring.run import FORMAT
@@ -66,9 +66,7 @@ def run_retrieval(data: Path, asked: Retrieval, out: Path, executor: Executor) -
     job = partial(PoolJob, level=asked.level, memory=memory, options=options, model=model)
     with claim(out, KIND, settings, format=FORMAT):
         write_manifest(out, KIND, settings, data=str(data.resolve()), pools=len(tasks.pools))
-        stage = JournalledPass(
-            out / POOLS, PoolResult, {p.id: partial(job, pool=p) for p in tasks.pools}, asked.token_cap
-        )
+        stage = RunStage(out / POOLS, PoolResult, {p.id: partial(job, pool=p) for p in tasks.pools}, asked.token_cap)
         pools = stage.finish(executor, memory.name, pays=bool(model))
         summary = {
             "memory": memory.name,

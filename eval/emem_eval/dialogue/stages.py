@@ -36,7 +36,7 @@ def checked_client(spec: ModelSpec) -> Client:
     return client
 
 
-class JournalledPass(Driver, Generic[RowT]):
+class RunStage(Driver, Generic[RowT]):
     """`jobs` has a maker for each id, which takes a `key` and `replies`. `spent` is what earlier stages spent.
 
     A job's key is its place, since its id may be no name for a file.

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from scene_builder.geometry import Box, Camera
+from scene_builder.geometry import Box, Camera, Sway
 from scene_builder.meshes.primitives import applied, moved, rotation, transformed
 from scene_builder.meshes.shapes import build
 from scene_builder.meshes.stage_sets import IDS_PER_ZONE, StageSet, Zone, zones_of
@@ -53,12 +53,12 @@ class Staging:
                 movers.append(
                     Instance(_shape(self._home.item[name]), (box.x, box.y, box.z), box.yaw, self._item_ids[name])
                 )
-        return Scene(stage_set.stage, tuple(movers), tuple(self._held(snapshot)), self.camera(snapshot))
+        camera = self.swayed(snapshot.camera, snapshot.zone, snapshot.sway)
+        return Scene(stage_set.stage, tuple(movers), tuple(self._held(snapshot)), camera)
 
-    def camera(self, snapshot: Snapshot) -> Camera:
-        """With its sway. This builds no mesh."""
-        camera, sway = snapshot.camera, snapshot.sway
-        return sway.of(camera, self._zones[snapshot.zone].distance(camera)) if sway else camera
+    def swayed(self, camera: Camera, zone: int, sway: Sway | None) -> Camera:
+        """This builds no mesh."""
+        return sway.of(camera, self._zones[zone].distance(camera)) if sway else camera
 
     def _rest(self, name: str, spots: Mapping[str, Spot], opened: frozenset[str]) -> Box | None:
         """Where an item is in the room, unless it is in the hand or out of sight."""

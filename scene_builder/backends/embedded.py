@@ -18,7 +18,7 @@ from scene_builder.render.scene import Extent, Legibility, Renderer
 from scene_builder.snapshot import Snapshot
 from scene_builder.staging import Staging
 from scene_builder.world.home import Home
-from scene_builder.world.state import State, snapshot
+from scene_builder.world.state import State, faced_camera, snapshot
 
 
 class EmbeddedBackend:
@@ -67,7 +67,7 @@ class EmbeddedSimulation:
         return partial(_paint, self._staging, self._painter, snapshot(self._home, state))
 
     def camera(self, state: State) -> Camera:
-        return self._staging.camera(snapshot(self._home, state))
+        return self._staging.swayed(faced_camera(self._home, state), self._home.zone_of(state.at), state.sway)
 
     def depth(self, state: State) -> Callable[[], NDArray[np.float32]]:
         moment = snapshot(self._home, state)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import PlainSerializer
 
-from scene_builder.geometry import Sway
+from scene_builder.geometry import Camera, Sway
 from scene_builder.snapshot import Snapshot, Spot
 from scene_builder.world.home import Home, Receptacle
 
@@ -48,14 +48,19 @@ class State:
         return receptacle.door is not None and receptacle.name not in self.opened
 
 
+def faced_camera(home: Home, state: State) -> Camera:
+    """That of what the last action named, or else of the place. It has no sway yet."""
+    facing = state.facing or ""
+    return (home.receptacle.get(facing) or home.device.get(facing) or home.place[state.at]).camera
+
+
 def snapshot(home: Home, state: State) -> Snapshot:
     zone = home.zone_of(state.at)
     here = {r.name: r for r in home.receptacles if home.zone_of(r.place) == zone}
     exposed = {name for name, receptacle in here.items() if not state.shuts(receptacle)} | {state.held}
-    faced = home.receptacle.get(state.facing or "") or home.device.get(state.facing or "") or home.place[state.at]
     return Snapshot(
         zone,
-        faced.camera,
+        faced_camera(home, state),
         tuple(sorted((item, spot) for item, spot in state.spots.items() if state.base_of(item) in exposed)),
         state.held,
         state.opened.intersection(here),

@@ -6,6 +6,7 @@ import typer
 
 from emem_bench.cli.options import DatasetArgument, Json, Noise, Workers, executor
 from emem_bench.cli.output import percent, print_json, print_table, say
+from emem_eval.commands.sample import OneTwin, SampleLimit, open_sample
 
 
 def choose_frames(
@@ -14,22 +15,18 @@ def choose_frames(
         float | None, typer.Option(min=0, max=255, metavar="N", help="As emem's option. A lower one sends more.")
     ] = None,
     noise: Noise = "none",
-    limit: Annotated[int | None, typer.Option(metavar="N", help="At most N episodes, balanced.")] = None,
-    one_twin: Annotated[bool, typer.Option("--one-twin", help="Take one twin of each pair, drawn by lot.")] = False,
+    limit: SampleLimit = None,
+    one_twin: OneTwin = False,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Count the frames that EMem would send to a model, and the deciding sights among them."""
     from emem_agent.perception.choosing import NOVELTY
-    from emem_agent.settings import read_settings
-    from emem_bench.datasets.opening import open_dataset
     from emem_bench.env.senses import Sensors
-    from emem_eval.runner.selection import select
-    from emem_eval.runner.settings import Scope
     from emem_eval.scoring.frame_choice import score_frame_choice
 
-    opened, sensors = open_dataset(dataset), Sensors(noise=noise)
-    episodes = list(select(opened, read_settings(Scope, [(None, {"limit": limit, "one_twin": one_twin})])))
+    opened, episodes = open_sample(dataset, limit, one_twin)
+    sensors = Sensors(noise=noise)
     with executor(workers) as pool:
         scores = score_frame_choice(opened, episodes, pool, sensors, NOVELTY if novelty is None else novelty)
     if as_json:

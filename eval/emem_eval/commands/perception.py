@@ -6,6 +6,7 @@ import typer
 
 from emem_bench.cli.options import DatasetArgument, Json, Noise, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say
+from emem_eval.commands.sample import OneTwin, SampleLimit, open_sample
 
 _ROWS = (
     ("clue_kind", "Fair clues found, with the right kind", "clues"),
@@ -30,21 +31,17 @@ def perceive(
     every: Annotated[
         int, typer.Option(min=1, metavar="N", help="Show the frames of the clues, and of one step in N.")
     ] = 10,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="At most N episodes, balanced.")] = None,
-    one_twin: Annotated[bool, typer.Option("--one-twin", help="Take one twin of each pair, drawn by lot.")] = False,
+    limit: SampleLimit = None,
+    one_twin: OneTwin = False,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Score a perceiver on a dataset's histories: the clues that it finds, and its precision."""
-    from emem_agent.settings import read_settings
-    from emem_bench.datasets.opening import open_dataset
     from emem_bench.env.senses import Sensors
-    from emem_eval.runner.selection import select
-    from emem_eval.runner.settings import Scope
     from emem_eval.scoring.perception import score_perceiver
 
-    opened, sensors = open_dataset(dataset), Sensors(noise=noise)
-    episodes = list(select(opened, read_settings(Scope, [(None, {"limit": limit, "one_twin": one_twin})])))
+    opened, episodes = open_sample(dataset, limit, one_twin)
+    sensors = Sensors(noise=noise)
     with executor(workers) as pool:
         scores = score_perceiver(opened, perceiver, episodes, pool, sensors, every, key_values(option))
     if as_json:

@@ -6,13 +6,14 @@ from typing import Literal
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from emem_agent.actions import normalise
+from emem_agent.actions import normalise, parse
 from emem_agent.actor import Actor, Plan
 from emem_agent.contracts import Context, Step, Task, Track
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem.bank import Bank
 from emem_agent.emem.decisions import MEMORIES, ActRequest, Decider, Query, QueryRequest, Recollection
-from emem_agent.emem.english import only_meaning
+from emem_agent.emem.english import mentions, noun_phrase, only_meaning, words
+from emem_agent.emem.names import Lexicon, having, name_spans
 from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
@@ -163,7 +164,12 @@ class EMem:
         entities = [
             one if exact or bank.lexicon.is_given(one) else only_meaning(one, in_task) or one for one in query.entities
         ]
-        findings = retrieve(bank, query.model_copy(update={"entities": entities}), history=self._options.history)
+        # A task that begins with an empty hand, and says where the thing is to go, needs no rule.
+        handed = task.holding and all(parse(step.action)[0] != "pick" for step in self._actor.taken)
+        rules = bool(handed) or not having(names, "receptacle")
+        query = query.model_copy(update={"entities": entities})
+        findings = retrieve(bank, query, history=self._options.history, rules=rules)
+        findings = _with_other_spellings(findings, having(names, "item"), task.instruction)
         frames = self._options.frames if track == "vision" else 0
         if frames:
             findings = _with_frames_put_aside(findings, self._writer.chooser, task.instruction)
@@ -172,7 +178,28 @@ class EMem:
         kept = tuple(finding for finding in findings if finding.text in packet.lines)
         named = (*names, *(name for finding in kept for name in finding.path))
         compartments = frozenset(name for name in named if "compartment" in bank.lexicon.roles(name))
-        return self._decider.act(ActRequest(track, task, tuple(self._actor.taken), names, packet, kept, compartments))
+        plan = self._decider.act(ActRequest(track, task, tuple(self._actor.taken), names, packet, kept, compartments))
+        return Plan(actions=[_as_given(action, bank.lexicon) for action in plan.actions])
+
+
+def _with_other_spellings(found: list[Recollection], items: list[str], instruction: str) -> list[Recollection]:
+    """The first finding on a thing says so if the instruction has another word for it."""
+    said = words(instruction)
+    spans = {noun_phrase(span).spelling: span for span in (" ".join(said[a:b]) for a, b in name_spans(said))}
+    others = {item: spans.get(noun_phrase(item).spelling) for item in items if not mentions(instruction, item)}
+    return [
+        replace(one, text=f'{one.text} The task calls it "{other}".')
+        if (other := others.pop(one.entity, None))
+        else one
+        for one in found
+    ]
+
+
+def _as_given(action: str, lexicon: Lexicon) -> str:
+    """`pick green cd` is `pick green compact disc`, if that is what a caption or a menu has called it."""
+    verb, target = parse(action)
+    known = lexicon.known_as(target) if verb else None
+    return f"{verb} {known}" if known and known != target and lexicon.is_given(known) else action
 
 
 def _with_frames_put_aside(found: list[Recollection], chooser: FrameChooser, instruction: str) -> list[Recollection]:

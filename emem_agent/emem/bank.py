@@ -105,11 +105,16 @@ class Bank:
     def names_in(self, text: str) -> Roles:
         return names_in(text, self.lexicon, list(map(normalise, self.people))) if text else {}
 
-    def in_use(self, place: str | None) -> tuple[str, ...]:
-        """A place, its compartments and devices, and what was last seen on or in them."""
+    def in_use(self, place: str | None, opened: Mapping[str, bool] | None = None) -> tuple[str, ...]:
+        """A place, its compartments and devices, and what was last seen on or in them.
+
+        With `opened`, the doors that have moved since the last step was written, what is shut away is left out.
+        """
         names = [place, *self.lexicon.fixtures(place)] if place else []
         for name in islice(names, _IN_USE):  # It grows as it is read, down into boxes.
-            names += [inner for inner in self.spatial.contents(name) if inner not in names]
+            shut = opened is not None and "compartment" in self.lexicon.roles(name)
+            shut = shut and not (opened or {}).get(name, (self.spatial.state(name) or ("",))[0] == "open")
+            names += [inner for inner in self.spatial.contents(name, shut=shut) if inner not in names]
         return tuple(dict.fromkeys(names[:_IN_USE]))
 
     def aliases(self, name: str) -> list[str]:
@@ -133,10 +138,15 @@ class Bank:
         """The rules have no need of the names in use, which take longer to find than all the rest."""
         names = {name: roles for step in steps for name, roles in self.names_in(step.speech).items()}
         beliefs = {name: stay.support for name in names if (stay := believed(self.spatial.story(name)))}
-        body, skipped, in_use = self.body, skipped or {}, {}
+        body, skipped, in_use, opened = self.body, skipped or {}, {}, dict[str, bool]()
         for step in () if for_rules else steps:
             body = reduce(Body.after, (*skipped.get(step.index, ()), step), body)
-            in_use[step.index] = self.in_use(body.place)
+            verb, target = parse(step.action) if step.ok else ("", "")
+            if verb == "goto":  # The `close` that came before it may have been skipped.
+                opened = dict.fromkeys(opened, False)
+            elif verb in ("open", "close", "put"):
+                opened[target] = verb != "close"
+            in_use[step.index] = self.in_use(body.place, opened)
         return WriteRequest(self.track, tuple(steps), self.body, names, beliefs, skipped, in_use, self._recent)
 
     def ground(self, step: Step, note: Note) -> tuple[Note, list[str]]:

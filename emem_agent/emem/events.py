@@ -13,6 +13,7 @@ from emem_agent.emem.store import Store
 
 STATE_AFTER = {"open": "open", "close": "closed", "turn on": "on", "turn off": "off"}
 
+_STOPS = ("close", "turn off")
 _CORRECTIONS = 96
 _REMARKS = 8
 _IDLE_READ = 256
@@ -93,15 +94,18 @@ class EventMemory:
         )
 
     def attempts(self, name: str) -> list[Recollection]:
-        """The latest attempt at each action, with the last one that went otherwise. Starting comes before stopping."""
-        found = []
+        """The latest attempt at each action. One at starting comes first, with the last one that went otherwise."""
+        found: list[Recollection] = []
         for verb in ("open", "turn on", "close", "turn off", "goto", "pick", "put"):
             if not (rows := self._last(name, verb)):
                 continue
             step, outcome, feedback, place = rows[0]
+            if verb in _STOPS and outcome != "worked" and any(one.value == "failed" for one in found):
+                continue  # What never opened cannot be closed, which is no news.
             text = f"S{self._clock.stamp(step)[1:]}: {verb} {name} {outcome}"
             text += f"{f' at {place}' if place else ''}{f' ({feedback})' if feedback else ''}"
-            if other := next((row for row in rows if (row[1] == "worked") != (outcome == "worked")), None):
+            other = next((row for row in rows if (row[1] == "worked") != (outcome == "worked")), None)
+            if other and verb not in _STOPS:
                 text += f", superseding the {'success' if other[1] == 'worked' else 'failure'} at step {other[0]}"
             value, path = "worked" if outcome == "worked" else "failed", (place,) if place else ()
             room, action = self._clock.room(step), f"{verb} {name}"

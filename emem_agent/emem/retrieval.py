@@ -17,11 +17,14 @@ _ALIASES = 2
 _TEXTS = 3
 
 
-def retrieve(bank: Bank, query: Query, *, history: bool = True, guess: bool = True) -> list[Recollection]:
+def retrieve(
+    bank: Bank, query: Query, *, history: bool = True, guess: bool = True, rules: bool = True
+) -> list[Recollection]:
     """Best first. Each entity's best finding comes before any entity's second, so a small budget starves none.
 
     Without `history` it gives only how things stand now, and the rules, as the paper's EMem does. Without
-    `guess`, an unknown name finds only those that it may mean, and none that are merely like it.
+    `guess`, an unknown name finds only those that it may mean, and none that are merely like it. Without `rules`,
+    where things belong is given only to a query that is about that.
     """
     query = _grounded(bank, query)
     asked = query.entities or list(bank.lexicon.find(query.text))
@@ -35,11 +38,12 @@ def retrieve(bank: Bank, query: Query, *, history: bool = True, guess: bool = Tr
         return list(dict.fromkeys(_in_room(found, query)))
     detailed = history and (query.about is not None or bank.clock.now is not None)
     columns = [_about(bank, name, query, asked=name in asked, detailed=detailed) for name in names]
-    if "event" in query.memories and query.about in (None, "belongs", "earlier") and not found:
+    ruled = query.about == "belongs" or (rules and query.about in (None, "earlier"))
+    if "event" in query.memories and ruled and not found:
         for name in query.entities or names[:1]:
             if "item" in bank.lexicon.roles(name) or name not in bank.lexicon:
-                rules = belonging(name, bank.lexicon, bank.events, bank.spatial if detailed else None)
-                columns.insert(0 if query.about == "belongs" else len(columns), rules)
+                fitting = belonging(name, bank.lexicon, bank.events, bank.spatial if detailed else None)
+                columns.insert(0 if query.about == "belongs" else len(columns), fitting)
     found += [finding for finding in chain.from_iterable(zip_longest(*columns)) if finding]
     found = _in_room(found, query)
     if text := query.text or ("" if found or not guess else " ".join(query.entities)):

@@ -161,11 +161,11 @@ class SpatialMemory:
         )
         return step
 
-    def contents(self, support: str) -> list[str]:
-        """What was last noted there, and nowhere else since."""
+    def contents(self, support: str, *, shut: bool = False) -> list[str]:
+        """What was last noted there, and nowhere else since. If it is `shut`, only what is on top."""
         later = "SELECT 1 FROM stays WHERE thing = ? AND last > ? AND ending IS NOT 'withdrawn' LIMIT 1"
         stays = (stay for stay in sorted(self.open_at(support)) if not self._store.one(later, stay.thing, stay.last))
-        return list(dict.fromkeys(stay.thing for stay in stays))[:LISTED]
+        return list(dict.fromkeys(stay.thing for stay in stays if not (shut and stay.relation == "in")))[:LISTED]
 
     def news(self, name: str) -> tuple[int, int]:
         """The first and the last step that taught what is now believed of `name`, or -1 for none."""

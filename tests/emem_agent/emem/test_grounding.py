@@ -255,7 +255,7 @@ def test_a_prompt_that_does_not_fit_still_ends_the_episode():
 def test_a_lost_query_is_replaced_by_the_names_in_the_instruction():
     notes, reply = [saw(0, COUNTER, "cd")], failing(FormatError("no JSON"))
     asked = Asked(visits(COUNTER), notes, instruction="Fetch my compact disc.", reply=reply)
-    assert asked.evidence[0] == f"cd is on {COUNTER} (seen, step 0)."
+    assert asked.evidence[0] == f'cd is on {COUNTER} (seen, step 0). The task calls it "compact disc".'
     assert asked.traced("query")[0]["fallback"] == "no JSON"
 
 
@@ -269,3 +269,20 @@ def test_the_library_grounds_names_and_refuses_a_note_on_another_step(tmp_path):
         memory.observe(steps[1])
     with RobotMemory(tmp_path / "home.db") as memory:
         assert memory.search("Where is my red mug?")[0].text == f"red mug is on {SOFA} (seen, step 41)."
+
+
+def test_the_names_in_use_leave_out_what_is_shut_away():
+    drawer = f"{DESK} top drawer"
+    actions = [f"goto {DESK}", f"open {drawer}", f"close {drawer}", f"goto {DESK}", f"open {drawer}"]
+    inside = {"step": 1, "seen": [{"relation": "in", "support": drawer, "objects": ["blue pen"]}]}
+    replies = iter([saw(0, DESK, "red mug"), inside, *({"step": at} for at in (2, 3, 4))])
+    steps = [Step(at, "study", action) for at, action in enumerate(actions)]
+    asked = Asked(steps, lambda prompt: {"notes": [next(replies)]}, options={"batch": "1"})
+    at_desk, opened = map(text_of, asked.model.asked("write")[3:])
+    assert f"{drawer}; red mug." in at_desk and f"{drawer}; red mug; blue pen." in opened
+
+
+def test_a_plan_is_respelt_in_the_names_of_the_menu():
+    model = ScriptedModel(write={"notes": []}, query={"memories": [], "entities": []}, act={"actions": ["pick red cd"]})
+    task = Task("Fetch the red cd.", visits(COUNTER)[0], None, ("pick red compact disc", "done"), 8)
+    assert EMem(Context(model)).act(task) == "pick red compact disc"

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from emem_agent import Context, InputError, Step
+from emem_agent import Context, InputError, Step, Task
 from emem_agent.embedders.onnx import default_embedder
 from emem_agent.emem import EMem, matching
-from toy_home import ToyHome, at, never
+from emem_agent.emem.prompting import ModelDecider
+from emem_agent.emem.rules import RuleDecider
+from toy_home import ScriptedModel, ToyHome, at, never, text_of
 
 FETCH = "I want the red mug over at the hall bench."
 DRAWER = "study cabinet top drawer"
@@ -228,3 +230,23 @@ def test_bad_settings_are_refused_before_and_at_construction(options, track, mes
         EMem.check(options, track, False)
     with pytest.raises(InputError, match=message):
         EMem(Context(options=options, track=track))
+
+
+def test_a_plain_fetch_is_shown_no_rule():
+    steps = [Step(0, "hall", "pick red mug"), Step(1, "hall", "put porch", speech="Mugs go on the hall shelf.")]
+    model = ScriptedModel(query={"memories": ["event"], "entities": ["red mug"]}, act={"actions": ["done"]})
+    model_of_rules = type("Mixed", (ModelDecider,), {"write": staticmethod(RuleDecider.write)})(model)
+    for instruction, holding in ((FETCH, None), ("Put this away.", "red mug")):
+        agent = EMem(Context(), model_of_rules)
+        for step in steps:
+            agent.observe(step)
+        agent.act(Task(instruction, steps[-1], holding, ("goto hall bench", "done"), 8))
+    assert ["Rule:" in text_of(prompt) for prompt in model.asked("act")] == [False, True]
+
+
+def test_a_door_that_never_opened_is_not_said_to_have_failed_to_close():
+    agent = EMem(Context())
+    for index, (verb, ok) in enumerate([("open", True), ("close", True), ("open", False), ("close", False)]):
+        agent.observe(Step(index, "study", f"{verb} {DRAWER}", ok))
+    (attempt,) = agent._writer.bank.events.attempts(DRAWER)
+    assert attempt.text == f"Step 2: open {DRAWER} failed, superseding the success at step 0."

@@ -12,8 +12,8 @@ from scene_builder.world.state import State
 TASK_STEPS = 8
 LONGEST_PLAN = 6
 RECORDED = "recorded"  # The suite of imported episodes, after which they are named.
-SCORING_RULES = 2
-"""Raise it whenever the same replies could earn another score. Runs of release 0.1.0 were scored by rules 1."""
+SCORING_RULES = 3
+"""Raise it whenever the same replies could earn another score. docs/benchmark.md says what each version changed."""
 
 Sense = Literal["seen", "told"]
 TaskEnding = Literal["goal", "gave_up", "step_limit", "memory_error"]

@@ -22,7 +22,7 @@ from emem_agent import (
 from emem_agent.models import Usage
 from emem_bench.env.contract import Environment, Episode, TaskKey
 from emem_eval.runner.tracing import TraceLog
-from emem_eval.scoring.evidence import evidence_figures
+from emem_eval.scoring.evidence import deciding_move, evidence_figures
 from emem_eval.scoring.results import Ending, Result
 from scene_builder.errors import BackendError, SceneInputError
 
@@ -118,7 +118,8 @@ class Rollout:
 
     def _row(self, key: TaskKey, ending: Ending, **fields: Any) -> tuple[Result, list[dict[str, Any]]]:
         before, self._counted, trace = self._counted, self.usage(), self.trace
-        fields |= evidence_figures(key, self.track, trace.evidence, self._last_step) | dict(trace.counts)
+        deciding = deciding_move(self.episode.home, key, fields.get("moves", ()))
+        fields |= evidence_figures(key, self.track, trace.scored, deciding, self._last_step) | dict(trace.counts)
         usage = usage_since(before, self._counted)
         return Result.of(self.episode, key, ending, usage=usage, kept_bytes=trace.kept_bytes, **fields), trace.take()
 

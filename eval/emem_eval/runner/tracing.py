@@ -9,7 +9,7 @@ from emem_eval.scoring.evidence import lists_steps
 LARGEST_TRACE = 64 * 2**20
 """Bytes of JSON for one task. An event that does not fit is left out, though it still counts in the task's row."""
 
-_SCORED = ("steps", "frames", "perceived", "tokens")
+_SCORED = ("event", "steps", "frames", "perceived", "tokens")
 
 
 class TraceLog:
@@ -23,7 +23,7 @@ class TraceLog:
     def __call__(self, event: str, /, **fields: Any) -> None:
         note = json.loads(text := json.dumps({**fields, "event": event}, default=_plain))
         if lists_steps(note, "evidence"):
-            self.evidence.append({name: note.get(name) for name in _SCORED})
+            self.scored.append({name: note.get(name) for name in _SCORED})
         elif event == "kept" and isinstance(size := note.get("bytes"), int | float) and 0 <= size < 2**63:
             self.kept_bytes = int(size)
         elif event == "call" and isinstance(note.get("images"), int):
@@ -39,6 +39,7 @@ class TraceLog:
     def insist(self, event: str, **fields: Any) -> None:
         """For the loop's own events, which are few and short, and without which a trace cannot be read."""
         self._events.append({**fields, "event": event})
+        self.scored.append({"event": event})
 
     def take(self) -> list[dict[str, Any]]:
         """The events since the last call."""
@@ -50,7 +51,7 @@ class TraceLog:
 
     def _clear(self) -> None:
         self._events: list[dict[str, Any]] = []
-        self.evidence: list[dict[str, Any]] = []
+        self.scored: list[dict[str, Any]] = []  # The evidence, in order among the moves.
         self.counts: Counter[str] = Counter()
         self._room, self._left_out = self._limit, 0
 

@@ -63,7 +63,7 @@ def test_a_summary_counts_tasks_senses_and_frames(run, server, tmp_path):
     assert summary["mean"] == summary["seen"] == summary["told"] == whole
     assert summary["frames_sent"] == sum(len(images_of(request)) for request in paid(server)) == 32
     stored = Run(tmp_path / "run")
-    assert stored.manifest["format"] == stored.settings["scoring_rules"] == 2
+    assert (stored.manifest["format"], stored.settings["scoring_rules"]) == (2, 3)
     assert {result.usage.calls for result in stored.results().values()} == {2}
     assert [event["event"] for event in stored.trace("life-00001-b-03")] == ["call", "kept", "evidence", "call", "move"]
 

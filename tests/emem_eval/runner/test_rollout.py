@@ -135,6 +135,17 @@ def test_a_pictured_clue_counts_only_if_its_frame_was_shown_or_read(life, track,
     assert [row.evidence_recall for row in play(Citer, life, track)[:2]] == [recall, 1]
 
 
+def test_evidence_traced_once_a_lifes_task_is_decided_has_no_recall(life):
+    class Late(Listener):
+        def act(self, task):
+            return "goto sofa"
+
+        def end_task(self):
+            self.context.trace("evidence", steps=[self.heard[-1].index])
+
+    assert [row.evidence_recall for row in play(Late, life, "captioned") if row.memory_error] == [0, 0, 0]
+
+
 def test_a_task_that_failed_before_retrieving_has_no_recall(life):
     class Early(Listener):
         def act(self, task):

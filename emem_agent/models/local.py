@@ -3,7 +3,6 @@
 import threading
 import time
 import warnings
-import zlib
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +11,12 @@ import torch
 import transformers
 
 from emem_agent.errors import ContextOverflow, InfrastructureError, InputError
+from emem_agent.models.batching import Batcher, OneAtATime
 from emem_agent.models.client import Reply, Request
 from emem_agent.models.constraint import Grammars
+from emem_agent.models.decoding import Draft
 from emem_agent.models.messages import without_system
+from emem_agent.models.passes import can_share, native_bfloat16
 from emem_agent.models.processors import (
     adapter_base,
     cannot_load,
@@ -26,9 +28,6 @@ from emem_agent.models.processors import (
 )
 from emem_agent.models.spec import ModelSpec
 
-# Threads take turns: a model keeps state between the steps of one reply, and torch's random state is global.
-_TURN = threading.Lock()
-
 
 class LocalClient:
     def __init__(self, spec: ModelSpec) -> None:
@@ -37,37 +36,42 @@ class LocalClient:
         # An adapter's own processor is the one that it was trained with, if its base model is still where it was.
         self._processor = load_processor(adapter if adapter and _stands_alone(adapter) else base)
         self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
-        self._model = _load_model(spec, base, adapter, vision=sees_images(self._processor))
-        text_config = self._model.config.get_text_config()
+        model = _load_model(spec, base, adapter, vision=sees_images(self._processor))
+        text_config = model.config.get_text_config()
         self._context: int | None = getattr(text_config, "max_position_embeddings", None)
-        stops = self._model.generation_config.eos_token_id
+        stops = model.generation_config.eos_token_id
         stops = [*(stops if isinstance(stops, list) else [stops]), self._tokenizer.eos_token_id]
         self._stops = [stop for stop in dict.fromkeys(stops) if stop is not None]
-        # The checkpoint's own sampling settings would move scores without appearing in the spec.
-        self._model.generation_config = transformers.GenerationConfig.from_dict(
-            {"eos_token_id": self._stops, "pad_token_id": self._stops[0]}
-        )
+        self._writer = Batcher(model) if can_share(model) else OneAtATime(model, self._stops)
         # Reasoning comes before the JSON, so a schema would forbid it.
         constrained = spec.constrain and not spec.reasoning_tokens
         self._grammars = Grammars(self._tokenizer, text_config.vocab_size, self._stops) if constrained else None
+        self._tokenizing = threading.Lock()  # A tokenizer changes its own settings at each call.
 
     def send(self, request: Request) -> Reply:
-        with _TURN:
-            start = time.monotonic()
+        start = time.monotonic()
+        with self._tokenizing:
             inputs, dropped = self._encode(request)
-            if request.reply and self.spec.constrain and not self._grammars:
-                dropped = ("response_format", *dropped)
-            length = inputs["input_ids"].shape[1]
-            wanted = request.prompt.max_tokens + self.spec.reasoning_tokens
-            room = min(wanted, self._context - length) if self._context else wanted
-            written = self._generate(request, inputs, room)[length:] if room > 0 else []
-            capped = not written or written[-1] not in self._stops
-            if capped and room < wanted:
-                raise ContextOverflow(f"a prompt of {length} tokens leaves no room to reply within {self._context}")
+            constraint = self._grammars.constraint(request.reply) if self._grammars and request.reply else None
+        if request.reply and self.spec.constrain and not self._grammars:
+            dropped = ("response_format", *dropped)
+        length = inputs["input_ids"].shape[1]
+        wanted = request.prompt.max_tokens + self.spec.reasoning_tokens
+        room = min(wanted, self._context - length) if self._context else wanted
+        draft = Draft(self.spec, inputs, room, self._stops, constraint)
+        try:
+            if room > 0:
+                self._writer.write(draft)
+        except torch.OutOfMemoryError as error:
+            raise InfrastructureError(f"out of memory on a prompt of {length} tokens") from error
+        written, capped = draft.written, not draft.stopped
+        if capped and room < wanted:
+            raise ContextOverflow(f"a prompt of {length} tokens leaves no room to reply within {self._context}")
+        with self._tokenizing:
             text = self._tokenizer.decode(written, skip_special_tokens=True, clean_up_tokenization_spaces=False)
             if self._tokenizer.decode(inputs["input_ids"][0, -4:]).rstrip().endswith("<think>"):
                 text = "<think>" + text  # The template opened it, and the model may not have closed it.
-            return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped, dropped=dropped)
+        return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped, dropped=dropped)
 
     def _encode(self, request: Request) -> tuple[Any, tuple[str, ...]]:
         prompt, thinking = request.prompt, self.spec.reasoning_tokens > 0
@@ -79,29 +83,6 @@ class LocalClient:
             return encode(self._processor, prompt, request.reply, thinking=thinking), ()
         except jinja2.TemplateError:
             return encode(self._processor, without_system(prompt, request.reply), thinking=thinking), ("system",)
-
-    def _generate(self, request: Request, inputs: Any, room: int) -> list[int]:
-        settings: dict[str, Any] = {"max_new_tokens": room, "do_sample": self.spec.temperature > 0}
-        if self._grammars and request.reply:
-            constraint: Any = self._grammars.constraint(request.reply)
-            settings["logits_processor"] = transformers.LogitsProcessorList([constraint])
-        if self.spec.repetition_penalty:
-            settings["repetition_penalty"] = self.spec.repetition_penalty
-        if self.spec.temperature > 0:
-            settings |= {name: getattr(self.spec, name) for name in ("temperature", "top_p", "min_p")}
-            settings["top_k"] = max(self.spec.top_k or 0, 0)
-            # Seeded by the prompt, a reply does not depend on which worker gives it, or after what.
-            torch.manual_seed((self.spec.seed or 0) + zlib.crc32(inputs["input_ids"].cpu().numpy().tobytes()))
-        try:
-            placed = {
-                name: tensor.to(self._model.device, self._model.dtype if tensor.is_floating_point() else None)
-                for name, tensor in inputs.items()
-            }
-            with torch.inference_mode():
-                tokens: list[int] = self._model.generate(**placed, **settings)[0].tolist()
-        except torch.OutOfMemoryError as error:
-            raise InfrastructureError(f"out of memory on a prompt of {inputs['input_ids'].shape[1]} tokens") from error
-        return tokens
 
 
 def _sources(spec: ModelSpec) -> tuple[str, str | None]:
@@ -127,12 +108,11 @@ def _load_model(spec: ModelSpec, base: str, adapter: str | None, *, vision: bool
         if not find_file(str(adapter), name):
             raise InputError(f"the adapter {adapter} has no {name}")
     device = _device(spec.device)
-    dtype = "float32" if spec.dtype == "auto" and device == "cpu" else spec.dtype  # Most CPUs only emulate 16 bits.
     loader: Any = transformers.AutoModelForImageTextToText if vision else transformers.AutoModelForCausalLM
     try:
         model, report = loader.from_pretrained(
             base,
-            dtype=dtype,
+            dtype=_cpu_dtype(base) if spec.dtype == "auto" and device == "cpu" else spec.dtype,
             device_map=device,
             use_safetensors=True,
             trust_remote_code=False,
@@ -145,8 +125,13 @@ def _load_model(spec: ModelSpec, base: str, adapter: str | None, *, vision: bool
     return _adapt(model, adapter) if adapter else model.eval()
 
 
+def _cpu_dtype(base: str) -> torch.dtype:
+    stored = transformers.AutoConfig.from_pretrained(base, trust_remote_code=False).dtype
+    return torch.bfloat16 if stored == torch.bfloat16 and native_bfloat16() else torch.float32
+
+
 def _adapt(model: Any, adapter: str) -> Any:
-    """Puts the adapter's layers into `model`. They are not merged, which in 16 bits would round small updates away."""
+    """Folds a LoRA adapter into the weights, so that it costs nothing to run. Any other keeps its own layers."""
     import peft
 
     try:
@@ -160,7 +145,14 @@ def _adapt(model: Any, adapter: str) -> Any:
         raise InputError(
             f"the adapter {adapter} is a learned prompt; only those that change layers, such as LoRA, work"
         )
-    return adapted.get_base_model()
+    settings, ends = adapted.active_peft_config, (model.get_input_embeddings(), model.get_output_embeddings())
+    foldable = (
+        isinstance(settings, peft.LoraConfig)
+        and not settings.alora_invocation_tokens
+        and not getattr(model, "is_quantized", False)
+        and not any(hasattr(end, "base_layer") for end in ends)  # The two may share one weight.
+    )
+    return adapted.merge_and_unload() if foldable else adapted.get_base_model()
 
 
 def _device(name: str) -> str:

@@ -64,7 +64,8 @@ def test_a_stable_name_keeps_its_members_and_parameters(target):
 
 
 def test_the_released_commands_keep_their_arguments_and_flags():
-    now = surface.commands(get_command(program())) | surface.grading_command()
+    now = surface.commands(get_command(program()))
+    now["python -m emem_train.grading"] = now["grade"]  # It passes its arguments on.
     for command, old in RELEASE["commands"].items():
         assert {word.rstrip("!") for word in old} <= {word.rstrip("!") for word in now[command]}, command
         assert sum(word == "ARGUMENT!" for word in now[command]) <= old.count("ARGUMENT!"), command

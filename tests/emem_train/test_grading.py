@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -56,3 +58,14 @@ def test_a_refused_row_is_invalid_and_the_others_are_still_graded(captioned, mon
         server.script(FILTERED, None, FILTERED)  # The row, the control request, and the row again.
         rates = grade(Supervision(captioned), connect(ModelSpec.parse("openai/test", server.url)), limit=12)["write"]
     assert rates["rows"] > 1 and rates["valid"] == pytest.approx(1 - 1 / rates["rows"])
+
+
+def test_the_command_prints_a_table_and_its_older_spelling_prints_json(captioned, cli, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with ModelServer(lambda request: {"notes": []}) as server:
+        given = [str(captioned), "--model", "openai/test", "--base-url", server.url, "--limit", "12"]
+        table = cli("grade", *given, "--option", "model.seed=7").stdout
+        assert server.requests[-1]["seed"] == 7
+        older = subprocess.run([sys.executable, "-m", "emem_train.grading", *given], capture_output=True, check=True)
+    writes = json.loads(older.stdout)["write"]
+    assert ["write", str(writes["rows"]), "100.0"] in [line.split()[:3] for line in table.splitlines()]

@@ -69,16 +69,6 @@ def commands(command, words=""):
     return {words.strip(): arguments + flags}
 
 
-def grading_command():
-    import typer
-
-    from emem_train.grading import main
-
-    app = typer.Typer(add_completion=False)
-    app.command()(main)
-    return commands(get_command(app), "python -m emem_train.grading")
-
-
 if __name__ == "__main__":
     from emem_bench import cli
 
@@ -88,7 +78,7 @@ if __name__ == "__main__":
             names[target] = describe(load(target))
         except (ImportError, AttributeError):  # Added since that release.
             continue
-    rows = commands(get_command(cli.app if hasattr(cli, "app") else cli.program())) | grading_command()
+    rows = commands(get_command(cli.app if hasattr(cli, "app") else cli.program()))
     for_json = {"commands": rows, "names": names}
     sections = (
         f'"{kind}": {{\n' + ",\n".join(f" {json.dumps(key)}: {json.dumps(row)}" for key, row in table.items()) + "\n}"

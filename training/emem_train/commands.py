@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from emem_agent import InputError
+from emem_agent import InfrastructureError, InputError
 from emem_agent.extras import require
 from emem_bench.cli.options import DatasetArgument, Json, Ray, Workers, executor, key_values
-from emem_bench.cli.output import print_json, print_table, say, warn
+from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
 _FOR_TRAINING = ("torch", "transformers", "accelerate", "peft", "trl", "datasets", "pyarrow", "matplotlib")
 
@@ -118,6 +118,42 @@ def _print_losses(summary: dict[str, Any]) -> None:
         say(f"The merged model is in {summary['merged']}.")
 
 
+def grade(
+    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The folder that `export sft` wrote.")],
+    model: Annotated[str, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH", help="The model to ask.")],
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N rows. Default: all.")] = None,
+    threads: Annotated[int, typer.Option(min=1, metavar="N", help="Requests at once.")] = 1,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="model.KEY=VALUE", help="For the model, as in eval; repeatable.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Say how often a model's replies to exported rows are valid, and how often they are the teacher's."""
+    require("train", "grade", "pyarrow")
+    from emem_agent.models import ModelSpec, connect, preflight
+    from emem_bench.errors import IncompleteError
+    from emem_train import grading
+    from emem_train.data.supervision import Supervision
+
+    try:
+        supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url, key_values(option)))
+        preflight(client, supervision.vision)
+        rates = grading.grade(supervision, client, limit=limit, threads=threads)
+    except InfrastructureError as error:
+        raise IncompleteError(str(error)) from error
+    print_json(rates) if as_json else _print_grades(rates)
+
+
+def _print_grades(rates: dict[str, Any]) -> None:
+    lines = [
+        (name, f"{few['rows']:,}", percent(few["valid"]), percent(few["correct"]))
+        for kind, some in rates.items()
+        for name, few in [(kind, some), *((f"  {case}", few) for case, few in some["cases"].items())]
+    ]
+    print_table("Replies, decoded freely", ["decision", "rows", "valid %", "correct %"], lines)
+
+
 def train_detector(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where it all goes. The same command resumes there.")],
     frames: Annotated[int, typer.Option(help="How many to draw. A thousand take 260 MB of disk.")] = 20000,
@@ -136,4 +172,4 @@ def train_detector(
     return say(f"The weights and their card are in {weights}. To use them, set EMEM_DETECTOR to that folder.")
 
 
-COMMANDS = {"train": train, "train-detector": train_detector, "export sft": export_sft}
+COMMANDS = {"train": train, "grade": grade, "train-detector": train_detector, "export sft": export_sft}

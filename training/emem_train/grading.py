@@ -1,23 +1,19 @@
-"""How often a model, decoding freely, decides as the teacher did: `python -m emem_train.grading ROWS --model M`."""
+"""How often a model, decoding freely, decides as the teacher did."""
 
-import json
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from emem_agent import ContextOverflow, InfrastructureError, InputError, RequestRefused
+from emem_agent import ContextOverflow, RequestRefused
 from emem_agent.actions import normalise
 from emem_agent.actor import Plan
 from emem_agent.emem import Query, Write
-from emem_agent.models import Client, ModelSpec, Request, connect, preflight
+from emem_agent.models import Client, Request
 from emem_agent.models.parsing import Unreadable, read_reply
-from emem_bench.cli.output import speak_for, warn
 from emem_bench.jobs.progress import progress
 from emem_train.data.rows import KINDS, REPLIES, Decision, Row
 from emem_train.data.supervision import RowAddress, Supervision
@@ -90,23 +86,8 @@ def _by_case(marks: Sequence[Mark]) -> dict[str, Any]:
     return {case: _rates([m for m in marks if m.case == case]) for case in sorted({m.case for m in marks})}
 
 
-def main(
-    rows: Annotated[Path, typer.Argument(metavar="ROWS", help="The folder that `export sft` wrote.")],
-    model: Annotated[str, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH")],
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most N rows. Default: all.")] = None,
-    threads: Annotated[int, typer.Option(min=1, metavar="N", help="Requests at once.")] = 1,
-) -> None:
-    """Print, as JSON, how often a model's replies are valid, and how often they are the teacher's."""
-    speak_for(dict.fromkeys(("--model", "--base-url")))
-    try:
-        supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url))
-        preflight(client, supervision.vision)
-        print(json.dumps(grade(supervision, client, limit=limit, threads=threads), indent=1))
-    except (InputError, InfrastructureError) as error:
-        warn(f"Error: {error}")
-        raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
+if __name__ == "__main__":  # The command's older spelling, which always printed JSON.
+    from emem_bench.cli import main
 
-
-if __name__ == "__main__":
-    typer.run(main)
+    sys.argv[1:1] = ["grade", "--json"]
+    main()

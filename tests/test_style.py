@@ -17,7 +17,7 @@ SOURCES = {
     for package in PACKAGES
     for path in (ROOT / package).rglob("*.py")
 }
-COMMAND_LINE = re.compile(r"emem_bench/cli/|.*/commands[/.]")
+COMMAND_LINE = re.compile(r"emem_bench/cli/|.*/commands[/.]|training/emem_train/grading\.py")
 # A whole command that the reader is to type is right from Python too.
 WHOLE_COMMAND = re.compile(r"(emem-bench|pip install) [^`\n]*")
 

@@ -1,8 +1,9 @@
 """What Unity reports after an action, cut down to what is used."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -69,6 +70,24 @@ class Shot:
     instances: NDArray[np.uint8]
     colours: Mapping[str, tuple[int, int, int]]  # By object id.
     depth: NDArray[np.float32] | None = None  # Metres along the optical axis, if the scene was loaded with depth.
+
+    def code(self, id: str) -> int:
+        """An object's colour as one number."""
+        red, green, blue = self.colours[id]
+        return red << 16 | green << 8 | blue
+
+    @cached_property
+    def runs(self) -> tuple[list[int], NDArray[np.intp]]:
+        """The code and the length of each run of one colour. Runs are a hundred times fewer than pixels."""
+        red, green, blue = (self.instances[..., channel].astype(np.int32) for channel in range(3))
+        codes = (red << 16 | green << 8 | blue).ravel()
+        starts = np.flatnonzero(np.diff(codes, prepend=-1))
+        return codes[starts].tolist(), np.diff(starts, append=codes.size)
+
+    def showing(self, ids: Iterable[str]) -> list[str]:
+        """Those of the objects that have a pixel in the frame."""
+        present = set(self.runs[0])
+        return sorted(id for id in ids if id in self.colours and self.code(id) in present)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from scene_builder.backends.contract import Disagreement
@@ -29,9 +29,11 @@ class UnityScene:
 
     def __init__(self, link: UnityLink, first: UnityReply) -> None:
         self._link, self.last = link, first
+        self._disabled: frozenset[str] = frozenset()
 
     @property
     def things(self) -> Mapping[str, UnityObject]:
+        """Those that are not disabled."""
         return self.last.things
 
     def find(self, source: str) -> UnityObject | None:
@@ -56,7 +58,7 @@ class UnityScene:
         return item is not None and self.rests(item, receptacle)
 
     def drop(self) -> None:
-        self.last = self._link.step({"action": "DropHandObject", "forceAction": True})
+        self._step({"action": "DropHandObject", "forceAction": True})
         self._expect(self.last.held is None, "Unity did not let go of an item", self.last.held or "")
 
     def swing(self, door: str, is_open: bool) -> bool:
@@ -81,9 +83,16 @@ class UnityScene:
         return placed and self.rests(item, receptacle)
 
     def exist(self, item: str, exists: bool) -> None:
+        """Enables or disables it. `RemoveFromScene` cannot be undone, and can hang Unity."""
         if (item in self.things) != exists:
-            self._ask("EnableObject" if exists else "DisableObject", objectId=item)
-            self._expect((item in self.things) == exists, "Unity did not show or hide an item", item)
+            self._disabled = self._disabled - {item} if exists else self._disabled | {item}
+            done = self._ask("EnableObject" if exists else "DisableObject", objectId=item)
+            self._expect(done and (item in self.things) == exists, "Unity did not show or hide an item", item)
+
+    def draw(self, item: str, is_drawn: bool) -> None:
+        """An item that is not drawn still exists, and can be held. Unity ignores this for a disabled one."""
+        action, contents = ("UnhideObject", "unhideContained") if is_drawn else ("HideObject", "hideContained")
+        self._expect(self._ask(action, objectId=item, **{contents: False}), "Unity did not show or hide an item", item)
 
     def set_poses(self, poses: Mapping[str, tuple[Vector, Vector]]) -> None:
         """By name. Every movable object that is not listed vanishes, and ids are made anew."""
@@ -108,17 +117,24 @@ class UnityScene:
         """Forced, or the held item's collisions would decide where the agent can go."""
         pose = {"position": xyz(stance.position), "rotation": xyz((0.0, stance.yaw, 0.0)), "horizon": stance.horizon}
         action = {"action": "TeleportFull", **pose, "standing": stance.standing, "forceAction": True}
-        self.last = self._link.step(action, look=True)
+        self._step(action, look=True)
         there = math.dist(self.last.agent[::2], stance.position[::2]) < 0.1
         self._expect(self.last.ok and there, "Unity did not move the agent", str(stance.position))
         assert self.last.shot
+        strays = self.last.shot.showing(self._disabled)
+        self._expect(not strays, "Unity draws an item that it has disabled", ", ".join(strays))
         return self.last.shot
 
+    def _step(self, action: dict[str, Any], *, look: bool = False) -> None:
+        """Some builds go on listing a disabled object, and no field tells it from the others."""
+        reply = self._link.step(action, look=look)
+        self.last = replace(reply, things={id: one for id, one in reply.things.items() if id not in self._disabled})
+
     def _interact(self, action: str, target: str) -> None:
-        self.last = self._link.step({"action": action, "objectId": target, "forceAction": True})
+        self._step({"action": action, "objectId": target, "forceAction": True})
 
     def _ask(self, action: str, **arguments: object) -> bool:
-        self.last = self._link.step({"action": action, **arguments, "renderImage": False})
+        self._step({"action": action, **arguments, "renderImage": False})
         return self.last.ok
 
     def _expect(self, holds: bool, reason: str, subject: str) -> None:

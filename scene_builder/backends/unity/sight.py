@@ -25,17 +25,12 @@ class Sight:
     @classmethod
     def of(cls, shot: Shot, labels: Mapping[str, str]) -> Self:
         names = tuple(sorted(set(labels.values())))
-        owner_of = {
-            _code(*shot.colours[id]): names.index(name) + 1 for id, name in labels.items() if id in shot.colours
-        }
-        red, green, blue = (shot.instances[..., channel].astype(np.int32) for channel in range(3))
-        codes = (red << 16 | green << 8 | blue).ravel()
-        starts = np.flatnonzero(np.diff(codes, prepend=-1))  # Runs are a hundred times fewer than pixels.
-        runs = np.array([owner_of.get(code, 0) for code in codes[starts].tolist()], np.uint16)
-        lengths = np.diff(starts, append=codes.size)
+        owner_of = {shot.code(id): names.index(name) + 1 for id, name in labels.items() if id in shot.colours}
+        codes, lengths = shot.runs
+        runs = np.array([owner_of.get(code, 0) for code in codes], np.uint16)
         counts = np.bincount(runs, lengths, len(names) + 1)[1:]
         pixels = {name: int(count) for name, count in zip(names, counts, strict=True) if count}
-        return cls(shot.rgb, np.repeat(runs, lengths).reshape(red.shape), names, pixels, shot.depth)
+        return cls(shot.rgb, np.repeat(runs, lengths).reshape(shot.instances.shape[:2]), names, pixels, shot.depth)
 
     def neighbours(self, name: str) -> set[str]:
         """Whatever borders on it in the frame, and so might hide part of it."""
@@ -59,10 +54,6 @@ class Sight:
     def _around(self, name: str) -> NDArray[np.bool_]:
         own = self._mask(name)
         return np.asarray(binary_dilation(own, iterations=_SURROUND) & ~own)
-
-
-def _code(red: int, green: int, blue: int) -> int:
-    return red << 16 | green << 8 | blue
 
 
 def _lab(colours: NDArray[np.uint8]) -> NDArray[np.float64]:

@@ -1,7 +1,8 @@
 """Bringing one scene to a snapshot, from whatever it shows now.
 
 Unity is given the snapshot and nothing more. An item that is shut away, in another zone or with a resident is disabled,
-so no shadow, gap or doorway can show what the snapshot does not hold.
+so no shadow, gap or doorway can show what the snapshot does not hold. The item in the hand is not drawn: Unity
+holds it just under the middle of the frame, where it could cover a clue.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -80,14 +81,17 @@ class Stagehand:
             scene.exist(self._items[name].id, name == moment.held)
         self._set_doors_and_devices(moment)
         in_hand = next((name for name, thing in self._items.items() if thing.id == scene.last.held), None)
-        if in_hand and in_hand != moment.held and in_hand not in wanted:
-            scene.drop()
-            scene.exist(self._items[in_hand].id, False)
+        if in_hand and in_hand != moment.held:
+            scene.draw(self._items[in_hand].id, True)
+            if in_hand not in wanted:
+                scene.drop()
+                scene.exist(self._items[in_hand].id, False)
         for name in sorted(wanted.keys() - self._placed.keys(), key=lambda name: (name != in_hand, name)):
             self._set_down(name, wanted[name])
         if moment.held and moment.held != in_hand:
             scene.exist(self._items[moment.held].id, True)
             scene.pick(self._items[moment.held].id)
+            scene.draw(self._items[moment.held].id, False)
         shot = scene.stand(self._stance(moment))
         self._compare(moment)
         return shot
@@ -144,6 +148,10 @@ class Stagehand:
         if scene.last.held == item.id and scene.put(support):
             x, y, z = scene.things[item.id].centre
             points.append((x, y + 0.02, z))
+            if receptacle.door:
+                # A put attaches the item to the drawer, which would drag it along even from another place. An item
+                # that is placed from the hand is attached to nothing.
+                scene.pick(item.id)
         scene.exist(item.id, True)
         ours = self._home.item[name].size
         crosswise = (item.size[0] > item.size[2]) != (ours[0] > ours[2])

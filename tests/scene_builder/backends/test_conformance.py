@@ -11,9 +11,13 @@ from scene_builder.errors import SceneInputError
 from stand_in.launcher import StandIn
 
 
-@pytest.mark.parametrize("name", ["embedded", "ai2thor"])
-def test_the_back_end_keeps_the_contract(name, tmp_path):
-    with nullcontext(open_backend()) if name == "embedded" else StandIn(tmp_path).backend() as backend:
+@pytest.mark.parametrize(
+    ("name", "build"),
+    [("embedded", {}), ("ai2thor", {}), ("ai2thor", {"forget_disabled": True})],
+    ids=["embedded", "a Unity that lists disabled objects", "a Unity that does not"],
+)
+def test_the_back_end_keeps_the_contract(name, build, tmp_path):
+    with nullcontext(open_backend()) if name == "embedded" else StandIn(tmp_path, **build).backend() as backend:
         trial = Trial(backend)
         for check in CHECKS:
             check(trial)

@@ -11,6 +11,7 @@ import numpy as np
 from stand_in import rooms
 
 SHRINK = 4
+HAND = (0, -0.16, 0.38)  # To the right of the camera, above it and ahead of it, in metres.
 CORNERS = np.array(list(product((0, 1), repeat=3)), bool)
 
 
@@ -39,7 +40,9 @@ def photograph(world, size):
     ahead = np.array([math.sin(yaw) * math.cos(pitch), -math.sin(pitch), math.cos(yaw) * math.cos(pitch)])
     right = np.array([math.cos(yaw), 0, -math.sin(yaw)])
     axes = np.array([right, np.cross(ahead, right), ahead], np.float32)
-    bodies = [body for body in world.bodies if body.active and body.kind != "Floor"]
+    if world.held:
+        world.held.centre = (eye + HAND @ axes).tolist()
+    bodies = [body for body in world.bodies if body.active and body.drawn and body.kind != "Floor"]
     inverse = 1 / (np.einsum("ai,ayx->iyx", axes, screen(small, world.fov)) + np.float32(1e-9))
     owners, depths = np.zeros((small, small), np.intp), np.full((small, small), np.inf, np.float32)
     bounds = (np.array([solid(body) for body in bodies]).reshape(-1, 2, 3) - eye).astype(np.float32)
@@ -48,15 +51,12 @@ def photograph(world, size):
     rects = np.clip(np.hstack([flat.min(axis=1), flat.max(axis=1) + 1]), 0, small).astype(int).tolist()
     for n in np.flatnonzero(seen[..., 2].max(axis=1) > 0):
         left, bottom, end, top = rects[n]
-        if left < end and bottom < top and bodies[n] is not world.held:
+        if left < end and bottom < top:
             window = np.s_[bottom:top, left:end]
             one, other = bounds[n][..., None, None] * inverse[:, bottom:top, left:end]
             enters, leaves = np.minimum(one, other).max(axis=0), np.maximum(one, other).min(axis=0)
             hit = (enters > 0) & (enters < leaves) & (enters < depths[window])
             owners[window][hit], depths[window][hit] = n + 1, enters[hit]
-    if world.held:
-        hand = np.s_[: small // 12, small // 2 - 6 : small // 2 + 6]
-        owners[hand], depths[hand] = bodies.index(world.held) + 1, 0.38
     paints = np.array([[120, 120, 120], *(colour(f"{body.kind}{body.is_on}") for body in bodies)], np.uint8)
     keys = np.array([[0, 0, 0], *(colour(body.id) for body in bodies)], np.uint8)
     rgb, instances = (
@@ -67,5 +67,5 @@ def photograph(world, size):
         rgb,
         instances,
         np.minimum(depths, 20).repeat(SHRINK, axis=1).repeat(SHRINK, axis=0).tobytes() if world.ranging else b"",
-        [{"name": body.id, "color": key} for body, key in zip(bodies, keys[1:].tolist(), strict=True)],
+        [{"name": body.id, "color": colour(body.id)} for body in world.bodies],
     )

@@ -1,6 +1,6 @@
 """A stand-in for the Unity executable. It speaks the FIFO protocol of ai2thor 5.0.0, and imports nothing of ours.
 
-It is written from AI2-THOR's documentation and recorded traces, so it shows how the back end copes with those
+It is written from AI2-THOR's source and recorded traces, so it shows how the back end copes with those
 behaviours, and nothing about Unity itself. In the folder STAND_IN_FOLDER it appends its process id to `pids` and each
 request to `requests.jsonl`, and takes its mischief from `mischief.json`:
 
@@ -8,6 +8,7 @@ request to `requests.jsonl`, and takes its mischief from `mischief.json`:
     crash, hang: an action at which it does that, the first `times` times
     refuse: actions that fail
     ignore: actions that claim success and do nothing
+    forget_disabled: whether a disabled object leaves the metadata, as in older builds
     objects: a folder of real object metadata, to load rooms from
 """
 
@@ -64,6 +65,7 @@ def reply(pipe, world, size, request, ok=True, message="", code=None, returned=N
 
 def carry_out(world, request):
     action, plan = request["action"], mischief()
+    world.lists_disabled = not plan.get("forget_disabled")
     if action in (plan.get("crash"), plan.get("hang")) and count("faults", action) <= plan.get("times", 1):
         os.kill(os.getpid(), signal.SIGKILL) if action == plan.get("crash") else time.sleep(600)
     arguments = {key: value for key, value in request.items() if key not in ("action", "sequenceId", "renderImage")}

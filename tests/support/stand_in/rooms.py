@@ -51,9 +51,11 @@ class Body:
     pivot: tuple = (0, 0, 0)  # From its centre to its position.
     yaw: float = 0.0
     active: bool = True
+    drawn: bool = True
     is_open: bool = False
     is_on: bool = False
     parent: "Body | None" = None
+    carrier: "Body | None" = None  # What it is attached to, and moves with, wherever it rests.
     slide: tuple = (0.0, 0.0)
     size: list = field(default_factory=list)
 

@@ -25,12 +25,13 @@ def triple(point):
 class World:
     def __init__(self, objects):
         self.objects, self.segmenting, self.ranging, self.fov = objects, False, False, 90
+        self.lists_disabled = True
         self.Reset("Procedural")
 
     def metadata(self):
         return {
             "sceneName": self.scene,
-            "objects": [self.row(body) for body in self.bodies if body.active],
+            "objects": [self.row(body) for body in self.bodies if body.active or self.lists_disabled],
             "inventoryObjects": [{"objectId": self.held.id, "objectType": self.held.kind}] if self.held else [],
             "agent": {"position": xyz(self.agent)},
             "colors": None,
@@ -49,7 +50,7 @@ class World:
             "rotation": xyz((0, body.yaw, 0)),
             "axisAlignedBoundingBox": {"center": xyz(body.centre), "size": xyz(body.extent)},
             "objectOrientedBoundingBox": {"cornerPoints": corners} if body.pickupable else None,
-            "parentReceptacles": [body.parent.id] if body.parent else None,
+            "parentReceptacles": [body.parent.id] if body.parent and body.active else None,
             "pickupable": body.pickupable,
             "moveable": body.kind in rooms.MOVES,
             "openable": body.kind in rooms.OPENS,
@@ -114,7 +115,7 @@ class World:
         body = self.body(objectId)
         if self.held or not body.pickupable:
             raise Refusal("Agent hand has something in it already, or the object cannot be picked up.")
-        self.held, body.parent = body, None
+        self.held, body.parent, body.carrier = body, None, None
 
     def DropHandObject(self, forceAction):
         if not self.held:
@@ -122,12 +123,13 @@ class World:
         self.held.centre, self.held = [self.agent[0], 0.05, self.agent[2]], None
 
     def PutObject(self, objectId, forceAction):
-        """It puts things anywhere, which may be out of sight."""
+        """It puts things anywhere, which may be out of sight, and attaches them to the receptacle."""
         target, points = self.body(objectId), self.GetSpawnCoordinatesAboveReceptacle(objectId, True)
         if not self.held or (target.kind in rooms.OPENS and not target.is_open):
             raise Refusal("Nothing is held, or the receptacle is CLOSED.")
         for point in random.sample(points, 6):
             if self.is_clear(self.held, point["x"], point["z"], target, self.held.size):
+                self.held.carrier = target
                 return self.rest(self.held, point["x"], point["z"], target, self.held.size)
         raise Refusal("No valid positions to place object found")
 
@@ -141,7 +143,7 @@ class World:
         if body.kind not in rooms.OPENS or (body.kind != "Drawer" and body.covers(*self.agent[::2], 0.45)):
             raise Refusal("Object failed to open/close successfully.")
         reach = (is_open - body.is_open) * TRAVEL
-        for moved in (body, *(one for one in self.bodies if one.parent is body)):
+        for moved in (body, *(one for one in self.bodies if one.carrier is body)):
             moved.centre[0] += reach * body.slide[0] * body.extent[0]
             moved.centre[2] += reach * body.slide[1] * body.extent[2]
         body.is_open = is_open
@@ -162,6 +164,17 @@ class World:
 
     def EnableObject(self, objectId):
         self.body(objectId, active=False).active = True
+
+    def HideObject(self, objectId, hideContained=True):
+        self.draw(objectId, False)
+
+    def UnhideObject(self, objectId, unhideContained=True):
+        self.draw(objectId, True)
+
+    def draw(self, id, drawn):
+        """The renderers of a disabled object are not found, and stay as they were."""
+        if (body := self.body(id, active=False)).active:
+            body.drawn = drawn
 
     def GetSpawnCoordinatesAboveReceptacle(self, objectId, anywhere=False):
         body = self.body(objectId)

@@ -95,13 +95,55 @@ def test_a_room_is_restored_at_once_though_its_ids_change(trial, stand_in):
     assert after == before
 
 
-@pytest.mark.parametrize("action", [*INTERACTIONS[:1], *INTERACTIONS[2:], "DisableObject", "TeleportFull"])
+@pytest.mark.parametrize("action", [*INTERACTIONS[:1], *INTERACTIONS[2:], "TeleportFull"])
 def test_a_success_that_changes_nothing_is_a_disagreement(action, trial, stand_in):
     stand_in.plan(ignore=[action])
     with pytest.raises(Disagreement):
         every_interaction(trial)
     stand_in.plan()
     assert every_interaction(trial).lit == frozenset()
+
+
+@pytest.mark.parametrize("forget_disabled", [False, True])
+def test_an_item_goes_and_comes_back_whether_or_not_unity_lists_it_meanwhile(forget_disabled, trial, stand_in):
+    stand_in.plan(forget_disabled=forget_disabled)
+    assert trial.large not in trial.simulation.pixels(replace(trial.start, spots={}))
+    assert trial.shows(replace(trial.start, spots={trial.large: trial.start.spots[trial.large]}), trial.large)
+
+
+def test_a_disabled_item_that_is_still_in_the_frame_is_a_disagreement(trial, stand_in):
+    stand_in.plan(ignore=["DisableObject"])
+    with pytest.raises(Disagreement, match="draws an item that it has disabled"):
+        trial.simulation.pixels(replace(trial.start, spots={}))
+
+
+@pytest.mark.parametrize("action", ["DisableObject", "EnableObject", "HideObject", "UnhideObject"])
+def test_a_refusal_to_show_or_hide_an_item_is_a_disagreement(action, trial, stand_in):
+    stand_in.plan(refuse=[action])
+    with pytest.raises(Disagreement, match="show or hide"):
+        trial.simulation.pixels(State(trial.table.place, held=trial.small))
+        trial.simulation.pixels(replace(trial.start, spots={trial.small: Spot(trial.table.name)}))
+
+
+def test_a_held_item_hides_nothing_and_shows_again_when_it_is_put_down(trial):
+    holding = replace(trial.start, held=trial.small)
+    assert trial.simulation.pixels(holding) == trial.simulation.pixels(trial.start)
+    assert trial.shows(trial.act(holding, "put", trial.table.name), trial.small)
+
+
+def test_a_held_item_that_a_resident_takes_away_shows_when_it_is_back(trial):
+    trial.simulation.pixels(replace(trial.start, held=trial.small))
+    trial.simulation.pixels(replace(trial.start, spots={}))
+    assert trial.shows(replace(trial.start, spots={trial.small: Spot(trial.table.name)}), trial.small)
+
+
+def test_an_item_that_a_resident_took_from_a_drawer_does_not_move_with_it(trial):
+    drawers = (r for r in trial.home.receptacles if r.kind == "Drawer")
+    drawer = next(r for r in drawers if trial.home.place[r.place].room == trial.room)
+    state = trial.act(trial.act(State(drawer.place, held=trial.small), "open", drawer.name), "put", drawer.name)
+    moved = replace(state, at=trial.table.place, facing=None, spots={trial.small: Spot(trial.table.name)})
+    before = trial.simulation.pixels(moved)[trial.small]
+    assert trial.simulation.pixels(replace(moved, opened=frozenset())).get(trial.small) == before
 
 
 def test_a_put_that_finds_no_room_is_tried_by_hand_before_it_is_a_disagreement(trial, stand_in):

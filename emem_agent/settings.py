@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from emem_agent.errors import InputError
+from emem_agent.numerals import whole_number
 from emem_agent.plugins import suggest
 
 Layer = tuple[str | None, Mapping[str, Any]]
@@ -31,8 +32,9 @@ def read_settings(
             if name == "options" and name in cls.model_fields:
                 if not isinstance(value, Mapping | None):
                     raise InputError(f"{blame(name)}: give a mapping, with lines such as `budget: 512`")
-                origins |= {f"options.{key}": origin for key in flat(value or {})}
-                value = merged.get(name, {}) | flat(value or {})
+                options = flat(value or {}, blame(name))
+                origins |= {f"options.{key}": origin for key in options}
+                value = merged.get(name, {}) | options
             merged[name] = value
     values = {name: value for name, value in merged.items() if value is not None or not none_unsets}
     return _validate(
@@ -55,14 +57,17 @@ def read_options(cls: type[_Model], options: Mapping[str, object], owner: str, p
     return _validate(cls, values, blame, unknown)
 
 
-def flat(options: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+def flat(options: Mapping[Any, Any], where: str = "`options`", prefix: str = "") -> dict[str, Any]:
     """
     >>> flat({"budget": 512, "model": {"temperature": 0.7}})
     {'budget': 512, 'model.temperature': 0.7}
     """
     found: dict[str, Any] = {}
     for key, value in options.items():
-        found |= flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+        inner = flat(value, where, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+        if twice := found.keys() & inner.keys():
+            raise InputError(f"{where}: {min(twice)} is given twice")
+        found |= inner
     return found
 
 
@@ -72,8 +77,14 @@ def _validate(
     try:
         return cls.model_validate(values)
     except ValidationError as error:
-        # A misspelt name comes first, since it often is why another is missing.
-        first = max(error.errors(), key=lambda problem: problem["type"] == "extra_forbidden")
+        problems = error.errors()
+    # pydantic reads `50000000` as a whole number, but not `5e7`.
+    unread = {str(one["loc"][0]) for one in problems if one["type"] == "int_parsing" and one["loc"]}
+    spelt = {name: whole_number(text) for name in unread if isinstance(text := values.get(name), str)}
+    if numbers := {name: number for name, number in spelt.items() if number is not None}:
+        return _validate(cls, {**values, **numbers}, blame, unknown)
+    # A misspelt name comes first, since it often is why another is missing.
+    first = max(problems, key=lambda problem: problem["type"] == "extra_forbidden")
     name = ".".join(map(str, first["loc"][: 2 if first["loc"][:1] == ("options",) else 1]))
     problem = first["msg"].removeprefix("Value error, ")
     if first["type"] == "extra_forbidden":

@@ -7,14 +7,14 @@ from configparser import ConfigParser
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_type_hints
 
 import typer
 from typer.core import TyperCommand
 
 from emem_agent import InputError
 from emem_bench.cli import output
-from emem_bench.cli.options import with_bare_ray
+from emem_bench.cli.options import with_bare_ray, with_plain_numbers
 
 _GROUP = "emem_bench.commands"
 _RESUME = "What was finished is kept: run the same command again to resume."
@@ -28,6 +28,11 @@ _FIRST = "demo generate validate stats audit eval report compare view play retri
 
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        whole = [name for name, hint in get_type_hints(self.callback).items() if hint in (int, int | None)]
+        flags = {flag for option in self.params if option.name in whole for flag in option.opts}
+        return super().parse_args(ctx, with_plain_numbers(args, flags))
+
     def invoke(self, ctx: Any) -> Any:
         output.speak_for({flag: option.name for option in self.params for flag in option.opts if flag[:2] == "--"})
         return super().invoke(ctx)

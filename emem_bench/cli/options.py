@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -59,6 +59,24 @@ def with_bare_ray(arguments: Sequence[str]) -> list[str]:
         "--ray=" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(following) else argument
         for argument, following in zip_longest(arguments, arguments[1:], fillvalue="")
     ]
+
+
+def with_plain_numbers(arguments: Sequence[str], flags: Collection[str]) -> list[str]:
+    """The `flags` take a whole number in any form that a config does.
+
+    >>> with_plain_numbers(["--cap", "5e3", "--cap=2.0", "--out", "5e3", "--cap", "2.5"], ["--cap"])
+    ['--cap', '5000', '--cap=2', '--out', '5e3', '--cap', '2.5']
+    """
+    plain = list(arguments)
+    for n, argument in enumerate(arguments):
+        flag, equals, _ = argument.partition("=")
+        if flag in flags and (equals or n + 1 < len(plain)):
+            from emem_agent.numerals import whole_number
+
+            at, lead = (n, f"{flag}=") if equals else (n + 1, "")
+            if (number := whole_number(plain[at].removeprefix(lead))) is not None:
+                plain[at] = f"{lead}{number}"
+    return plain
 
 
 def executor(

@@ -1,5 +1,6 @@
 """What the generators of all suites are asked, and what they do."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from random import Random
@@ -31,7 +32,11 @@ class BaseRecipe(BaseModel):
     @field_validator("families", "homes", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+        """One name, several with commas between, or a list of either. A file's name may have a comma of its own."""
+        given = [value] if isinstance(value, str) else value
+        if not isinstance(given, list | tuple) or not all(isinstance(names, str) for names in given):
+            return value
+        return [name for names in given for name in _split(names)]
 
     @field_validator("split", "backend", mode="before")
     @classmethod
@@ -58,6 +63,12 @@ class Sampler(Protocol):
         tick: Callable[[], None],
     ) -> Pair[Episode] | None:
         """The pair with that id, or None if none of `homes` gave one. `rejections` counts the attempts that failed."""
+
+
+def _split(names: str) -> list[str]:
+    if "," not in names or any(map(os.path.exists, (names, names.rpartition(":")[0]))):
+        return [names]
+    return [name.strip() for name in names.split(",") if name.strip()] or [names]
 
 
 def in_pairs(episodes: int) -> int:

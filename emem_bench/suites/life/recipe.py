@@ -11,9 +11,9 @@ from pydantic import Field, field_validator
 
 from emem_agent import InputError
 from emem_agent.plugins import Plugin, suggest
-from emem_agent.settings import read_options
+from emem_agent.settings import flat, read_options
 from emem_bench.env.contract import Pair
-from emem_bench.storage.config import read_config
+from emem_bench.storage.config import by_setting, read_config
 from emem_bench.suites.life.checks import lives_fault
 from emem_bench.suites.life.episode import CANNOT_SHOW, Life
 from emem_bench.suites.life.family import built_in, find_family
@@ -52,7 +52,7 @@ class LifeRecipe(BaseRecipe):
             raise InputError(f"`families`: two of {', '.join(self.families)} have the same name")
         if not self.families:
             found = {name: plugin for name, plugin in found.items() if plugin.load().least_days <= self.days}
-        options = {key.strip().lower().replace("-", "_"): _content(value) for key, value in self.options.items()}
+        options = {key: _content(value) for key, value in by_setting(self.options, "`options`").items()}
         sampler = LifeSampler(self.seed, self.split, self.days, found, _gathered(options), bool(self.families))
         sampler.brief()
         return sampler
@@ -137,17 +137,21 @@ class LifeSampler:
 def _content(value: Any) -> Any:
     """A value that names a YAML or JSON file stands for its content."""
     named = isinstance(value, str | Path) and Path(value).suffix.lower() in (".yaml", ".yml", ".json")
-    return _by_text(read_config(Path(value))) if named else value
+    return _by_text(read_config(Path(value)), f"{value}:") if named else value
 
 
-def _by_text(table: Mapping[str, Any]) -> dict[str, Any]:
+def _by_text(table: Mapping[str, Any], where: str) -> dict[str, list[str]]:
     """A family's purposes may be nested under its name, and a list of one may be given bare."""
-    found: dict[str, Any] = {}
-    for key, value in table.items():
-        if isinstance(value, dict):
-            found |= {f"{key}.{str(inner).strip().lower()}": rows for inner, rows in _by_text(value).items()}
-        else:
-            found[key] = [value] if isinstance(value, str) else value
+    found = {}
+    for key, value in by_setting(flat(table, where.removesuffix(":")), where).items():
+        rows = [row for row in (value if isinstance(value, list | tuple) else [value]) if row is not None]
+        if not rows:
+            raise InputError(f"{where} {key} is empty. Give it a text or a list of texts, or take it out.")
+        if not all(isinstance(row, str) for row in rows):
+            raise InputError(
+                f"{where} {key} must list texts. Put quotes around one that has a colon or begins with {{."
+            )
+        found[key] = rows
     return found
 
 
@@ -159,5 +163,5 @@ def _gathered(options: Mapping[str, Any]) -> dict[str, Any]:
         if dot:
             if not isinstance(gathered.setdefault(table, {}), dict):
                 raise InputError(f"`options` {key}: {table} is not a table")
-            gathered[table] |= _by_text({entry: value})
+            gathered[table] |= _by_text({entry: value}, f"`options` {table}:")
     return gathered

@@ -8,7 +8,7 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_agent.settings import flat, read_settings
-from emem_bench.storage.config import read_config
+from emem_bench.storage.config import by_setting, read_config
 from emem_eval.runner.registry import is_model_free
 from emem_eval.runner.settings import Evaluation
 
@@ -57,7 +57,7 @@ def _entries(
     for number, entry in enumerate(listed, 1):
         origin, settings = f"{config}: {key}, entry {number}:", {kind: entry} if isinstance(entry, str) else entry
         if isinstance(settings, dict):
-            settings = {str(name).strip().lower().replace("-", "_"): value for name, value in settings.items()}
+            settings = by_setting(settings, origin)
         if not isinstance(settings, dict) or not isinstance(settings.get(kind), str):
             raise InputError(f"{origin} give a name, or a mapping with `{kind}:`")
         name = _folder_name(str(settings.pop("name", None) or _default_name(settings, kind)))

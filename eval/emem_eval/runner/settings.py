@@ -1,6 +1,5 @@
 """What a user asks of an evaluation."""
 
-import json
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
@@ -12,6 +11,7 @@ from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import LONGEST_PLAN, RECORDED, TASK_STEPS
 from emem_bench.env.noise import NoiseLevel
 from emem_bench.env.senses import ExtraSense, Sensors
+from emem_bench.storage.config import as_json
 from scene_builder.backends import RendererChoice
 
 TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
@@ -57,7 +57,7 @@ class Scope(BaseModel):
     @classmethod
     def _names(cls, value: Any) -> Any:
         """One name, several with commas between, or a list of either."""
-        if isinstance(value, int):
+        if isinstance(value, int) or (isinstance(value, str) and value.isdecimal()):
             raise ValueError("give names, such as passive-00003. For a number of episodes, use limit")
         given = [value] if isinstance(value, str) else value
         if not isinstance(given, list | tuple) or not all(isinstance(names, str) for names in given):
@@ -104,10 +104,10 @@ class Evaluation(Scope):
     @field_validator("options", mode="before")
     @classmethod
     def _as_text(cls, options: Any) -> Any:
-        """YAML reads `true`, `3` and `[a, b]` as what they are, but options are text wherever they come from."""
+        """Options are text wherever they come from. A list in a config, or a number from Python, is written as JSON."""
         if not isinstance(options, dict):
             return options
-        return {key: json.dumps(v, default=str) if isinstance(v, _JSON) else v for key, v in options.items()}
+        return {key: as_json(v) if isinstance(v, _JSON) else v for key, v in options.items()}
 
 
 def split_model(

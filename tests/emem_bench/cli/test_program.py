@@ -46,3 +46,7 @@ def test_settings_are_shown_as_the_flags_of_the_running_command(message, shown, 
 def test_an_error_of_the_library_names_the_flag(cli, tmp_path):
     done = cli("generate", "--out", tmp_path, "--homes", "nowhere")
     assert done.stderr.startswith("Error: --homes: nowhere")
+
+
+def test_a_whole_number_may_have_an_exponent(cli, tmp_path):
+    assert "so 3 cannot be made" in cli("generate", "--out", tmp_path, "--episodes", "0.3e1").stderr

@@ -9,6 +9,7 @@ from emem_agent import InputError
 from emem_bench.storage import files
 from emem_bench.storage.config import settle
 from emem_bench.suites.standard.recipe import Recipe
+from emem_train.sft.config import Training
 
 PLAIN = "episodes: 8\nsplit: val\nfamilies: [passive]\nhistory_steps: 50\n"
 BOMB = "a0: &a0 [x, x, x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 12))
@@ -40,6 +41,42 @@ def test_a_config_reads_the_same_however_it_was_saved(read, content):
     assert read(content) == Recipe(episodes=8, split="val", families=("passive",), history_steps=50)
 
 
+@pytest.mark.parametrize(
+    ("content", "settings"),
+    [
+        ("seed: 010", {"seed": 10}),
+        ("seed: 0x10", {"seed": 16}),
+        ("seed: 1_000", {"seed": 1000}),
+        ('seed: !!int "7"', {"seed": 7}),
+        ("episodes: 2e0", {"episodes": 2}),
+        ("frames: yes\nhistory_steps: ~", {"frames": True}),
+        ("frames: Off\nhistory_steps:", {}),
+        ("families: passive, dynamic", {"families": ("passive", "dynamic")}),
+        ("homes: 2024", {"homes": ("2024",)}),
+        (
+            "<<: [{seed: 1, episodes: 2}, {seed: 2, split: val}]\nepisodes: 4",
+            {"seed": 1, "episodes": 4, "split": "val"},
+        ),
+        ("---\nseed: &n 4\nepisodes: *n\n---\n", {"seed": 4, "episodes": 4}),
+        ('{\n\t"homes": ["a\\/\\ud83c\\udfe0"]\n}', {"homes": ("a/\U0001f3e0",)}),
+    ],
+)
+def test_a_value_means_what_its_setting_takes(read, content, settings):
+    assert read(content) == Recipe(**settings)
+
+
+def test_commas_part_names_unless_a_file_has_them(read, tmp_path):
+    (houses := tmp_path / "small, old.json").touch()
+    recipe = read("homes: ithor", families=["passive,dynamic"], homes=[str(houses), "ithor, procthor-10k"])
+    assert set(recipe.families) == {"passive", "dynamic"} and recipe.homes == (str(houses), "ithor", "procthor-10k")
+
+
+def test_a_number_may_name_a_folder(tmp_path):
+    (config := tmp_path / "train.yaml").write_text("model: m\ndata: 1.10\nout: 2024\nlearning_rate: 1e-4\nsteps: 1e3")
+    asked = settle(Training, config, {})
+    assert (asked.data, asked.out, asked.learning_rate, asked.steps) == (Path("1.10"), Path("2024"), 0.0001, 1000)
+
+
 def test_options_override_the_file_and_are_blamed_for_themselves(read):
     assert read(PLAIN, episodes=4, seed=None).episodes == 4
     with pytest.raises(InputError, match=r"^`episodes`"):
@@ -55,9 +92,28 @@ def test_options_override_the_file_and_are_blamed_for_themselves(read):
         ("episodes: [", "not readable YAML"),
         ("- 1", "a config is a mapping"),
         ("seed: !!python/object/apply:os.getpid []", "not readable YAML"),
-        ("seed: 2026-13-45", "not readable YAML"),
+        ("seed: 2026-13-45", "seed: Input should be a valid integer"),
+        ("seed: yes", "seed: Input should be a valid integer"),
+        ("seed: true", "seed: Input should be a valid integer"),
+        ("seed: 1:30", "seed: Input should be a valid integer"),
+        ("episodes: 2.5e0", "episodes: Input should be a valid integer"),
+        ("seed: 0x" + "f" * 5000, "seed: "),
+        ("seed: " + "9" * 5000, "seed: "),
+        ("seed: 1e999999999", "seed: "),
+        ("seed: !!bool x", "line 1: .*'x' is no bool"),
+        ('seed: !!int ""', "line 1: .*'' is no int"),
+        ("seed: !!timestamp x", "the tag timestamp is not supported"),
+        ("homes: !!str [a]", "the tag str is not supported"),
+        ("homes:\n- a: {b: 1,\n      b: 2}", "line 3: b is given twice"),
+        ("seed: 1\n---\nseed: 2", "line 3: a second document"),
+        ("homes: {{a}: b}", "a key must be a word"),
+        ("<<: 1", "merges a mapping"),
+        ('split: "\\ud800"', "half of a character"),
+        ('split: "\\UFFFFFFFF"', "not readable YAML"),
+        ("%YAML 1.7\n---\nseed: 1", "not readable YAML"),
+        ("a0: &a0 []\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 30)), "nested 20 deep"),
         (BOMB, "100,000 values"),
-        ("homes: &a [*a]", "100,000 values"),
+        ("homes: &a [*a]", "names no value that ends above it"),
         ("homes: " + "[" * 5000, "nested 20 deep"),
         ("#" * 2**21, "1 MB at most"),
     ],

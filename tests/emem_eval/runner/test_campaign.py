@@ -37,6 +37,19 @@ def test_options_merge_by_key_and_the_command_line_wins(read):
     assert campaign == {"": Evaluation(agent="emem", limit=6, options={"budget": "64", "scene": "false"})}
 
 
+def test_options_reach_the_agent_as_they_were_typed(read):
+    typed = {"a": "off", "b": "yes", "c": "1:30", "d": "1.10", "e": "010", "f": "2030-01-01", "g": "5e7", "h": "null"}
+    written = ", ".join(f"{key}: {value}" for key, value in typed.items())
+    asked = read(f"agent: emem\ntoken_cap: 5e7\noptions: {{{written}}}")[""]
+    assert asked.options == typed and asked.token_cap == 50_000_000
+    assert all(type(value) is str for value in asked.options.values())
+
+
+def test_a_list_among_the_options_arrives_as_json(read):
+    options = read("agent: emem\noptions: {a: [1, 0.5, '2', x, True, ~, {b: 3}]}")[""].options
+    assert options == {"a": '[1, 0.5, "2", "x", true, null, {"b": 3}]'}
+
+
 def test_each_agent_meets_each_model_unless_it_takes_none(read):
     campaign = read(SEVERAL)
     assert list(campaign) == ["oracle", "full-context--a", "full-context--b", "small--a", "small--b", "rules"]
@@ -61,7 +74,9 @@ def test_the_command_line_picks_from_a_list_or_replaces_it(read):
         ("agents: [emem, {agent: emem, limit: 1, name: x}]", "entry 2: limit: "),
         ("agents: [emem, {agent: emem, track: vision}]", "share the folder 'emem'"),
         ("agent: emem\noptions: [a]", "options: give a mapping"),
-        ("agent: emem\noptions: {a: 2030-01-01}", r"eval\.yaml: options\.a: "),
+        ("agent: emem\noptions: {budget: 256, budget: 512}", r"eval\.yaml, line 2: budget is given twice"),
+        ("agent: emem\noptions: {model.seed: 1, model: {seed: 2}}", r"eval\.yaml: options: model\.seed is given twice"),
+        ("agents: [{agent: emem, one-twin: yes, one_twin: no}]", "entry 1: one_twin is given twice"),
         ("agent: emem\nepisodes: 40", "use limit"),
         ("limit: 4", "`agent`: name one"),
     ],

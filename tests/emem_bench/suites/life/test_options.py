@@ -32,6 +32,21 @@ def test_a_user_brings_wordings_and_categories(tmp_path):
     assert life.key.rehearsals[0].about.endswith(("book", "laptop", "cell phone", "vase"))
 
 
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("fetch:", "fetch is empty"),
+        ("generalization:\n  put_away:\n  -", "generalization.put_away is empty"),
+        ("fetch:\n- Listen: fetch the {item}", "fetch must list texts. Put quotes"),
+        ("generalization: {put_away: A}\ngeneralization.put-away: B", "generalization.put_away is given twice"),
+    ],
+)
+def test_a_slip_in_a_file_of_wordings_is_explained(tmp_path, content, message):
+    (wordings := tmp_path / "words.yaml").write_text(content)
+    with pytest.raises(InputError, match=rf"words\.yaml: {message}"):
+        read_recipe(None, {"suite": "life", "options": {"wordings": str(wordings)}}).sampler()
+
+
 def test_a_life_is_lived_in_a_procthor_house(tmp_path):
     life = one_life(tmp_path / "house", None, split="val", homes=outside_data("procthor", "houses"))
     assert life.home.name.startswith("house-")

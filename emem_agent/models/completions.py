@@ -13,6 +13,8 @@ from emem_agent.models.messages import chat_messages, prompt_images, reply_schem
 from emem_agent.models.parsing import stalled
 from emem_agent.models.spec import SAMPLING, ModelSpec
 
+_MOST_FOR_EMPTY_FIELDS = 1024  # Tokens. A strict reply spells out every field: about 70 tokens for an empty note.
+
 
 def request_body(spec: ModelSpec, request: Request, refused: set[str]) -> dict[str, Any]:
     """The request as the spec asks for it, less what the server has refused."""
@@ -26,14 +28,17 @@ def request_body(spec: ModelSpec, request: Request, refused: set[str]) -> dict[s
             filled = [images.pop(0) if block["type"] == "image" else block for block in blocks]
             message["content"] = blocks[0]["text"] if message["role"] == "system" else filled
     optional = {name: getattr(spec, name) for name in ("temperature", "seed", "reasoning_effort", *SAMPLING)}
-    if request.reply and spec.constrain:
-        strict = "strict" not in refused
+    limit = prompt.max_tokens + spec.reasoning_tokens
+    if request.reply and spec.constrain and "response_format" not in refused:
+        strict = spec.strict and "strict" not in refused
         schema: dict[str, Any] = {"name": "reply", "schema": reply_schema(request.reply, strict=strict)}
         schema |= {"strict": True} if strict else {}
         optional["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if schema["schema"] != reply_schema(request.reply):
+            limit += min(prompt.max_tokens, _MOST_FOR_EMPTY_FIELDS)
     # The older name goes first: those who need the newer say so, while Ollama would ignore it.
     cap = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
-    body = {"model": spec.model, "messages": messages, cap: prompt.max_tokens + spec.reasoning_tokens}
+    body = {"model": spec.model, "messages": messages, cap: limit}
     optional = {name: value for name, value in optional.items() if value is not None} | spec.extra_body
     return body | {name: value for name, value in optional.items() if name not in refused}
 

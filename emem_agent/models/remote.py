@@ -123,8 +123,9 @@ class RemoteClient:
         if not enforced or isinstance(self._insist(Request(control, request.reply), set(refused)), Reply):
             return replace(outcome, cause="this_request")
         # Dropping the whole schema for a failure that does not name it could turn an outage into a low score.
-        refused.add("strict")
-        outcome = self._insist(request, refused)
+        if self.spec.strict:
+            refused.add("strict")
+            outcome = self._insist(request, refused)
         return replace(outcome, cause="schema") if _is_suspect(outcome) else outcome
 
     def _attempt(self, request: Request, body: dict[str, Any]) -> Reply | Refusal:

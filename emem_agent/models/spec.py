@@ -21,7 +21,8 @@ from emem_agent.plugins import suggest
 _PENALTIES = ("presence_penalty", "frequency_penalty")  # transformers has neither.
 SAMPLING = ("top_p", "top_k", "min_p", "repetition_penalty", *_PENALTIES)
 _PREFIX = "model."
-_IF_SET = (*SAMPLING, "extra_body")  # These move a score too, but a run that does not use them does not list them.
+# These move a score too, but a run that leaves them at these defaults does not list them.
+_IF_SET: dict[str, Any] = dict.fromkeys(SAMPLING) | {"extra_body": {}, "strict": True}
 # These go to the server unchecked. Each but the first is short for `extra_body.NAME`.
 _PASSED_ON = ("extra_body", "stop", "logit_bias", "typical_p", "repeat_penalty", "length_penalty", "min_tokens")
 _OWN_FIELDS = ("model", "messages", "stream", "max_tokens", "max_completion_tokens", "response_format")
@@ -39,7 +40,7 @@ _MOVES_SCORE = (
 )
 _SAMPLES, _SAMPLE_BYTES = 256, 16_384
 _ONLY_FOR = {
-    "openai": ("reasoning_effort", "timeout", "retries", "key_variable", "auth", *_PENALTIES, *_PASSED_ON),
+    "openai": ("reasoning_effort", "timeout", "retries", "key_variable", "auth", "strict", *_PENALTIES, *_PASSED_ON),
     "hf": ("adapter", "device", "dtype"),
 }
 _Amount = Annotated[float, Field(ge=0)]
@@ -82,6 +83,7 @@ class ModelSpec:
     frequency_penalty: float | None = None
     repetition_penalty: Annotated[float, Field(gt=0)] | None = None
     extra_body: dict[str, Any] = field(default_factory=dict, hash=False)
+    strict: bool = True
 
     @classmethod
     def parse(cls, name: str, base_url: str | None = None, options: Mapping[str, str] | None = None) -> Self:
@@ -119,7 +121,7 @@ class ModelSpec:
         return self.name.partition("/")[2]
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if key not in _IF_SET or value not in (None, {})}
+        return {key: value for key, value in asdict(self).items() if key not in _IF_SET or value != _IF_SET[key]}
 
     def score_settings(self) -> dict[str, Any]:
         """The settings that can move a score. The address is not one: a server may move while a run is paused."""

@@ -4,11 +4,12 @@ import json
 from dataclasses import replace
 
 import pytest
+from openai.lib._pydantic import to_strict_json_schema
 from PIL import Image
 
 from emem_agent import FormatError, InfrastructureError, InputError, Prompt, QuotaExhausted, RequestRefused
 from emem_agent.actor import Plan
-from emem_agent.emem.decisions import Write
+from emem_agent.emem.decisions import Note, Query, Write
 from emem_agent.models import MeteredModel, Request, preflight
 from emem_agent.models.remote import MAX_REPLY_CHARACTERS
 from emem_agent.models.transport import MAX_RESPONSE_BYTES
@@ -67,6 +68,33 @@ def test_a_schema_is_strict_until_that_is_refused(server, client_with):
     assert [sent.get("strict") for sent in formats] == [True, True, None, None, True]
     strict, weak = (formats[n]["schema"]["$defs"]["Note"] for n in (0, 2))
     assert (strict["required"], weak["required"]) == (list(strict["properties"]), ["step"])
+
+
+def untitled(schema):
+    if isinstance(schema, dict):
+        return {key: untitled(value) for key, value in schema.items() if key != "title"}
+    return [*map(untitled, schema)] if isinstance(schema, list) else schema
+
+
+@pytest.mark.parametrize("reply", [Write, Query, Plan])
+def test_a_strict_schema_is_the_one_that_openais_own_client_sends(server, client_with, reply):
+    client_with().send(Request(PROMPT, reply))
+    assert server.requests[0]["response_format"]["json_schema"]["schema"] == untitled(to_strict_json_schema(reply))
+
+
+@pytest.mark.parametrize("meant", [Write(notes=[Note(step=3)]), Query(memories=["event"], entities=["mug"])])
+def test_a_reply_with_every_field_has_room_and_reads_as_one_without_the_empty_ones(server, client_with, meant):
+    server.answer = completion(meant.model_dump_json(indent=2))
+    assert MeteredModel(client_with()).ask(PROMPT, type(meant)) == meant
+    assert [request["max_tokens"] for request in server.requests] == [2 * PROMPT.max_tokens]
+
+
+def test_strictness_can_be_turned_off_for_a_model_that_leaves_empty_fields_out(server, client_with):
+    assert client_with(strict="false").send(Request(PROMPT, Write)).dropped == ()
+    ((limit, sent),) = [(one["max_tokens"], one["response_format"]["json_schema"]) for one in server.requests]
+    assert (limit, sent.get("strict"), sent["schema"]["$defs"]["Note"]["required"]) == (512, None, ["step"])
+    server.answer = lambda request: NO_SCHEMA if "response_format" in request else None
+    assert client_with(strict="false").send(Request(PROMPT, Write)).dropped == ("response_format",)
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ def test_only_some_settings_move_a_score():
     assert ModelSpec.parse("openai/m", "http://127.0.0.1:9000/v1", same).score_settings() == settings
     for key in ("temperature", "seed", "reasoning_tokens", "reasoning_effort"):
         assert ModelSpec.parse("openai/m", URL, {key: "1"}).score_settings() != settings
+    assert ModelSpec.parse("openai/m", URL, {"strict": "false"}).score_settings() == settings | {"strict": False}
     assert ModelSpec.parse("hf/m", None, {"adapter": "a"}).score_settings() != ModelSpec("hf/m").score_settings()
 
 

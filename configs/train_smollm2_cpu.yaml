@@ -6,14 +6,14 @@ out: runs/emem-135m
 # Each of these saves time: the instructions are most of a write row, act rows are long, and the backward pass
 # stops at the lowest adapted layer.
 short_system: true
-keep: {query: 0.1, act: 0.1}
-lora_layers: 14
+keep: {write: 0.25, query: 0.5, act: 0.3}
+lora_layers: 22
 activation_checkpointing: false
 
-steps: 850
-lora_rank: 32
+steps: 720
 rows_per_step: 4
-learning_rate: 1.0e-3
+lora_rank: 32
+optimiser: muon
+learning_rate: 4.0e-3
 validation_rows: 24
-validate_every: 200
-merge: true
+validate_every: 240

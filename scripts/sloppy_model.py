@@ -29,7 +29,7 @@ from emem_agent.models import MeteredModel, ModelSpec, Reply, Request
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.env.opening import open_environment
 from emem_bench.suites.standard.episode import StandardEpisode
-from emem_train.data.teachers import vocabulary_of
+from emem_train.data.labels import vocabulary_of
 from scene_builder.backends import open_backend
 
 MARGIN = 0.02

@@ -40,7 +40,7 @@ class RunSetup:
         """What moves a score and depends on the machine. Every worker of a run must have the same."""
         renderer, model = self.open_backend().renderer, self.entrant.model
         with _STARTING:
-            files = {"model_files": digest} if model and (digest := _model_files(model)) else {}
+            files = {"model_files": digest} if model and (digest := model_files(model)) else {}
             return self.entrant.equipment() | files | {"renderer": renderer}
 
 
@@ -61,7 +61,7 @@ def _backend(name: str, renderer: RendererChoice, frames: bool) -> Backend:
 
 
 @cache
-def _model_files(model: ModelSpec) -> str | None:
+def model_files(model: ModelSpec) -> str | None:
     """A digest of local folders: their weights, configuration, tokenizer and chat template, and an adapter's base."""
     sources = [locate(source) for source in (model.model, model.adapter) if source and model.provider == "hf"]
     if sources and Path(sources[0]).is_dir() and (base := adapter_base(sources[0])):

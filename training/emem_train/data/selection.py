@@ -1,82 +1,95 @@
-"""Which of a pair's decisions become rows: equally many of each kind, with the rare cases well represented."""
+"""Which of a pair's decisions become rows: a few of each kind, with the rare cases well represented."""
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from itertools import chain, takewhile, zip_longest
+from itertools import chain, zip_longest
 from random import Random
 
 from emem_agent import Prompt
 from emem_agent.actions import normalise
 from emem_agent.actor import Plan
 from emem_agent.emem import Write, WriteRequest
-from emem_eval.scoring.results import Result
+from emem_agent.emem.english import mentions
+from emem_train.data.agreement import sighted
+from emem_train.data.labels import text_of
 from emem_train.data.rows import KINDS, Decision, Kind, Row, completion_of
-from emem_train.data.teachers import AnyRequest, text_of
+from emem_train.data.teachers import AnyRequest
 
-MOST_OF_A_KIND = 12
-# Cases take turns in this order. Most writes only list what is in view, so those get two turns.
+MOST_OF_A_KIND = {"standard": 12, "life": 36}
+# Cases take turns in this order. Only a frame can show something new, and seeing takes the longest to learn.
 _TURNS: dict[Kind, tuple[str, ...]] = {
-    "write": ("speech", "seen", "nothing", "handed", "seen"),
+    "write": ("told", "new", "seen", "new", "speech", "new", "told", "seen", "new", "handed", "new", "seen", "nothing"),
     "query": ("start", "later", "recovery"),
-    "act": ("start", "recovery", "start", "later"),
+    "act": ("start", "later", "start", "recovery"),
 }
+_ASKED_LATER = 0.05  # The chance that a later prompt with the same query takes the place of the one that is held.
+
+PlanCheck = Callable[[int, list[str]], list[str]]
+"""Given how many moves were made before a plan, and its actions, gives as much of it as is right."""
 
 
-def case_of(request: AnyRequest, decision: Decision) -> str:
-    if isinstance(request, WriteRequest):
-        assert isinstance(decision, Write)
-        if any(note.handed for note in decision.notes):
-            return "handed"
-        if any(step.speech for step in request.steps):
-            return "speech"
-        return "nothing" if {step.index for step in request.steps} - {note.step for note in decision.notes} else "seen"
-    return "recovery" if not request.task.now.ok else "later"
+def _write_case(request: WriteRequest, prompt: Prompt, decision: Write) -> str:
+    if any(note.topics or note.lapsed for note in decision.notes):
+        return "told"
+    if any(note.handed for note in decision.notes):
+        return "handed"
+    if any(step.speech for step in request.steps):
+        return "speech"
+    if not all(mentions(text_of(prompt), name) for _, name, _ in sighted(decision)):
+        return "new"
+    return "nothing" if {step.index for step in request.steps} - {note.step for note in decision.notes} else "seen"
 
 
 class Selection:
-    """Takes the decisions of one pair. It holds a few of each case at most, however long the histories are."""
+    """Takes the decisions of one pair. It holds `most` of each case at most, however long the histories are."""
 
-    def __init__(self, rng: Random) -> None:
-        self._rng = rng
-        self._kept: defaultdict[tuple[Kind, str], dict[tuple[str, str], tuple[float, Row]]] = defaultdict(dict)
-        self._pending: list[Row] = []
+    def __init__(self, rng: Random, most: int, task_steps: int) -> None:
+        self._rng, self._most, self._task_steps = rng, most, task_steps
+        self._kept: defaultdict[tuple[Kind, str], dict[Hashable, tuple[float, Row]]] = defaultdict(dict)
+        self._queries: dict[str, Row] = {}  # By reply: twins ask alike, and so does every step of a task.
+        self._pending: list[tuple[int, Row]] = []
 
     def offer(self, episode: str, request: AnyRequest, prompt: Prompt, decision: Decision) -> None:
         """A query or a plan waits for `settle`. A write is as good if the task fails."""
-        kind, case = next(kind for kind in KINDS if kind == prompt.purpose), case_of(request, decision)
+        kind, completion = next(kind for kind in KINDS if kind == prompt.purpose), completion_of(decision)
         if isinstance(request, WriteRequest):
-            self._keep(Row(kind, case, episode, request.steps[-1].index, prompt, completion_of(decision)))
+            assert isinstance(decision, Write)
+            case = _write_case(request, prompt, decision)
+            self._keep(Row(kind, case, episode, request.steps[-1].index, prompt, completion))
         else:
-            step = request.task.now.index
-            case = case if self._pending and step > self._pending[0].step else "start"
-            self._pending.append(Row(kind, case, episode, step, prompt, completion_of(decision)))
+            made, now = self._task_steps - request.task.steps_left, request.task.now
+            case = "start" if not made else "later" if now.ok else "recovery"
+            self._pending.append((made, Row(kind, case, episode, now.index, prompt, completion)))
 
-    def settle(self, result: Result) -> None:
-        """Keeps the queries and plans of a successful rollout, and of each plan only as much as was carried out."""
-        for row in self._pending if result.success else ():
-            if row.kind != "act":
-                self._keep(row)
-                continue
-            done = [move.action for move in result.moves[row.step + 1 - result.history :] if move.ok]
-            planned = map(normalise, Plan.model_validate_json(row.completion).actions)
-            agreed = [one for one, _ in takewhile(lambda both: both[0] == both[1], zip(planned, done, strict=False))]
-            if agreed:
-                self._keep(replace(row, completion=completion_of(Plan(actions=agreed))))
-        self._pending = []
+    def settle(self, check: PlanCheck | None) -> None:
+        """At a task's end, keeps its queries and what `check` leaves of its plans. With no check, it keeps none."""
+        pending, self._pending = self._pending, []
+        for made, row in pending if check else ():
+            assert check
+            if row.kind == "query":
+                if row.completion not in self._queries or self._rng.random() < _ASKED_LATER:
+                    self._queries[row.completion] = row
+            elif right := check(made, [*map(normalise, Plan.model_validate_json(row.completion).actions)]):
+                self._keep(replace(row, completion=completion_of(Plan(actions=right))))
 
     def rows(self) -> list[Row]:
-        """Within a kind, any first few rows cover the cases."""
-        ranked = [self._ranked(kind) for kind in KINDS]
-        return list(chain.from_iterable(zip(*ranked, strict=False)))[: len(KINDS) * MOST_OF_A_KIND]
+        """The kinds take turns. Within a kind, any first few rows cover the cases."""
+        for row in self._queries.values():
+            self._keep(row)
+        ranked = [self._ranked(kind)[: self._most] for kind in KINDS]
+        return [row for row in chain.from_iterable(zip_longest(*ranked)) if row]
 
     def _keep(self, row: Row) -> None:
         kept = self._kept[row.kind, row.case]
         kept.setdefault((text_of(row.prompt), row.completion), (self._rng.random(), row))  # Twins share many prompts.
-        if len(kept) > MOST_OF_A_KIND:
+        if len(kept) > self._most:
             del kept[max(kept, key=lambda key: kept[key][0])]
 
     def _ranked(self, kind: Kind) -> list[Row]:
-        turns = _TURNS[kind]
+        # Writes begin at any turn, so that the first few rows of many pairs have every case.
+        first = self._rng.randrange(len(_TURNS[kind])) if kind == "write" else 0
+        turns = _TURNS[kind][first:] + _TURNS[kind][:first]
         columns = []
         for place, case in enumerate(turns):
             rows = [row for _, row in sorted(self._kept[kind, case].values(), key=lambda kept: kept[0])]

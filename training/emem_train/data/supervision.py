@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,21 @@ from emem_bench.storage.files import checksum, explain
 from emem_bench.storage.folder import read_manifest
 from emem_train.data.rows import KINDS, Kind, Row, from_record
 
-MANIFEST = "supervision"
+MANIFEST, FORMAT = "supervision", 2
 
 
 class Shard(BaseModel, frozen=True):
-    """A pair's line in the manifest. A pair that gave no rows has no file."""
+    """A pair's line in the manifest. A pair that gave no rows has no file.
+
+    `kinds` has the first letter of each row's kind. Format 1 has none, as its kinds take strict turns.
+    """
 
     pair: str = Field(pattern=r"^[a-z]+-\d+$")
     sha256: str
     cases: dict[str, NonNegativeInt]
     rollouts: int
     won: int
+    kinds: str = Field("", pattern="^[wqa]*$")
 
     @property
     def file(self) -> str:
@@ -48,10 +53,7 @@ class RowAddress:
 
     path: Path
     number: int
-
-    @property
-    def kind(self) -> Kind:
-        return KINDS[self.number % len(KINDS)]
+    kind: Kind | None = field(default=None, compare=False)
 
     def read(self) -> Row:
         try:
@@ -81,7 +83,7 @@ class Supervision:
         except ValidationError as error:
             raise InputError(f"{self.folder / MANIFEST}.json: shards.{explain(error)}") from error
         if not self.shards:
-            raise InputError(f"{folder}: this export has no rows, as no rollout succeeded")
+            raise InputError(f"{folder}: this export has no rows")
         for shard in self.shards:
             if not shard.is_whole(self.folder):
                 raise InputError(f"{self.folder / shard.file}: missing or changed. Run `export sft` again to mend it.")
@@ -94,8 +96,9 @@ class Supervision:
 
     def of(self, shard: Shard) -> list[RowAddress]:
         """The kinds take turns, and the rows that matter most come first."""
-        path = self.folder / shard.file
-        return [RowAddress(path, number) for number in range(shard.rows)]
+        path, by_letter = self.folder / shard.file, {kind[0]: kind for kind in KINDS}
+        letters = zip(range(shard.rows), cycle(shard.kinds or by_letter))
+        return [RowAddress(path, number, by_letter[letter]) for number, letter in letters]
 
     def __iter__(self) -> Iterator[RowAddress]:
         return (stored for shard in self.shards for stored in self.of(shard))

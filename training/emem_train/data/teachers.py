@@ -1,12 +1,12 @@
-"""Who makes the decisions that a student learns: the rules, or a model whose replies a run has kept."""
+"""Who makes the decisions that a student learns: the rules, alone or beside a student, or a model in a run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
-from emem_agent import InputError, Prompt
-from emem_agent.actions import normalise, parse
+from emem_agent import InputError, Model, Prompt
+from emem_agent.actions import parse
 from emem_agent.actor import Plan, on_menu
 from emem_agent.emem import (
     ActRequest,
@@ -18,22 +18,18 @@ from emem_agent.emem import (
     WriteRequest,
     prompt_for,
 )
-from emem_agent.emem.decisions import Note
 from emem_agent.emem.english import mentions
-from emem_agent.emem.names import Lexicon
 from emem_agent.models import MeteredModel, ModelSpec, Reply, Request
 from emem_agent.prompts import Templates
-from emem_bench.suites.standard.episode import StandardEpisode
+from emem_train.data.agreement import agrees
+from emem_train.data.labels import Lived, NoteLabeller, text_of
 from emem_train.data.rows import Decision
 
 AnyRequest = WriteRequest | QueryRequest | ActRequest
 OnDecision = Callable[[AnyRequest, Prompt, Decision], None]
+Decided = TypeVar("Decided", Write, Query, Plan)
 
 _SLIP = 0.2
-
-
-def text_of(prompt: Prompt) -> str:
-    return "\n".join(part for part in prompt.parts if isinstance(part, str))
 
 
 class RuleTeacher(ModelDecider):
@@ -43,67 +39,74 @@ class RuleTeacher(ModelDecider):
     slip, with an action that is refused at no risk, and the next rows teach the recovery.
     """
 
-    def __init__(self, episode: StandardEpisode, templates: Templates, record: OnDecision, rng: Random) -> None:
+    def __init__(self, episode: Lived, templates: Templates, record: OnDecision, rng: Random) -> None:
         self._templates, self._record, self._rng = templates, record, rng
-        self._vocabulary = vocabulary_of(episode)
-        self._slip: str | None = None
+        self._notes = NoteLabeller(episode, templates)
+        self._slipped: set[int] = set()  # The tasks in which it has.
+        self._refused: set[int] = set()  # The steps whose action was not on the menu.
 
     def write(self, request: WriteRequest) -> Write:
-        prompt = prompt_for(request, self._templates)
-        spoken = {name: roles for step in request.steps for name, roles in self._vocabulary.find(step.speech).items()}
-        decision = RuleDecider.write(replace(request, names=spoken))
-        if request.track == "vision":
-            notes = [_knowable(note, request, self._templates) for note in decision.notes]
-            decision = Write(notes=[note for note in notes if note != Note(step=note.step)])
-        self._record(request, prompt, decision)
-        return decision
+        return self._taught(request, self._notes.write(request))
 
     def query(self, request: QueryRequest) -> Query:
-        prompt, decision = prompt_for(request, self._templates), RuleDecider.query(request)
-        if all(mentions(text_of(prompt), entity) for entity in decision.entities):
-            self._record(request, prompt, decision)
-        return decision
+        return self._taught(request, RuleDecider.query(request))
 
     def act(self, request: ActRequest) -> Plan:
-        # The rules never repeat what has failed, but what a slip tried too early is still to be done.
-        meant = tuple(step for step in request.taken if step.ok or step.action != self._slip)
-        prompt, decision = prompt_for(request, self._templates), RuleDecider.act(replace(request, taken=meant))
-        if all(action == "done" or mentions(text_of(prompt), parse(action)[1]) for action in decision.actions):
-            self._record(request, prompt, decision)
-        slips = _slips(decision, request)
-        if self._slip is None and slips and self._rng.random() < _SLIP:
-            self._slip = self._rng.choice(slips)
-            return Plan(actions=[self._slip])
-        return Plan(actions=decision.actions[:1])
+        # The rules never repeat what has failed, but what was tried too early is still to be done.
+        meant = tuple(step for step in request.taken if step.ok or step.index not in self._refused)
+        action = self._next(self._taught(request, RuleDecider.act(replace(request, taken=meant))), request)
+        if not on_menu(action, request.task):
+            self._refused.add(request.task.now.index + 1)
+        return Plan(actions=[action])
+
+    def _taught(self, request: AnyRequest, label: Decided) -> Decided:
+        """Records the label, and gives the decision that the agent goes on with."""
+        if _is_fair(label, prompt := prompt_for(request, self._templates)):
+            self._record(request, prompt, label)
+        return label
+
+    def _next(self, plan: Plan, request: ActRequest) -> str:
+        slips = _slips(plan, request)
+        if request.task.number not in self._slipped and slips and self._rng.random() < _SLIP:
+            self._slipped.add(request.task.number)
+            return self._rng.choice(slips)
+        return plan.actions[0]
 
 
-def vocabulary_of(episode: StandardEpisode, lexicon: Lexicon | None = None) -> Lexicon:
-    """Every name in the home. It only marks names in speech, which a model can read unaided."""
-    lexicon = Lexicon() if lexicon is None else lexicon
-    for place in episode.home.places:
-        lexicon.learn_action(f"goto {place.name}")
-    for receptacle in episode.home.receptacles:
-        lexicon.learn_action(f"{'open' if receptacle.door else 'put'} {receptacle.name}")
-    for item in episode.home.items:
-        lexicon.learn_action(f"pick {item.name}")
-    for entry in episode.history.steps:
-        lexicon.learn_action(entry.action)
-        for seen in entry.seen:
-            lexicon.learn_seen(seen)
-    return lexicon
+class Coach(RuleTeacher):
+    """The student makes the decisions of the kinds in `decides`, and the rules label those that it gets wrong.
+
+    Its plans too are taken an action at a time. Every recovery is labelled, since only a student reaches those states.
+    """
+
+    def __init__(
+        self, episode: Lived, templates: Templates, record: OnDecision, student: Model, decides: Collection[str]
+    ) -> None:
+        super().__init__(episode, templates, record, Random(0))
+        self._student, self._decides = student, decides
+
+    def _taught(self, request: AnyRequest, label: Decided) -> Decided:
+        prompt, right = prompt_for(request, self._templates), False
+        if prompt.purpose not in self._decides:
+            return label
+        try:
+            given = self._student.ask(prompt, type(label))
+            right = agrees(given, label) and not (isinstance(request, ActRequest) and not request.task.now.ok)
+        finally:  # An unreadable reply is a mistake too.
+            if not right and _is_fair(label, prompt):
+                self._record(request, prompt, label)
+        return given
+
+    def _next(self, plan: Plan, request: ActRequest) -> str:
+        return plan.actions[0]
 
 
-def _knowable(note: Note, request: WriteRequest, templates: Templates | None) -> Note:
-    """Drops the names that no frame can give. An item's name is how it looks, but furniture must have been named."""
-    so_far = tuple(replace(step, draw=None) for step in request.steps if step.index <= note.step)
-    shown = {normalise(thing.name) for thing in so_far[-1].seen if thing.relation in ("on", "in", "held")}
-    text = text_of(prompt_for(replace(request, steps=so_far), templates))
-
-    def known(name: str) -> bool:
-        return name in shown or mentions(text, name)
-
-    seen = [group for group in note.seen if known(group.support)]
-    return note.model_copy(update={"seen": seen, "states": [state for state in note.states if known(state.name)]})
+def _is_fair(label: Decision, prompt: Prompt) -> bool:
+    """A query or a plan may name only what its prompt does. The notes of a write have been cut to that already."""
+    text = text_of(prompt)
+    if isinstance(label, Plan):
+        return all(mentions(text, target) for verb, target in map(parse, label.actions) if verb and target)
+    return isinstance(label, Write) or all(mentions(text, entity) for entity in label.entities)
 
 
 def _slips(plan: Plan, request: ActRequest) -> list[str]:

@@ -77,6 +77,14 @@ def restore_adapter(model: Any, folder: Path) -> None:
     peft.set_peft_model_state_dict(model, _read(folder / ADAPTER))
 
 
+def start_from(model: Any, folder: Path) -> None:
+    """Takes the weights of an earlier run's adapter. peft would pass over those that fit no layer."""
+    given = {name: tensor.shape for name, tensor in _read(folder / ADAPTER).items()}
+    if given != {name: tensor.shape for name, tensor in adapter_tensors(model).items()}:
+        raise InputError(f"adapter: {folder} was trained with another model, lora_rank, lora_layers or lora_vision")
+    restore_adapter(model, folder)
+
+
 def restore_optimiser(model: Any, optimiser: Any, folder: Path) -> None:
     weights = dict(model.named_parameters())
     for key, value in _read(folder / OPTIMISER).items():

@@ -7,9 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, 
 
 from emem_train.data.rows import Kind
 
-# These may change when a run is resumed, perhaps on other hardware. The data counts by its digest.
+# These may change when a run is resumed, perhaps on other hardware. Rows and an adapter count by their digests.
 _MOVES_NO_WEIGHT = {
     "data",
+    "mistakes",
+    "adapter",
     "out",
     "validation",
     "validation_rows",
@@ -34,6 +36,8 @@ class Training(BaseModel):
     validation: Path | None = None
     validation_rows: NonNegativeInt = 192
     keep: dict[Kind, Annotated[float, Field(ge=0, le=1)]] = {}
+    mistakes: tuple[Path, ...] = ()
+    adapter: Path | None = None
     short_system: bool = False
     max_tokens: PositiveInt = 8192
 
@@ -49,7 +53,7 @@ class Training(BaseModel):
     lora_rank: PositiveInt = 16
     lora_alpha: PositiveInt = 32
     lora_layers: PositiveInt | None = None
-    lora_vision: bool = False
+    lora_vision: bool | Literal["connector"] = False
     precision: Literal["bf16", "fp32"] = "bf16"
     activation_checkpointing: bool = True
 
@@ -69,7 +73,12 @@ class Training(BaseModel):
         name = value.strip().lower() if isinstance(value, str) else value
         return "bf16" if name == "bfloat16" else "fp32" if name == "float32" else name
 
-    @field_validator("data", "out", "validation")
+    @field_validator("mistakes", mode="before")
+    @classmethod
+    def _one_or_several(cls, paths: Any) -> Any:
+        return [paths] if isinstance(paths, str | Path) else paths
+
+    @field_validator("data", "out", "validation", "adapter")
     @classmethod
     def _from_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
+from random import Random
 from typing import Any
 
 from emem_agent import InputError
@@ -85,20 +87,27 @@ def _divide(config: Training, supervision: Supervision) -> tuple[list[RowAddress
     """Whole pairs are held out, as twins share most of their steps."""
     pairs = [supervision.of(shard) for shard in supervision.shards]
     if config.validation:
-        other = Supervision(config.validation)
+        other = _on_track(config.validation, "validation", supervision)
         if other.settings.get("dataset") == supervision.settings.get("dataset"):
             raise InputError(f"validation: {config.validation} and {config.data} are made from the same dataset")
-        if other.vision != supervision.vision:
-            raise InputError(f"validation: {config.validation} and {config.data} are on different tracks")
         validation = list(other)[: config.validation_rows]
     else:
-        validation, wanted = [], min(config.validation_rows, _MOST_HELD_OUT * sum(map(len, pairs)))
-        while len(validation) < wanted and len(pairs) > 1:
+        validation, most = [], _MOST_HELD_OUT * sum(map(len, pairs))
+        while len(validation) < config.validation_rows and len(validation) + len(pairs[-1]) <= most:
             validation += pairs.pop()  # The families take turns, so the last pairs are of all of them.
     train = [row for pair in pairs for row in _kept(pair, config)]
     if not train:
         raise InputError(f"keep: no row of {config.data} is left to train on")
+    if mistakes := [row for folder in config.mistakes for row in _on_track(folder, "mistakes", supervision)]:
+        # As many of the teacher's own rows go with them, so that what was learnt is not lost.
+        train = mistakes + Random(config.seed).sample(train, min(len(train), len(mistakes)))
     return train, validation
+
+
+def _on_track(folder: Path, setting: str, supervision: Supervision) -> Supervision:
+    if (other := Supervision(folder)).vision != supervision.vision:
+        raise InputError(f"{setting}: {folder} and {supervision.folder} are on different tracks")
+    return other
 
 
 def _kept(pair: list[RowAddress], config: Training) -> list[RowAddress]:

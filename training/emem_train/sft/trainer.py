@@ -44,7 +44,7 @@ def arguments(config: Training, out: Path, steps: int = 1) -> Any:
             train_sampling_strategy="sequential",
             dataloader_num_workers=config.loader_workers,
             dataloader_pin_memory=torch.cuda.is_available(),
-            ddp_find_unused_parameters=config.lora_vision,  # A row without frames leaves those layers unused.
+            ddp_find_unused_parameters=bool(config.lora_vision),  # A row without frames leaves those layers unused.
             max_length=None,
             dataset_kwargs={"skip_prepare_dataset": True},
             remove_unused_columns=False,
@@ -102,6 +102,8 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
         self.adapted: Any = peft.get_peft_model(base, lora_for(base, course.config))
         if resume:
             checkpoints.restore_adapter(self.adapted, resume)
+        elif course.config.adapter:
+            checkpoints.start_from(self.adapted, course.config.adapter)
         validation = {kind: _places(some) for kind, some in by_kind(course.validation).items()}
         args.eval_strategy, args.eval_on_start = "steps" if validation else "no", bool(validation) and not resume
         muon = course.config.optimiser == "muon"

@@ -10,9 +10,12 @@ from typing import Any
 import torch
 import transformers
 
+from emem_agent import InputError
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.progress import progress
+from emem_bench.storage.files import checksum
 from emem_bench.storage.folder import claim, read_manifest, write_manifest
+from emem_train.data.supervision import Supervision
 from emem_train.sft import checkpoints, weights
 from emem_train.sft.config import Training
 from emem_train.sft.course import TrainingSet, plan_course
@@ -43,6 +46,12 @@ def train(config: Training) -> dict[str, Any] | None:
     """Gives the run's summary, or None in all processes but the first."""
     (course, args), out = prepare(config), config.out
     settings = config.identity() | {"data": course.supervision.digest, "rows": len(course.train)}
+    if config.mistakes:
+        settings["mistakes"] = [Supervision(folder).digest for folder in config.mistakes]
+    if config.adapter:
+        if not (config.adapter / checkpoints.ADAPTER).is_file():
+            raise InputError(f"adapter: {config.adapter} has no {checkpoints.ADAPTER}")
+        settings["adapter"] = checksum(config.adapter / checkpoints.ADAPTER)
     with ExitStack() as held:
         fresh = not (out / f"{MANIFEST}.json").exists()
         # A model that cannot be loaded must not claim the folder, or the corrected command would be refused.

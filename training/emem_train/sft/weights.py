@@ -1,6 +1,7 @@
 """The base model, its LoRA layers, and the merged model."""
 
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -56,12 +57,16 @@ def random_base(config: Training, device: torch.device | str) -> Any:
 
 
 def lora_for(model: Any, config: Training) -> peft.LoraConfig:
-    """The linear layers of the language model's blocks, and with `lora_vision` those of the vision tower too."""
+    """The linear layers of the language model's blocks, and with `lora_vision` those of the vision tower too.
+
+    Its `connector` is what lies outside the tower's blocks. No gradient then passes through those, which is cheap.
+    """
     decoder = model.get_decoder()
-    blocks = max((part for part in decoder.modules() if isinstance(part, torch.nn.ModuleList)), key=len)
+    blocks = _blocks(decoder.modules())
     adapted = set(blocks[-(config.lora_layers or len(blocks)) :].modules())
     if config.lora_vision:
-        adapted |= set(model.modules()) - set(decoder.modules()) - {model.get_output_embeddings()}
+        seeing = set(model.modules()) - set(decoder.modules()) - {model.get_output_embeddings()}
+        adapted |= seeing - set(_blocks(seeing).modules() if config.lora_vision == "connector" else ())
     names = [name for name, layer in model.named_modules() if layer in adapted and isinstance(layer, torch.nn.Linear)]
     return peft.LoraConfig(
         r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=names, task_type="CAUSAL_LM"
@@ -76,6 +81,11 @@ def merge(config: Training, adapter: Path, processor: Any, out: Path) -> None:
     model.merge_and_unload().save_pretrained(partial)
     processor.save_pretrained(partial)
     partial.rename(out)
+
+
+def _blocks(parts: Iterable[torch.nn.Module]) -> torch.nn.ModuleList:
+    lists = (part for part in parts if isinstance(part, torch.nn.ModuleList))
+    return max(lists, key=len, default=torch.nn.ModuleList())
 
 
 def _loader(shape: Any) -> Any:

@@ -88,10 +88,16 @@ def validate(dataset: DatasetArgument, workers: Workers = None, ray: Ray = None,
 
 
 def stats(dataset: DatasetArgument, as_json: Json = False) -> None:
-    """Count what a dataset holds."""
+    """Count what a dataset holds, or the rows that `export sft` wrote."""
+    from importlib.metadata import entry_points
+
     from emem_bench.datasets.opening import open_dataset
     from emem_bench.datasets.statistics import statistics
 
+    for other in entry_points(group="emem_bench.describers"):  # Packages above this one make folders of their own.
+        if (folder := Path(dataset).expanduser()).joinpath(f"{other.name}.json").is_file():
+            other.load()(folder, as_json)
+            return None
     figures = statistics(open_dataset(dataset))
     if as_json:
         return print_json(figures)

@@ -37,9 +37,15 @@ def lived(once, inline):
 
 @pytest.fixture(scope="session")
 def filmed(once, inline):
-    """Two short pairs, with stored frames."""
-    recipe = Recipe(split="train", episodes=4, history_steps=32, families=("passive",), frames=True)
+    """Five short pairs, with stored frames. One of them is then few enough to be held out."""
+    recipe = Recipe(split="train", episodes=10, history_steps=32, families=("passive",), frames=True)
     return open_dataset(once("train-filmed", lambda folder: generate(recipe, folder, inline)))
+
+
+@pytest.fixture(scope="session")
+def train_lives(once, cli):
+    flags = "--suite", "life", "--split", "train", "--lives", 2, "--days", 3, "--workers", 0
+    return open_dataset(once("train-lives", lambda folder: cli("generate", *flags, "--out", folder).check_returncode()))
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from emem_agent import Prompt
-from emem_agent.models import ModelSpec, connect
+from emem_agent.emem import Write
+from emem_agent.models import ModelSpec, Reply, connect, prompt_images
 from emem_train.data.rows import Row
 from emem_train.data.supervision import Supervision
 from emem_train.grading import grade, mark
@@ -32,6 +33,8 @@ TAUGHT = {"write": notes("mug", "pen"), "query": QUERY, "act": {"actions": ["got
         ("write", QUERY, False, False),
         ("query", QUERY | {"memories": ["event", "scene"]}, True, True),
         ("query", QUERY | {"entities": ["mug"]}, True, False),
+        ("query", QUERY | {"about": "usual"}, True, False),
+        ("write", notes("mug", "pen", gone=["key"]), True, False),
         ("act", {"actions": ["Goto desk", "pick pen", "goto bed"]}, True, True),
         ("act", {"actions": ["goto desk"]}, True, False),
         ("act", "goto desk", False, False),
@@ -40,6 +43,37 @@ TAUGHT = {"write": notes("mug", "pen"), "query": QUERY, "act": {"actions": ["got
 def test_a_reply_is_correct_if_it_states_just_what_the_teacher_did(kind, reply, valid, correct):
     given = mark(Row(kind, "", "", 3, Prompt(kind, "", ()), json.dumps(TAUGHT[kind])), json.dumps(reply))
     assert (given.valid, given.correct) == (valid, correct)
+
+
+def test_objects_count_with_their_supports_and_new_ones_apart():
+    row = Row("write", "", "", 3, Prompt("write", "", ("Names in use here: desk; mug.",)), json.dumps(TAUGHT["write"]))
+    given = mark(row, json.dumps(notes("mug", "key", "fork")))
+    assert (given.objects, given.new) == ((1, 3, 2), (0, 2, 1))
+    assert mark(row, json.dumps(notes("mug", "pen")).replace("desk", "bed")).objects == (0, 2, 2)
+    assert mark(row, "No idea.").objects == (0, 0, 2)
+
+
+def test_f1_pools_the_objects_of_all_rows(vision):
+    class Forgetful:
+        """Gives the label of each row, less the last object of each group."""
+
+        def send(self, request):
+            reply = labels[request.prompt.parts[0], prompt_images(request.prompt)[-1].tobytes()].model_copy(deep=True)
+            for group in (group for note in reply.notes for group in note.seen if group.objects):
+                dropped.append(group.objects.pop())
+            return Reply(reply.model_dump_json())
+
+    rows, dropped = [stored.read() for stored in Supervision(vision) if stored.kind == "write"], []
+    labels = {
+        (row.prompt.parts[0], prompt_images(row.prompt)[-1].tobytes()): Write.model_validate_json(row.completion)
+        for row in rows
+    }
+    rates = grade(Supervision(vision), Forgetful(), kinds=["write"])
+    objects, kept = rates["write"]["objects"], rates["write"]["objects"]["count"] - len(dropped)
+    assert set(rates) == {"write"} and objects["precision"] == 1
+    assert objects["f1"] == pytest.approx(2 * kept / (kept + objects["count"]))
+    assert objects["interval"][0] < objects["f1"] < objects["interval"][1]
+    assert 0 < rates["write"]["new_objects"]["count"] < objects["count"]
 
 
 def test_a_model_that_always_writes_nothing_is_right_only_where_nothing_was_worth_writing(captioned, monkeypatch):

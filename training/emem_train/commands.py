@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,7 +11,15 @@ from emem_agent.extras import require
 from emem_bench.cli.options import DatasetArgument, Json, Ray, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
+if TYPE_CHECKING:
+    from emem_bench.jobs.contract import Executor
+
 _FOR_TRAINING = ("torch", "transformers", "accelerate", "peft", "trl", "datasets", "pyarrow", "matplotlib")
+Decides = Annotated[
+    list[str] | None,
+    typer.Option(metavar="write|query|act", help="What the student decides; repeatable. The rules do the rest."),
+]
+Threads = Annotated[int, typer.Option(min=1, metavar="N", help="Pairs at once in each process, for a student.")]
 
 
 def export_sft(
@@ -27,6 +35,13 @@ def export_sft(
         Path | None,
         typer.Option(metavar="RUN", help="A run of EMem with a model, on this dataset. Default: the rules teach."),
     ] = None,
+    student: Annotated[
+        str | None,
+        typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH", help="This model decides, and its mistakes are labelled."),
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The student's server.")] = None,
+    decides: Decides = None,
+    threads: Threads = 1,
     workers: Workers = None,
     ray: Ray = None,
     as_json: Json = False,
@@ -39,8 +54,17 @@ def export_sft(
     shown: Any = track and track.strip().lower()
     if shown not in (None, "vision", "captioned"):
         raise InputError(f"--track: give vision or captioned, not {track!r}")
-    opened, pool = open_dataset(dataset), executor(workers, ray=ray)
-    counts = export.export_sft(opened, out, track=shown, options=key_values(option), teacher=teacher, executor=pool)
+    counts = export.export_sft(
+        open_dataset(dataset),
+        out,
+        track=shown,
+        options=key_values(option),
+        teacher=teacher,
+        executor=_executor_for(student, workers, threads, ray),
+        student=student,
+        base_url=base_url,
+        decides=decides or (),
+    )
     if as_json:
         return print_json(counts)
     for kind, cases in counts["kinds"].items():
@@ -49,6 +73,67 @@ def export_sft(
         f"{counts['rows']:,} rows of the {counts['track']} track in {out}. "
         f"{counts['successful']:,} of {counts['rollouts']:,} rollouts succeeded."
     )
+
+
+def _executor_for(student: str | None, workers: int | None, threads: int, ray: str | None) -> "Executor":
+    """Each worker loads its own copy of an hf/ model."""
+    local = (student or "").strip().startswith("hf/")
+    workers = 1 if local and workers is None and ray is None else workers
+    return executor(workers, ray=ray, threads=threads, gpus=float(local))
+
+
+def describe_rows(folder: Path, as_json: bool) -> None:
+    """What `stats` prints for the folder that `export sft` wrote."""
+    require("train", "stats on rows", "pyarrow")
+    from emem_train.data.statistics import row_statistics
+    from emem_train.data.supervision import Supervision
+
+    figures = row_statistics(Supervision(folder))
+    if as_json:
+        return print_json(figures)
+    say(f"{figures['rows']:,} rows of the {figures['track']} track, from {figures['pairs']:,} pairs of twins.")
+    kinds, counts = figures["kinds"].items(), ("rows", "distinct_replies", "median_prompt", "median_reply", "frames")
+    lines = [(kind, *(f"{some[key]:,.0f}" for key in counts), percent(some["commonest_share"])) for kind, some in kinds]
+    heads = [*(key.replace("_", " ") for key in counts), "commonest reply %"]
+    print_table("Decisions, with lengths in characters", ["decision", *heads], lines)
+    for key, title in ("cases", "Cases"), ("fields", "Rows whose reply has each field"):
+        rows = [(f"{kind}: {name}", f"{count:,}") for kind, some in kinds for name, count in some[key].items()]
+        print_table(title, [key[:-1], "rows"], rows)
+    return None
+
+
+def rounds(
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="That of `train`. Its run is finished first.")],
+    dataset: DatasetArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the rounds go. The same command resumes there.")],
+    count: Annotated[int, typer.Option("--rounds", min=1, metavar="N", help="A larger number goes on.")] = 1,
+    episodes: Annotated[int, typer.Option(metavar="N", help="How many the student plays in a round.")] = 64,
+    decides: Decides = None,
+    learning_rate: Annotated[float | None, typer.Option(help="Default: a quarter of the config's.")] = None,
+    threads: Threads = 16,
+    workers: Workers = None,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Let a trained model play training homes, label its mistakes, and train on."""
+    require("train", "rounds", *_FOR_TRAINING)
+    from emem_bench.datasets.opening import open_dataset
+    from emem_bench.storage.config import settle
+    from emem_train.sft.config import Training
+
+    asked, opened = settle(Training, config, {}), open_dataset(dataset)
+    from emem_train.rounds import run_rounds
+
+    given: dict[str, Any] = {"episodes": episodes, "decides": decides or (), "learning_rate": learning_rate}
+    done = run_rounds(asked, opened, out, lambda: _executor_for("hf/", workers, threads, ray), rounds=count, **given)
+    if as_json:
+        return print_json(done)
+    lines = [
+        (str(one["round"]), f"{one['successful']} of {one['rollouts']}", f"{one['rows']:,}", str(one.get("steps", 0)))
+        for one in done["rounds"]
+    ]
+    print_table("Rounds", ["round", "tasks won before it", "rows added", "steps"], lines)
+    return say(f"\nThe latest model is in {done['model']}. Its README.md gives the command that evaluates it.")
 
 
 def train(
@@ -87,7 +172,7 @@ def train(
         figures, show = training.train(asked), _print_losses
     if figures:  # Of several processes, the first speaks.
         if asked.validation_rows and figures.get("validation_rows") == 0:
-            warn(f"There is no validation: {asked.data} has one pair of twins, so none can be held out.")
+            warn(f"There is no validation: a pair of twins is more than a quarter of {asked.data}.")
         print_json(figures) if as_json else show(figures)
 
 
@@ -127,6 +212,9 @@ def grade(
     option: Annotated[
         list[str] | None, typer.Option(metavar="model.KEY=VALUE", help="For the model, as in eval; repeatable.")
     ] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(metavar="write|query|act", help="Only these decisions; repeatable.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Say how often a model's replies to exported rows are valid, and how often they are the teacher's."""
@@ -134,24 +222,39 @@ def grade(
     from emem_agent.models import ModelSpec, connect, preflight
     from emem_bench.errors import IncompleteError
     from emem_train import grading
+    from emem_train.data.lessons import kinds_named
     from emem_train.data.supervision import Supervision
 
+    kinds = kinds_named(kind or (), "kind")
     try:
         supervision, client = Supervision(rows), connect(ModelSpec.parse(model, base_url, key_values(option)))
         preflight(client, supervision.vision)
-        rates = grading.grade(supervision, client, limit=limit, threads=threads)
+        rates = grading.grade(supervision, client, limit=limit, threads=threads, kinds=kinds)
     except InfrastructureError as error:
         raise IncompleteError(str(error)) from error
     print_json(rates) if as_json else _print_grades(rates)
 
 
 def _print_grades(rates: dict[str, Any]) -> None:
+    def between(ends: list[float] | None, scale: int, places: int) -> str:
+        return " to ".join(f"{scale * end:.{places}f}" for end in ends) if ends else "-"
+
+    def cases(some: dict[str, Any]) -> dict[str, Any]:
+        return dict(some["cases"]) | ({"all under way": some["under_way"]} if "under_way" in some else {})
+
     lines = [
-        (name, f"{few['rows']:,}", percent(few["valid"]), percent(few["correct"]))
+        (name, f"{few['rows']:,}", percent(few["valid"]), percent(few["correct"]), between(few["interval"], 100, 1))
         for kind, some in rates.items()
-        for name, few in [(kind, some), *((f"  {case}", few) for case, few in some["cases"].items())]
+        for name, few in [(kind, some), *((f"  {case}", few) for case, few in cases(some).items())]
     ]
-    print_table("Replies, decoded freely", ["decision", "rows", "valid %", "correct %"], lines)
+    print_table("Replies, decoded freely", ["decision", "rows", "valid %", "correct %", "95% interval"], lines)
+    sights = [
+        (name, f"{some['count']:,}", f"{some['f1']:.2f}", between(some["interval"], 1, 2))
+        for key, name in (("objects", "all"), ("new_objects", "not named in the prompt"))
+        if (some := rates.get("write", {}).get(key))
+    ]
+    if sights:
+        print_table("Objects with their supports", ["objects", "in the labels", "F1", "95% interval"], sights)
 
 
 def train_detector(
@@ -172,4 +275,10 @@ def train_detector(
     return say(f"The weights and their card are in {weights}. To use them, set EMEM_DETECTOR to that folder.")
 
 
-COMMANDS = {"train": train, "grade": grade, "train-detector": train_detector, "export sft": export_sft}
+COMMANDS = {
+    "train": train,
+    "rounds": rounds,
+    "grade": grade,
+    "train-detector": train_detector,
+    "export sft": export_sft,
+}

@@ -1,65 +1,79 @@
 """How often a model, decoding freely, decides as the teacher did."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from emem_agent import ContextOverflow, RequestRefused
-from emem_agent.actions import normalise
-from emem_agent.actor import Plan
-from emem_agent.emem import Query, Write
+import numpy as np
+
+from emem_agent import ContextOverflow, InputError, RequestRefused
+from emem_agent.emem import Write
+from emem_agent.emem.english import mentions
 from emem_agent.models import Client, Request
 from emem_agent.models.parsing import Unreadable, read_reply
+from emem_bench.env.contract import pair_of
 from emem_bench.jobs.progress import progress
-from emem_train.data.rows import KINDS, REPLIES, Decision, Row
+from emem_eval.scoring.intervals import Score, rate
+from emem_train.data.agreement import agrees, sighted
+from emem_train.data.labels import text_of
+from emem_train.data.rows import KINDS, REPLIES, Row
 from emem_train.data.supervision import RowAddress, Supervision
+
+Tally = tuple[int, int, int]
+"""Objects with their supports: those that both name, those in the reply, and those in the label."""
+
+_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
 class Mark:
+    """`new` counts only the objects that the prompt's text does not name, and so cannot be copied from it."""
+
     kind: str
     case: str
+    pair: str
     valid: bool
     correct: bool
+    objects: Tally = (0, 0, 0)
+    new: Tally = (0, 0, 0)
 
 
 def mark(row: Row, reply: str) -> Mark:
     """A reply is valid if the agent could read it with no repair."""
     schema = REPLIES[row.kind]
+    taught = schema.model_validate_json(row.completion)
     try:
         given = read_reply(reply, schema)
     except Unreadable:
-        return Mark(row.kind, row.case, valid=False, correct=False)
-    return Mark(row.kind, row.case, valid=True, correct=_agrees(given, schema.model_validate_json(row.completion)))
+        given = None
+    verdict = row.kind, row.case, pair_of(row.episode), given is not None, given is not None and agrees(given, taught)
+    if not isinstance(taught, Write):
+        return Mark(*verdict)
+    both, text = (sighted(given) if isinstance(given, Write) else Counter(), sighted(taught)), text_of(row.prompt)
+    new = [Counter({sight: n for sight, n in some.items() if not mentions(text, sight[1])}) for some in both]
+    return Mark(*verdict, _tally(*both), _tally(*new))
 
 
-def _agrees(given: Decision, taught: Decision) -> bool:
-    if isinstance(given, Plan) and isinstance(taught, Plan):
-        # A row's plan stops where its rollout left it.
-        return [normalise(action) for action in given.actions[: len(taught.actions)]] == taught.actions
-    if isinstance(given, Query) and isinstance(taught, Query):
-        looked_up = [(set(query.memories), set(query.entities), query.room) for query in (given, taught)]
-        return looked_up[0] == looked_up[1]
-    return isinstance(given, Write) and isinstance(taught, Write) and _facts(given) == _facts(taught)
+def _tally(given: Counter[Any], taught: Counter[Any]) -> Tally:
+    return (given & taught).total(), given.total(), taught.total()
 
 
-def _facts(decision: Write) -> set[Hashable]:
-    """All that the notes state, in no order. A caption is free text, and is not compared."""
-    facts: set[Hashable] = set()
-    for note in decision.notes:
-        for source, groups in (("seen", note.seen), ("told", note.told)):
-            facts |= {(note.step, source, g.relation, g.support, name) for g in groups for name in g.objects or [""]}
-        facts |= {(note.step, fact) for fact in (*note.states, note.handed, note.correction) if fact}
-    return facts
-
-
-def grade(supervision: Supervision, client: Client, *, limit: int | None = None, threads: int = 1) -> dict[str, Any]:
+def grade(
+    supervision: Supervision,
+    client: Client,
+    *,
+    limit: int | None = None,
+    threads: int = 1,
+    kinds: Collection[str] = KINDS,
+) -> dict[str, Any]:
     """Rates for each kind of decision and each case. A `limit` takes rows from the pairs in turn."""
-    rows = sorted(supervision, key=lambda stored: stored.number)[:limit]
+    rows = sorted((stored for stored in supervision if stored.kind in kinds), key=lambda stored: stored.number)[:limit]
+    if not rows:
+        raise InputError(f"`kind`: {supervision.folder} has no {' or '.join(kinds)} rows")
 
     def ask(stored: RowAddress) -> Mark:
         row = stored.read()
@@ -72,18 +86,44 @@ def grade(supervision: Supervision, client: Client, *, limit: int | None = None,
     marks: defaultdict[str, list[Mark]] = defaultdict(list)
     with ThreadPoolExecutor(threads) as pool, progress("grade", len(rows)) as advance:
         # A server can reuse the instructions, which all rows of a kind share.
-        for one in pool.map(ask, sorted(rows, key=lambda stored: stored.number % len(KINDS))):
+        for one in pool.map(ask, [stored for kind in KINDS for stored in rows if stored.kind == kind]):
             marks[one.kind].append(one)
             advance(1)
-    return {kind: _rates(some) | {"cases": _by_case(some)} for kind, some in marks.items()}
+    rates = {kind: _rates(some) | {"cases": _by_case(some)} for kind, some in marks.items()}
+    if under_way := [one for one in marks["act"] if one.case != "start"]:
+        rates["act"]["under_way"] = _rates(under_way)
+    for name, part in ("objects", "objects"), ("new_objects", "new"):
+        if any(getattr(one, part)[2] for one in marks["write"]):
+            rates["write"][name] = _f1([(one.pair, getattr(one, part)) for one in marks["write"]])
+    return rates
 
 
 def _rates(marks: Sequence[Mark]) -> dict[str, Any]:
-    return {"rows": len(marks), "valid": fmean(m.valid for m in marks), "correct": fmean(m.correct for m in marks)}
+    correct = rate([Score(one.correct, one.pair) for one in marks])
+    valid = fmean(one.valid for one in marks)
+    return {"rows": len(marks), "valid": valid, "correct": correct.value, "interval": [correct.low, correct.high]}
 
 
 def _by_case(marks: Sequence[Mark]) -> dict[str, Any]:
     return {case: _rates([m for m in marks if m.case == case]) for case in sorted({m.case for m in marks})}
+
+
+def _f1(tallies: Sequence[tuple[str, Tally]]) -> dict[str, Any]:
+    """The interval comes from resampling whole pairs, so one pair has none."""
+    by_pair: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros(3))
+    for pair, tally in tallies:
+        by_pair[pair] += tally
+    pairs = np.array(list(by_pair.values()))
+    both, given, taught = map(float, pairs.sum(axis=0))
+    drawn = np.random.default_rng(0).choice(pairs, (_RESAMPLES, len(pairs))).sum(axis=1)
+    scores = 2 * drawn[:, 0] / np.maximum(drawn[:, 1] + drawn[:, 2], 1)
+    return {
+        "count": int(taught),
+        "precision": both / given if given else None,
+        "recall": both / taught,
+        "f1": 2 * both / (given + taught),
+        "interval": np.quantile(scores, [0.025, 0.975]).tolist() if len(pairs) > 1 else None,
+    }
 
 
 if __name__ == "__main__":  # The command's older spelling, which always printed JSON.

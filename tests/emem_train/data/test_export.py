@@ -24,9 +24,10 @@ from emem_eval.runner.evaluation import evaluate
 from emem_eval.runner.settings import Evaluation
 from emem_train.data import export, teachers
 from emem_train.data.export import export_sft
+from emem_train.data.labels import text_of
 from emem_train.data.leakage import refuse_test_content
 from emem_train.data.supervision import Supervision
-from emem_train.data.teachers import RuleTeacher, text_of
+from emem_train.data.teachers import RuleTeacher
 from model_server import ModelServer, blocks, schema_of
 from scene_builder.backends import open_backend
 
@@ -101,18 +102,58 @@ def test_captioned_rows_are_what_eval_sends_and_its_run_can_teach(lived, tmp_pat
         export_sft(lived, tmp_path / "lost", teacher=tmp_path / "run", executor=inline)
 
 
-def test_kinds_are_balanced_and_the_rare_cases_are_there(captioned):
+def test_the_rare_cases_are_there_and_no_pair_repeats_a_query(captioned):
     rows = rows_of(captioned)
-    assert set(Counter(row.kind for row in rows).values()) == {len(rows) // 3}
+    assert {row.case for row in rows if row.kind == "act"} >= {"start", "later"}
+    assert set(Counter((row.episode[:-2], row.completion) for row in rows if row.kind == "query").values()) == {1}
     assert all(stored.kind == stored.read().kind for stored in Supervision(captioned))
     writes = [row.completion for row in rows if row.kind == "write"]
     assert '{"notes":[]}' in writes
     assert any('"correction"' in write for write in writes) and any('"handed"' in write for write in writes)
 
 
+def test_a_caption_names_what_is_in_view_and_in_no_group(captioned):
+    rows = [row for row in rows_of(captioned, "write") if '"caption"' in row.completion]
+    assert len(rows) >= 4
+    for row in rows:
+        (note,) = Write.model_validate_json(row.completion).notes
+        for name in note.caption.removeprefix("farther off: ").split(", "):
+            assert name in text_of(row.prompt) and not any(name in group.objects for group in note.seen)
+
+
+def test_an_empty_bin_is_labelled_in_and_an_empty_table_on(lived):
+    episode = next(one for one in lived.episodes() if any("garbage can" in at.name for at in one.home.receptacles))
+    for relation in ("in", "on"):
+        name = next(
+            one.name
+            for one in episode.home.receptacles
+            if (one.relation, one.name, one.door) == (relation, one.place, None) and "sink" not in one.name
+        )
+        (note,) = teach(episode, (Step(0, "den", f"goto {name}", seen=(Seen(name, "thing"),)),), Body())
+        assert [(group.relation, group.support, group.objects) for group in note.seen] == [(relation, name, [])]
+
+
+def test_objects_with_boxes_are_listed_by_rows_from_left_to_right(lived):
+    boxes = {"fork": (60, 10, 70, 20), "mug": (50, 50, 60, 70), "pen": (10, 55, 20, 68), "vase": (5, 8, 15, 22)}
+    seen = (Seen("desk", "desk"), *(Seen(name, name, None, "on", "desk", box=box) for name, box in boxes.items()))
+    (note,) = teach(next(lived.episodes()), (Step(0, "study", "goto desk", seen=seen),), Body())
+    assert [group.objects for group in note.seen] == [["pen", "mug"], ["vase", "fork"]]
+
+
+def test_a_life_gives_what_eval_sends_and_its_run_can_teach(train_lives, tmp_path, inline, monkeypatch):
+    sent = set(map(in_request, mimic(train_lives, "captioned", tmp_path, inline, monkeypatch)))
+    rows = rows_of(tmp_path / "rows")
+    assert all(in_row(row) in sent for row in rows)
+    assert any('"about"' in row.completion for row in rows) and any('"told"' in row.completion for row in rows)
+    assert not any('"seen"' in row.completion for row in rows), "its captions are copied, so no model is asked"
+    counts = export_sft(train_lives, tmp_path / "taught", teacher=tmp_path / "run", executor=inline)
+    assert counts["rollouts"] > counts["successful"] / 2 > 2
+    assert all(in_row(row) in sent for row in rows_of(tmp_path / "taught"))
+
+
 def test_a_recovery_follows_a_failure_and_does_not_repeat_it(lived, tmp_path, inline, monkeypatch):
     monkeypatch.setattr(teachers, "_SLIP", 1.0)
-    kept, keep = [], export.Selection._keep  # An export drops some of these, to give each kind as many rows.
+    kept, keep = [], export.Selection._keep  # An export keeps only some of these.
     monkeypatch.setattr(export.Selection, "_keep", lambda selection, row: kept.append(row) or keep(selection, row))
     counts = export_sft(lived, tmp_path, track="captioned", executor=inline)
     recoveries = [row for row in kept if (row.kind, row.case) == ("act", "recovery")]
@@ -133,12 +174,11 @@ def test_the_first_plan_of_each_episode_can_be_carried_out(captioned, lived):
         assert not any(move.memory_error for move in environment.moves)
 
 
-def test_failed_rollouts_give_no_rows(lived, tmp_path, inline, monkeypatch):
+def test_failed_rollouts_give_only_writes(lived, tmp_path, inline, monkeypatch):
     monkeypatch.setattr(teachers.RuleDecider, "act", lambda request: Plan(actions=["done"]))
     counts = export_sft(lived, tmp_path, track="captioned", executor=inline)
-    assert (counts["rollouts"], counts["successful"], counts["rows"]) == (8, 0, 0)
-    with pytest.raises(InputError, match="no rows"):
-        Supervision(tmp_path)
+    assert (counts["rollouts"], counts["successful"]) == (8, 0)
+    assert {stored.kind for stored in Supervision(tmp_path)} == {"write"}
 
 
 def test_vision_notes_name_only_what_is_recognisable_or_named(vision, filmed):
@@ -202,11 +242,10 @@ def test_the_test_split_is_refused_even_under_another_name(dataset, tmp_path, in
         export_sft(renamed, tmp_path / "rows", track="captioned", executor=inline)
 
 
-def test_a_life_dataset_is_refused_by_its_suite(dataset, tmp_path):
-    life = open_dataset(dataset)
-    life.settings["suite"] = "life"
-    with pytest.raises(InputError, match="is of the life suite"):
-        export_sft(life, tmp_path / "rows")
+def test_a_life_with_test_wordings_is_refused_in_a_train_home(lives, train_lives):
+    episode = replace(next(open_dataset(lives).episodes()), home=next(train_lives.episodes()).home)
+    with pytest.raises(InputError, match="wording of the test split"):
+        refuse_test_content(episode)
 
 
 def test_a_test_wording_is_refused_in_a_train_home(lived):
@@ -243,3 +282,20 @@ def test_the_datasets_library_reads_frames_from_the_files(vision):
 def test_the_command_counts_its_rows(cli, lived, tmp_path):
     done = cli("export", "sft", lived.folder, "--out", tmp_path, "--track", "Captioned", "--workers", 1, "--json")
     assert json.loads(done.stdout)["rows"] == len(rows_of(tmp_path)), done.stderr
+
+
+def test_stats_describes_rows(cli, captioned):
+    figures, queries = json.loads(cli("stats", captioned, "--json").stdout), rows_of(captioned, "query")
+    assert figures["rows"] == len(rows_of(captioned)) and figures["track"] == "captioned"
+    assert figures["kinds"]["query"]["distinct_replies"] == len({row.completion for row in queries})
+    captions = sum('"caption"' in row.completion for row in rows_of(captioned, "write"))
+    assert figures["kinds"]["write"]["fields"]["caption"] == captions
+    assert "write: caption" in cli("stats", captioned).stdout
+
+
+def test_rows_of_format_1_take_their_kinds_in_turn(captioned, tmp_path):
+    copy = shutil.copytree(captioned, tmp_path / "rows")
+    manifest = json.loads((copy / "supervision.json").read_text())
+    shards = [{name: value for name, value in shard.items() if name != "kinds"} for shard in manifest["shards"]]
+    (copy / "supervision.json").write_text(json.dumps(manifest | {"format": 1, "shards": shards}))
+    assert [stored.kind for stored in Supervision(copy)][:5] == ["write", "query", "act", "write", "query"]

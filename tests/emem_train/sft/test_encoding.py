@@ -95,9 +95,14 @@ def test_a_model_or_template_that_would_drop_images_is_refused(settings, text_qw
         plan(settings, model=str(tmp_path))
 
 
-def test_validation_holds_out_whole_pairs_and_keep_thins_a_kind(settings, captioned):
+def test_validation_holds_out_whole_pairs_and_never_more_than_a_quarter(settings):
+    course = plan(settings, validation_rows=192)
+    assert {row.path for row in course.train}.isdisjoint(row.path for row in course.validation)
+    assert 0 < len(course.validation) <= (len(course.train) + len(course.validation)) / 4
+
+
+def test_keep_thins_a_kind(settings, captioned):
     whole, thinned = (plan(settings, data=captioned, keep=keep) for keep in ({}, {"query": 0, "act": 0.1}))
-    assert {row.path for row in whole.train}.isdisjoint(row.path for row in whole.validation)
     assert len(whole.train) + len(whole.validation) == len(list(Supervision(captioned)))
     kinds = thinned.figures()["kinds"]
     assert "query" not in kinds and kinds["write"] == whole.figures()["kinds"]["write"]

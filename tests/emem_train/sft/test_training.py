@@ -209,3 +209,9 @@ def test_a_step_must_divide_into_batches(settings, tmp_path):
 @pytest.mark.parametrize("name", ["train_8b.yaml", "train_smollm2_cpu.yaml"])
 def test_the_shipped_configs_are_valid(name):
     assert settle(Training, ROOT / "configs" / name, {}).merge
+
+
+def test_the_connector_is_adapted_without_the_blocks_of_the_tower(settings, tmp_path):
+    config = Training(**settings, out=tmp_path, lora_vision="connector")
+    seeing = [name for name in weights.lora_for(weights.load_base(config), config).target_modules if "visual" in name]
+    assert seeing and all("merger" in name for name in seeing)

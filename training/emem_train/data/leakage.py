@@ -6,7 +6,7 @@ from functools import cache
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import RECORDED
+from emem_bench.env.contract import RECORDED, Episode
 from emem_bench.suites.life.family import built_in, find_family
 from emem_bench.suites.life.wordings import dealt, shared
 from emem_bench.suites.standard.wording import wordings
@@ -25,8 +25,9 @@ def refuse_unfit(dataset: Dataset) -> None:
         raise InputError(f"{dataset.folder}: its split is {split}, which no model may be trained on. {_INSTEAD}")
 
 
-def refuse_test_content(episode: Lived) -> None:
+def refuse_test_content(episode: Episode) -> None:
     """The manifest's word is not taken for it."""
+    assert isinstance(episode, Lived)
     if rooms := _TEST_ROOMS.intersection(room.source for room in episode.home.rooms):
         raise InputError(f"{episode.id}: {min(rooms)} is a room of the test split. {_INSTEAD}")
     test, *others = (_pattern(episode.suite, split) for split in ("test", "train", "val"))

@@ -73,14 +73,19 @@ def from_rules(
     base_url: str | None = None,
     decides: Sequence[str] = (),
 ) -> ExportTerms:
-    given = {name.strip().lower() for names in decides for name in names.split(",")}
-    if unknown := given - set(KINDS):
-        raise InputError(f"`decides`: give write, query or act, not {min(unknown)!r}")
-    if not student and (given or base_url or any(key.startswith("model.") for key in options)):
+    if not student and (decides or base_url or any(key.startswith("model.") for key in options)):
         raise InputError("`decides`, `base_url` and the `options` of a model need `student`")
     options, spec = split_model(options, student, base_url, None)
-    kinds = tuple(kind for kind in KINDS if kind in (given or KINDS))
+    kinds = kinds_named(decides)
     return ExportTerms(track or "vision", options, dataset.settings["backend"], student=spec, decides=kinds)
+
+
+def kinds_named(names: Sequence[str], setting: str = "decides") -> tuple[Kind, ...]:
+    """All three, if none is named."""
+    given = {name.strip().lower() for some in names for name in some.split(",")}
+    if unknown := given - set(KINDS):
+        raise InputError(f"`{setting}`: give write, query or act, not {min(unknown)!r}")
+    return tuple(kind for kind in KINDS if kind in (given or KINDS))
 
 
 def from_run(

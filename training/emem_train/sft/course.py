@@ -57,7 +57,7 @@ def by_kind(rows: Sequence[RowAddress]) -> dict[Kind, list[RowAddress]]:
 def plan_course(config: Training, context: int | None, *, quiet: bool = False) -> TrainingSet:
     """`context` is the most tokens that the model reads."""
     supervision = Supervision(config.data)
-    train, validation = _divide(config, supervision)
+    train, validation = divide(config, supervision)
     encoder = RowEncoder(config.model, short_system=config.short_system)
     if supervision.vision and not encoder.vision:
         raise InputError(
@@ -83,7 +83,7 @@ def plan_course(config: Training, context: int | None, *, quiet: bool = False) -
     return course
 
 
-def _divide(config: Training, supervision: Supervision) -> tuple[list[RowAddress], list[RowAddress]]:
+def divide(config: Training, supervision: Supervision) -> tuple[list[RowAddress], list[RowAddress]]:
     """Whole pairs are held out, as twins share most of their steps."""
     pairs = [supervision.of(shard) for shard in supervision.shards]
     if config.validation:

@@ -1,5 +1,6 @@
 """One reply of a transformers model while it is written: how its next token is chosen, and when it ends."""
 
+import hashlib
 import zlib
 from typing import Any
 
@@ -17,7 +18,6 @@ class Draft:
         self, spec: ModelSpec, inputs: Any, room: int, stops: list[int], constraint: Constraint | None = None
     ) -> None:
         self.inputs, self.room = inputs, room
-        self.prompt_tokens: int = inputs["input_ids"].shape[1]
         self.written: list[int] = []
         self._stops = stops
         self._ids = inputs["input_ids"]
@@ -26,14 +26,16 @@ class Draft:
         seed = (spec.seed or 0) + zlib.crc32(self._ids.numpy().tobytes())
         self._chance = torch.Generator().manual_seed(seed) if spec.temperature > 0 else None
 
-    @property
-    def stopped(self) -> bool:
-        """Whether the model ended the reply itself."""
-        return bool(self.written) and self.written[-1] in self._stops
+    def digest(self) -> bytes:
+        """Of the prompt's tokens and pixels, and the room."""
+        digest = hashlib.sha256(repr((self.room, [tensor.shape for tensor in self.inputs.values()])).encode())
+        for tensor in self.inputs.values():
+            digest.update(tensor.contiguous().view(torch.uint8).numpy())
+        return digest.digest()
 
     @property
     def finished(self) -> bool:
-        return self.stopped or len(self.written) >= self.room
+        return len(self.written) >= self.room or any(last in self._stops for last in self.written[-1:])
 
     def extend(self, logits: torch.Tensor) -> None:
         """Chooses the next token from its logits, which are one row of 32-bit floats on the CPU."""

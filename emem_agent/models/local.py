@@ -3,6 +3,8 @@
 import threading
 import time
 import warnings
+from collections.abc import Hashable
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +30,8 @@ from emem_agent.models.processors import (
 )
 from emem_agent.models.spec import ModelSpec
 
+_REMEMBERED = 2048  # Replies.
+
 
 class LocalClient:
     def __init__(self, spec: ModelSpec) -> None:
@@ -47,6 +51,8 @@ class LocalClient:
         constrained = spec.constrain and not spec.reasoning_tokens
         self._grammars = Grammars(self._tokenizer, text_config.vocab_size, self._stops) if constrained else None
         self._tokenizing = threading.Lock()  # A tokenizer changes its own settings at each call.
+        self._recalling = threading.Lock()
+        self._recent: dict[Hashable, Future[list[int]]] = {}
 
     def send(self, request: Request) -> Reply:
         start = time.monotonic()
@@ -60,11 +66,10 @@ class LocalClient:
         room = min(wanted, self._context - length) if self._context else wanted
         draft = Draft(self.spec, inputs, room, self._stops, constraint)
         try:
-            if room > 0:
-                self._writer.write(draft)
+            written = self._write_once(draft, request.reply) if room > 0 else []
         except torch.OutOfMemoryError as error:
             raise InfrastructureError(f"out of memory on a prompt of {length} tokens") from error
-        written, capped = draft.written, not draft.stopped
+        capped = not written or written[-1] not in self._stops
         if capped and room < wanted:
             raise ContextOverflow(f"a prompt of {length} tokens leaves no room to reply within {self._context}")
         with self._tokenizing:
@@ -72,6 +77,23 @@ class LocalClient:
             if self._tokenizer.decode(inputs["input_ids"][0, -4:]).rstrip().endswith("<think>"):
                 text = "<think>" + text  # The template opened it, and the model may not have closed it.
         return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped, dropped=dropped)
+
+    def _write_once(self, draft: Draft, reply: type | None) -> list[int]:
+        """Twins ask the same for most of their steps, and a reply depends on nothing but its request."""
+        key, mine = (draft.digest(), reply), Future[list[int]]()
+        with self._recalling:
+            known = self._recent[key] = self._recent.pop(key, mine)
+            if len(self._recent) > _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+        if known is mine:
+            try:
+                self._writer.write(draft)
+                mine.set_result(draft.written)
+            except BaseException as error:
+                with self._recalling:
+                    self._recent.pop(key, None)
+                mine.set_exception(error)
+        return known.result()
 
     def _encode(self, request: Request) -> tuple[Any, tuple[str, ...]]:
         prompt, thinking = request.prompt, self.spec.reasoning_tokens > 0

@@ -17,6 +17,7 @@ from torch.nn.functional import scaled_dot_product_attention
 # Language models whose tokens meet only in plain causal attention. Others may have windows, recurrent layers or masks.
 _PLAIN = ("llama", "qwen2", "qwen3", "qwen3_vl_text")
 _ATTENTION = "emem_separate"
+_BLOCK, _BLOCKED = 64, range(256, 1024)  # Queries at a time, and the lengths of prompt for which that pays.
 
 
 @dataclass
@@ -93,8 +94,7 @@ def _attend(
         keys, values = (new.new_empty(1, new.shape[1], pasts[0].capacity, width) for new in (key, value))
         keys[:, :, :tokens], values[:, :, :tokens] = key, value
         pasts[0].layers[module.layer_idx] = keys, values
-        read = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scaling, enable_gqa=True)
-        return read.transpose(1, 2), None
+        return _attend_causally(query, keys[:, :, :tokens], values[:, :, :tokens], scaling).transpose(1, 2), None
     # Heads that share their keys are asked as one head with several queries, so the keys are read once.
     queries = query.reshape(rows, key.shape[1], -1, width)
     answers = []
@@ -105,6 +105,20 @@ def _attend(
         keys, values = keys.narrow(2, 0, past.length + 1), values.narrow(2, 0, past.length + 1)
         answers.append(scaled_dot_product_attention(asked, keys, values, scale=scaling))
     return torch.cat(answers).reshape(rows, 1, heads, width), None
+
+
+def _attend_causally(query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float) -> torch.Tensor:
+    attend, tokens = partial(scaled_dot_product_attention, scale=scale, enable_gqa=True), query.shape[2]
+    if not query.is_cpu or tokens not in _BLOCKED:
+        return attend(query, key, value, is_causal=True)
+    # On a CPU torch skips hidden keys only 512 at a time, and so does up to twice the work that it needs to.
+    hidden = query.new_full((_BLOCK, tokens + _BLOCK), -torch.inf).triu(tokens + 1)
+    blocks = []
+    for start in range(0, tokens, _BLOCK):
+        end = min(start + _BLOCK, tokens)
+        mask = hidden[: end - start, tokens - start : tokens - start + end]
+        blocks.append(attend(query[:, :, start:end], key[:, :, :end], value[:, :, :end], mask))
+    return torch.cat(blocks, dim=2)
 
 
 def native_bfloat16() -> bool:

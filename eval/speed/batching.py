@@ -39,7 +39,7 @@ def measure(
     name: str, answer: Callable[[Prompt], Any], asked: Sequence[Prompt], threads: int
 ) -> tuple[float, list[Any]]:
     """CPU seconds a reply, and the replies, each as its text and its number of tokens."""
-    answer(asked[0])
+    answer(Prompt("act", "", (f"Warm up for {name}.",), max_tokens=2))
     cpu, wall = time.process_time(), time.perf_counter()
     with ThreadPoolExecutor(threads) as pool:
         replies = list(pool.map(answer, asked))
@@ -72,6 +72,7 @@ def main() -> int:
     print(f"{'':28}{'replies':>8}{'tokens':>9}{'a CPU s':>12}{'a second':>12}")
     before, _ = measure("generate, float32, in turn", plain, asked[: len(SIZES)], 1)
     single, alone = measure("hf/, 1 thread", ours, asked[: len(SIZES)], 1)
+    client = connect(client.spec)  # The first would remember its replies.
     shared, together = measure(f"hf/, {THREADS} threads", ours, asked, THREADS)
     same = sum(one == other for one, other in zip(alone, together, strict=False))
     print(f"gain: {before / shared:.1f} times generate (limit {LEAST_GAIN}), {single / shared:.1f} times 1 thread")

@@ -32,7 +32,7 @@ def asking(words, limit, *frames, reply=None):
 
 
 TEXTS = [asking(3, 30), asking(90, 4), asking(40, 1), asking(17, 25, reply=Colour), asking(5, 18)]
-MIXED = [*TEXTS, asking(9, 22, ("red", 128)), asking(2, 9, ("blue", 64), ("red", 96)), asking(30, 14)]
+MIXED = [*TEXTS, asking(9, 22, ("red", 128)), asking(2, 9, ("blue", 64), ("red", 96)), asking(290, 14)]
 
 
 def load(source, **options):
@@ -119,7 +119,7 @@ def test_a_model_with_a_sliding_window_takes_turns_and_keeps_its_window(text_qwe
     client = load(path.parent)
     with ThreadPoolExecutor(3) as pool:
         outcomes = list(pool.map(lambda request: outcome(client, request), TEXTS))
-    assert outcomes == [outcome(client, request) for request in TEXTS]
+    assert outcomes == [outcome(load(path.parent), request) for request in TEXTS]
     assert outcomes[0] != outcome(load(text_qwen), TEXTS[0])
 
 
@@ -152,7 +152,7 @@ def test_a_waiting_reply_joins_while_another_is_being_written(text_qwen):
 )
 def test_a_pass_that_fails_for_one_request_harms_no_other(qwen, alone, monkeypatch, where, error, raised):
     client, forward = load(qwen), passes.SharedPasses._forward
-    capacity = client.send(MIXED[0]).prompt_tokens + MIXED[0].prompt.max_tokens
+    capacity = load(qwen).send(MIXED[0]).prompt_tokens + MIXED[0].prompt.max_tokens
 
     def fail_late(self, pasts, **inputs):
         logits = forward(self, pasts, **inputs)
@@ -184,6 +184,18 @@ def test_prompts_wait_while_memory_is_full(qwen, alone):
     client._writer._passes.read = hold_two
     outcomes, sizes = together(client, MIXED)
     assert outcomes == alone and max(sizes) == 2
+
+
+def test_a_request_that_is_asked_again_is_written_once_unless_anything_in_it_differs(qwen, monkeypatch):
+    monkeypatch.setattr(local, "_REMEMBERED", 4)
+    client, drafts, red = load(qwen), [], asking(3, 9, ("red", 64))
+    write = client._writer.write
+    client._writer.write = lambda draft: drafts.append(draft) or write(draft)
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(lambda request: outcome(client, request), [red] * 8))) == len(drafts) == 1
+    for other in asking(3, 9, ("blue", 64)), asking(3, 8, ("red", 64)), asking(4, 9, ("red", 64)), asking(3, 9), red:
+        client.send(other)
+    assert len(drafts) == 6  # The first was forgotten meanwhile.
 
 
 def test_the_model_serves_on_after_an_interruption(qwen, alone, monkeypatch):

@@ -73,8 +73,8 @@ def save_adapter(base, folder):
 def test_each_image_moves_the_reply(qwen):
     client = load(qwen)
     preflight(client, vision=True)
-    replies = [says(client, showing(*pair)) for pair in [("red", "red"), ("red", "blue"), ("blue", "red")] * 2]
-    assert replies[:3] == replies[3:]
+    replies = [says(client, showing(*pair)) for pair in [("red", "red"), ("red", "blue"), ("blue", "red")]]
+    assert says(load(qwen), showing("blue", "red")) == replies[2]
     assert len(set(replies)) == 3
 
 
@@ -106,7 +106,7 @@ def test_a_prompt_that_leaves_no_room_is_an_overflow(text_qwen, words):
 
 def test_sampled_replies_depend_on_the_seed_and_not_on_other_threads(qwen):
     client, prompts = load(qwen, temperature=1), [showing(*["red"] * n) for n in range(4)]
-    alone = [says(client, prompt) for prompt in prompts]
+    alone = [says(load(qwen, temperature=1), prompt) for prompt in prompts]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda prompt: says(client, prompt), prompts[::-1])) == alone[::-1]
     assert says(load(qwen, temperature=1, seed=1), prompts[0]) != alone[0]

@@ -21,7 +21,7 @@ from emem_train.sft.course import TrainingSet, by_kind
 from emem_train.sft.encoding import IGNORED, RowEncoder
 from emem_train.sft.weights import lora_for
 
-_GPU_MULTIPLE = 128  # cuDNN's attention builds a graph for each length.
+_GPU_MULTIPLE, _CPU_MULTIPLE = 128, 16  # cuDNN builds a graph for each length, and oneDNN compiles kernels.
 # AdamW's rates then mean the same for Muon. Its usual momentum of 0.95 lags too far behind in a short run.
 _MUON = {"adjust_lr_fn": "match_rms_adamw", "momentum": 0.8, "weight_decay": 0.0}
 
@@ -110,7 +110,7 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
         super().__init__(
             self.adapted,
             args,
-            data_collator=_Collator(course.encoder, _GPU_MULTIPLE if args.device.type == "cuda" else 1),
+            data_collator=_Collator(course.encoder, _GPU_MULTIPLE if args.device.type == "cuda" else _CPU_MULTIPLE),
             train_dataset=_places(rows),
             eval_dataset=validation or None,
             processing_class=course.encoder.processor,

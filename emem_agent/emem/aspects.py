@@ -8,6 +8,7 @@ from emem_agent.emem.bank import Bank
 from emem_agent.emem.clock import Moment, hour_named, part_named, part_of_day
 from emem_agent.emem.decisions import Aspect, MemoryName, Query, Recollection
 from emem_agent.emem.english import may_mean, uncoloured
+from emem_agent.emem.instances import tracks
 from emem_agent.emem.matching import similarities
 
 WHOLE: tuple[Aspect, ...] = ("every", "changes", "owner", "wishes", "contents")
@@ -60,7 +61,11 @@ def _every(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection]
 
 
 def _same(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection]:
-    return [found for name in names for found in bank.where.same(name, query.place or "")]
+    """If none was ever at `place`, each is given by where it began."""
+    if found := [one for name in names for one in bank.where.same(name, query.place or "")]:
+        return found
+    began = ((name, track[0].support) for name in names for track in tracks(bank.spatial.story(name)))
+    return [one for name, place in began for one in bank.where.same(name, place)[:1]]
 
 
 def _beside(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection]:
@@ -71,6 +76,9 @@ def _beside(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection
         first = min((stay.first for stay in stays if query.place in (None, stay.support)), default=0)
         since = None if query.when.strip().lower() in ("", "now") else moment.first if moment else first
         found += bank.scene.beside(name, query.place, since)
+        began = min(stays, key=lambda stay: stay.first, default=None)
+        if since is not None and not moment and began and query.place not in (None, began.support):
+            found += bank.scene.beside(name, None, began.first)  # The place that was asked for may be the later one.
     return found
 
 

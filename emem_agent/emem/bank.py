@@ -9,9 +9,10 @@ from PIL.Image import Image
 
 from emem_agent.actions import normalise, parse
 from emem_agent.contracts import Seen, Step, Task, Track
+from emem_agent.emem.afterthoughts import carries_out
 from emem_agent.emem.body import Body
 from emem_agent.emem.clock import Clock
-from emem_agent.emem.decisions import MEMORIES, MemoryName, Note, Remark, WriteRequest
+from emem_agent.emem.decisions import MEMORIES, Contents, MemoryName, Note, Remark, WriteRequest
 from emem_agent.emem.doings import plain_action
 from emem_agent.emem.english import may_mean, mentions, noun_phrase, only_meaning, words
 from emem_agent.emem.events import STATE_AFTER, EventMemory
@@ -23,12 +24,13 @@ from emem_agent.emem.rooms import Rooms
 from emem_agent.emem.scene import SceneMemory
 from emem_agent.emem.sentences import names_in, read
 from emem_agent.emem.spatial import SpatialMemory
-from emem_agent.emem.speech import RECENT_REMARKS, remark_of
+from emem_agent.emem.speech import RECENT_REMARKS, items_in, planned, remark_of
 from emem_agent.emem.store import Store
 from emem_agent.emem.whereabouts import Locator
 from emem_agent.events import GraphEvent
 
 _IN_USE = 32
+_PLAN_REACH = 12  # The latest remarks on a thing among which its plan is sought.
 _HEEDING = 8  # The steps within which a correction is carried out.
 
 
@@ -163,6 +165,9 @@ class Bank:
         before, self.body = self.body, self.body.after(step)
         if parse(step.action)[0] in ("goto", "open", "") or before.place != self.body.place:
             self._visit = step.index
+        names = self.names_in(step.speech)
+        if names and not (note.told or note.withdrawn or note.gone) and carries_out(read(step.speech, names)):
+            note = note.model_copy(update={"told": self._plans_for(items_in(step.speech, names))})
         self._learn(step, note)
         self.settle()
         if "scene" in self.memories:
@@ -179,6 +184,15 @@ class Bank:
         self.body = self.body.given(note.handed if parse(step.action)[0] != "put" else None)
         if step.speech:
             self._hear(step, note)
+
+    def _plans_for(self, items: Sequence[str]) -> list[Contents]:
+        """Where each was to go. A plan may be days old, so no decider is shown it, and it is looked up here."""
+        found = []
+        for item in items:
+            said = (remark.value for remark in self.events.remarks_on(item, _PLAN_REACH))
+            if plans := [plan for speech in said if (plan := planned(item, speech, self.names_in(speech)))]:
+                found.append(max(plans, key=lambda plan: plan[0])[1])
+        return found
 
     def settle(self) -> bool:
         """Takes in the names that were just learnt. True if one was the right spelling of a name from speech."""

@@ -126,8 +126,8 @@ class Recollection:
 
     `path` runs outwards from `entity`: its box, the drawer that holds the box. For a rule it is the destination, and
     for a device the place that it is used from. `value` is a state, `worked` or `failed`, `missing`, an owner, a
-    neighbour or a remark. `action` is what was attempted, or the side of a neighbour. `learnt` is the step that the
-    finding is as old as, if that is not its last.
+    neighbour or a remark. `action` is what was attempted, the side of a neighbour, or where a look-alike was. `learnt`
+    is the step that the finding is as old as, if that is not its last.
     """
 
     about: Topic

@@ -123,8 +123,8 @@ class EventMemory:
                 found.append(Recollection("attempt", "", line, (step,), (), outcome, room, action, source="did"))
         return found
 
-    def remarks_on(self, name: str) -> list[Recollection]:
-        latest = f"SELECT step FROM topics WHERE name = ? ORDER BY step DESC LIMIT {_REMARKS}"
+    def remarks_on(self, name: str, k: int = _REMARKS) -> list[Recollection]:
+        latest = f"SELECT step FROM topics WHERE name = ? ORDER BY step DESC LIMIT {k}"
         return self._remarks(f"step IN ({latest}) ORDER BY step DESC", name)
 
     def idle_remarks(self, speaker: str) -> list[Recollection]:

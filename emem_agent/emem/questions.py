@@ -9,6 +9,7 @@ from emem_agent.emem.sentences import Word, Wording, read, settled
 
 _OCCASION = re.compile(
     r"\b(?:before|until|till|prior to|ahead of|up to|after|since|when|as|by the time|at the time|the moment) "
+    r"(?!you (?:have a|get|can|are|know|go|do|see|like|wish)\b)"
     r"(?=(?:the|that|this|my|our|your|we|i|you|he|she|they|it|[A-Z][a-z]+) \w)[^.,;:!?]+",
     re.IGNORECASE,
 )
@@ -51,25 +52,27 @@ def _aspect(said: Wording, things: list[Word], places: list[str], when: str, per
     if not things:
         if said.has("changes") and said.says("what|anything|which"):
             return "changes"
-        if places and said.says("work\\w*|open\\w*|stuck|jammed|locked"):
+        if places and (said.has("works") or said.says("open\\w*")):
             return "works"
-        if places and said.says("what|which|anything|contents|list|show"):
+        if places and said.says(
+            "what|which|anything|contents|list|show|empty|(?:stuff|things|items|objects) (?:on|in)"
+        ):
             return "contents"
         return "owner" if person and (said.has("whose") or said.says("PERSON 's (?:things|stuff|belongings)")) else None
     if said.has("whose") or (person and said.says("which")):
         return "owner"
-    if said.has("beside"):
+    if said.has("beside", "side"):
         return "beside"
-    if said.says("work\\w*|broken|faulty|fail\\w*"):
+    if said.has("works"):
         return "works"
     if places and said.says("ITEM (?:that|which) (?:\\w+ )?(?:was|used to|sat|stood|lay|started|began)"):
         return "same"
     if said.has("usual") and not (past and when):
         return "usual"
-    if said.has("belongs") and said.says("where") and not past:
+    if said.has("belongs") and said.says("where|place|spot") and not past:
         return "belongs"
-    if when and past:
+    if when and (past or said.has("long ago")):
         return "earlier"
-    return (
-        "every" if said.has("every") and "kind" in things[0].roles else "now" if said.says("where|find|seen") else None
-    )
+    if said.has("every") and "kind" in things[0].roles:
+        return "every"
+    return "now" if said.says("where\\w*|find|seen|locat\\w+|(?:happened to|become of)") else None

@@ -28,6 +28,7 @@ _CONTRACTIONS = {
     r"'m\b": " am",
     r"'d(?= (?:just |already )?(?:\w+ed|done|been|left|got)\b)": " had",
     r"'d\b": " would",
+    r"\byou(?: should| ought to| (?:would|might) (?:like|want) to) know(?: that)?\b": "you know;",
     r"\b(tell you|note|know|remember|mention|aware|mind) that (?=the|my|your|our|i\b)": r"\1; ",
     r"\bnot(?= \w+ (?:minutes?|seconds?|hours?) ago)": "",
     r"'s(?= (?:on|in|at|inside|under|not|now|still|back|been|gone)\b)": " is",
@@ -200,7 +201,8 @@ def _name_at(at: int, lower: list[str], names: Roles, spellings: dict[str, list[
         )
         if coloured and noun not in FURNITURE:
             return Word(said, frozenset({"item", "receptacle"})), holder
-        if definite and lower[at] not in ("left", "right"):
+        verb = said == "stand" and lower[at - 1] not in _DEFINITE
+        if definite and not verb and lower[at] not in ("left", "right"):
             return Word(said, frozenset({"receptacle"})), holder
     if coloured and end <= at + 1:
         kind, stop = _known_at(at + 1, lower, names, spellings)
@@ -253,4 +255,5 @@ def _plain_word(at: int, tokens: list[str]) -> Word:
     opens = at == 0 or tokens[at - 1] in (".", "!", "?")
     acts = bool(following) and following[0] in ("'s", "lent", "loaned", "owns", "has")
     named = tokens[at].istitle() and word.isalpha() and word not in _BREAKS and not word.endswith("day")
+    named = named and not cue("long ago").search(f"in {word} at {word}")  # January and Easter.
     return Word(word, frozenset({"person"})) if named and (acts or not opens) else Word(word)

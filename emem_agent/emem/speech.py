@@ -7,28 +7,32 @@ from typing import Literal
 
 from emem_agent.actions import normalise
 from emem_agent.contracts import Step
+from emem_agent.emem.afterthoughts import taken_back
 from emem_agent.emem.body import Body
 from emem_agent.emem.decisions import Contents, Correction, Note, Ownership, Remark
-from emem_agent.emem.english import may_mean, noun_phrase, word_set
+from emem_agent.emem.english import cue, may_mean, noun_phrase, word_set
 from emem_agent.emem.names import Roles, place_of
 from emem_agent.emem.sentences import Word, Wording, read, settled
 
-Mood = Literal["fact", "denial", "rule", "unreal", "other"]
+Mood = Literal["fact", "denial", "rule", "unreal", "idle", "past", "other"]
+"""What is planned, wished or ordered is `unreal`. What is asked, doubted or denied of no one place is `idle`."""
 
 RECENT_REMARKS = 6
 _PRONOUNS = "it|they|them|^which"
 _HOLLOW, _BREAKS = word_set("hollow"), word_set("breaks")
 _SUBJECT = "i|we|you|he|she|PERSON|someone|somebody"
 _DISOWNS = r"(?:not|never) (?:\w+ )?(?:mine|my|PERSON|belong|own)"
-_NOT_DONE = "not(?! one| a single)|never|should|might|could|would|if|want\\w*"
 _UNDER_WAY = r"(?:i|we|you|he|she|PERSON) (?:am|are|is) (?:\w+ )?\w+ing"
+_FRAME = re.compile(
+    r"(.+?) (?:(?:(?:the|my|your|our|that|PERSON 's) ITEM|it) (?:is|are|has|lies|sits|went|got)"
+    r"|(?:i|we) (?:have )?(?:left|put|moved|set|placed))\b"
+)
+_ADJUNCTS, _REPORTING = word_set("adjuncts"), word_set("reporting")
+_IS_AT = r"(?:is|are) (?:\w+ )?(?:on|in|inside) (?:the|my|your|our) PLACE"
 _PRONOUN_REACH = 8  # Steps. After that, "it" is not taken for the last remark's thing.
 _UNKNOWN_SUBJECT = re.compile(
     r"^(?:i (?:have )?(?:just )?(?:put|left|moved|placed) )?(?:the|my|your|our|PERSON 's) ((?:[a-z]+ ){1,3}?)"
     r"(?:(?:is|are) (?:now |still )?)?(?:on|in|inside|into|onto|to) (?:the|my|your|our) PLACE"
-)
-_SORT = re.compile(
-    r"\b(?:rules?|habits?|places?|spots?|ways?|homes?) (?:for|with|about|of|on) (?:the |our )?|keep (?:the |our )"
 )
 
 
@@ -41,6 +45,9 @@ class _Claim:
     mood: Mood
     inside: bool
     clause: Wording
+
+    def group(self, item: str) -> Contents:
+        return Contents(relation="in" if self.inside else "on", support=self.place.text, objects=[item])
 
 
 def read_speech(step: Step, names: Roles, body: Body, beliefs: Mapping[str, str], recent: Sequence[Remark]) -> Note:
@@ -59,7 +66,7 @@ def read_speech(step: Step, names: Roles, body: Body, beliefs: Mapping[str, str]
     denied = []
     for claim in claims:
         for item in claim.items:
-            group = Contents(relation="in" if claim.inside else "on", support=claim.place.text, objects=[item])
+            group = claim.group(item)
             if claim.mood == "denial":
                 denied.append(group)
             elif claim.mood == "fact" and item not in (body.holding, group.support):
@@ -67,7 +74,24 @@ def read_speech(step: Step, names: Roles, body: Body, beliefs: Mapping[str, str]
                 told[item] = told[item] if item in told and group.support == beliefs.get(item) else group
     if told or note.owners:
         return note.model_copy(update={"told": list(told.values()), "denied": denied})
-    return note.model_copy(update={"denied": denied, **_taken_back(said, items, kinds, recent, body)})
+    named = [word.text for word in items if word.text != body.holding]
+    return note.model_copy(update={"denied": denied, **taken_back(said, named, kinds, recent)})
+
+
+def planned(item: str, speech: str, names: Roles) -> tuple[int, Contents] | None:
+    """Where a remark may mean `item` to go, and how plainly it is a plan."""
+    said = Wording(tuple(_in_context(word, names, Body()) for word in read(speech, names).words))
+    plans = []
+    for claim in _claims(said, (item,)):
+        own = claim.clause.says("(?:i|we) (?:\\w+ )?(?:will|shall|might|may|could|should)|(?:shall|should) (?:i|we)")
+        if claim.items in ((item,), ()) and (
+            claim.mood in ("unreal", "rule", "other") or (claim.mood == "idle" and own)
+        ):
+            plain = (
+                said.has("unreal") - claim.clause.says("(?:might|may|could|must) (?:be|have)") - said.has("commands")
+            )
+            plans.append((plain, claim.group(item)))
+    return max(reversed(plans), key=lambda plan: plan[0], default=None)
 
 
 def items_in(speech: str, names: Roles) -> list[str]:
@@ -104,7 +128,7 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
     for sentence in said.sentences():
         idle = (
             sentence.words[-1].text == "?"
-            or sentence.has("doubts")
+            or _doubted(sentence)
             or any(c.has("asks") and not c.has("aside") for c in sentence.clauses())
         )
         conditions = [clause for clause in sentence.clauses() if clause.has("supposes") and not clause.has("aside")]
@@ -116,6 +140,7 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
         if len(sought) == 1:
             topic, named_here, shifted = (sought[0],), True, True
         before: Mood = "fact"
+        doer = False
         waiting: list[tuple[Word, bool]] = []
         for clause in sentence.clauses():
             items = _items(clause)
@@ -125,7 +150,10 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             elided = (
                 len(topic) == 1 and named_here and (not _has_subject(clause) or clause.says("^(?:on|in) the PLACE"))
             )
-            mood: Mood = "unreal" if idle or supposed else _mood(clause, sentence, before)
+            if doer and clause.joiner in ("and", "then", "but") and cue("moved").match(clause.shape):
+                clause = Wording((Word("i"), *clause.words), clause.joiner)  # "I had it, and put it on the shelf."
+            mood: Mood = "idle" if idle else "unreal" if supposed else _mood(clause, sentence, before)
+            doer = mood != "unreal" and clause.says("^(?:i|we|he|she|PERSON)") and not sentence.has("long ago")
             places = _places(clause)
             if shifted and not (idle or supposed) and clause.says("^(?:look|try|check|see) (?:on |in )?the PLACE$"):
                 mood, elided = "fact", True  # "I have moved it; look on the shelf."
@@ -139,6 +167,15 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             claims += [_Claim(subjects, place, mood, inside, clause) for place, inside in places]
             waiting, before = places or waiting, mood if len(clause.words) > 1 else before
     return claims
+
+
+def _doubted(sentence: Wording) -> bool:
+    """A doubt does not reach past a `but`: "I hope you do not mind, but I have moved it."."""
+    clauses = list(sentence.clauses())
+    turns = [
+        at for at, clause in enumerate(clauses) if clause.joiner == "but" and any(w.is_place for w in clause.words)
+    ]
+    return any(clause.has("doubts") for clause in clauses[max(turns, default=0) :])
 
 
 def _unknown_subject(clause: Wording) -> tuple[str, ...]:
@@ -161,7 +198,8 @@ def _places(clause: Wording) -> list[tuple[Word, bool]]:
     for at, word in enumerate(clause.words):
         lead = re.sub(r"(?: (?:the|my|your|our|that|this|PERSON 's))+$", "", f" {clause.before(at).shape}")
         away = re.search(r" (?:from|off|off of|out of|near|beside|behind|under\w*|beneath|next to|by|past)$", lead)
-        if _holds(clause, at) and not away and not (found and re.search(r" PLACE (?:in|of)$", lead)):
+        lacks = re.search(r" (?:missing|gone|absent|vanished|disappeared) from$", lead)
+        if _holds(clause, at) and (lacks or not away) and not (found and re.search(r" PLACE (?:in|of)$", lead)):
             hollow = word.roles & {"compartment", "item"} or noun_phrase(word.text).noun in _HOLLOW
             found.append((word, bool(hollow) or (not word.known and lead.endswith((" in", " into", " inside")))))
     return found
@@ -173,11 +211,14 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
         clause.has("moved") or clause.says(r"\w+ed (?:the |my )?(?:ITEM|it) (?:\w+ )?(?:to|onto|into) the PLACE"),
         clause.has("finds"),
     )
-    current = finds or clause.has("present") or (clause.has("is") and not clause.has("moved", "past"))
-    if clause.has("long ago") or (sentence.has("long ago") and not current) or clause.has("commands"):
+    is_at = clause.says(_IS_AT)
+    current = finds or is_at or clause.has("present") or (clause.has("is") and not clause.has("moved", "past"))
+    if clause.has("long ago") or (sentence.has("long ago") and not current):
+        return "past"
+    if clause.has("commands") or (before == "denial" and clause.says("^(?:is|are)") and clause.joiner == ","):
         return "unreal"
     if clause.has("denies"):
-        return "other" if clause.has("past", "habitual", "moved") else "denial"
+        return "idle" if clause.has("past", "habitual", "moved") else "denial"
     if (clause.has("unreal") and not finds) or clause.says("like (?:the|my|your|our) ITEM (?:on|in)"):
         return "unreal"
     if clause.says("(?:is|are) (?:\\w+ )?(?:kept|stored)") or (
@@ -185,12 +226,22 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
     ):
         news = clause.says("new|now|these days|currently|at present") and not sentence.has("alike")
         return "fact" if finds or (news and not clause.says("belongs?|go|goes|keep|kept|from now|rule")) else "rule"
-    if clause.has("past") and not moved and (clause.says("was|were|had") or not current):
-        return "other"
+    if clause.has("past") and not moved and (clause.says("was|were|had") or not current) and not is_at:
+        return "past"
+    if _is_framed(clause):
+        return "idle"
     if current or (moved and clause.says(_SUBJECT)):
         return "other" if clause.says(_UNDER_WAY) else "fact"
     plain = moved or clause.says("^(?:on|in) the PLACE") or not (_has_subject(clause) or clause.says(_SUBJECT))
-    return "fact" if plain and (before in ("fact", "other") or clause.joiner == "but") else "other"
+    return "fact" if plain and (before not in ("unreal", "denial", "rule") or clause.joiner == "but") else "other"
+
+
+def _is_framed(clause: Wording) -> bool:
+    """Whether words before the subject may withhold belief, as "I bet" does. All may that are not known to vouch."""
+    found = _FRAME.match(clause.shape)
+    lead = cue("vouches").sub("", found[1]).split() if found and not cue("present").search(found[1]) else []
+    adjunct = lead[:1] and (lead[0] in _ADJUNCTS or lead[0].endswith("ing")) and not clause.has("pictured")
+    return not adjunct and any(word not in _BREAKS | {"ITEM", "PLACE", "'s"} or word in _REPORTING for word in lead)
 
 
 def _correction(said: Wording, claims: list[_Claim], items: list[Word], body: Body) -> Correction | None:
@@ -198,7 +249,7 @@ def _correction(said: Wording, claims: list[_Claim], items: list[Word], body: Bo
     exception = said.has("excepts")
     put, wrong = body.last_put if body.last_put and not body.holding else (None, None)
     if put and (not items or any(may_mean(word.text, put) for word in items)):
-        offered = [claim for claim in claims if not claim.clause.has("denies", "long ago")]
+        offered = [claim for claim in claims if not claim.clause.has("denies", "long ago") or claim.clause.has("asks")]
         aside = not items and said.says("a|an|some|something") and not said.has("habitual", "alike")
         if (said.has("long ago") and not said.has("habitual")) or aside:
             return None
@@ -230,32 +281,6 @@ def _owners(said: Wording, items: list[Word], body: Body, speaker: str) -> list[
         if item and others and (theirs or handing) and not clause.says("i (?:have )?(?:lent|loaned)|mine"):
             return [Ownership(item=item, owner=others[0])]
     return [Ownership(item=item, owner=speaker)] if item and mine and speaker else []
-
-
-def _taken_back(
-    said: Wording, items: list[Word], kinds: list[str], recent: Sequence[Remark], body: Body
-) -> dict[str, object]:
-    """A report that is withdrawn, a thing that has left the home, or a rule that has lapsed."""
-    if any(sentence.words[-1].text == "?" for sentence in said.sentences()) and not said.has("dismisses", "unsays"):
-        return {}
-    named = [word.text for word in items if word.text != body.holding]
-    reported = [item for remark in recent for item in remark.reported]
-    placeless = not any(word.is_place and not word.is_item for word in said.words)
-    unsaid = said.has("unsays") or (said.has("said") and said.has("dismisses", "denies"))
-    unmoved = said.says("(?:not|never) (?:\\w+ ){0,2}(?:mov|touch|budg|shift|put|left)\\w*")
-    if (sort := _SORT.search(said.shape)) and said.has("dismisses") and len(kinds) >= len(named):
-        rest = Wording(tuple(word for word in said.words if word.tag in said.shape[sort.end() :].split()[:3]))
-        phrase = re.match(r"(?:(?!(?:does|do|is|are|any|no|has|have)\b)\w+ ?){1,3}", said.shape[sort.end() :])
-        things = [word.text for word in rest.words if word.is_item]
-        return {"lapsed": phrase[0].replace("ITEM", things[0] if things else "").strip()} if phrase else {}
-    fresh = [name for name in named if name in reported]
-    doubled_back = unmoved or said.has("unsays", "said", "dismisses", "denies") or said.says("where it (?:\\w+ )?was")
-    if placeless and (
-        (unsaid and (said.has("said") or not named)) or (fresh and doubled_back and not said.has("parted"))
-    ):
-        return {"withdrawn": named or (list(recent[-1].reported) if recent else [])}
-    leaves = any(clause.has("parted") and not clause.says(_NOT_DONE) for clause in said.clauses())
-    return {"gone": kinds or named} if named and (leaves or (placeless and said.has("dismisses"))) else {}
 
 
 def remark_of(step: Step, note: Note, names: Roles) -> Remark:

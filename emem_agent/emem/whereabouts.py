@@ -91,7 +91,7 @@ class Locator:
             when = "; ".join(filter(None, (self._clock.brief(track[0].first), moves)))
             text = f"The {name} that was at {place} ({when}): {now.text}"
             steps = {step for stay in track for step in (*stay.steps, stay.ended) if step is not None}
-            found.append(replace(now, text=text, steps=tuple(sorted(steps | set(now.steps)))))
+            found.append(replace(now, text=text, action=place, steps=tuple(sorted(steps | set(now.steps)))))
         return found
 
     def history(self, name: str) -> list[Recollection]:

@@ -1,6 +1,7 @@
 """What to query and what to do."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from emem_agent.actions import normalise, parse
 from emem_agent.actor import Plan
@@ -48,9 +49,22 @@ def choose_query(request: QueryRequest) -> Query:
 
 
 def choose_plan(request: ActRequest) -> Plan:
-    planner = _Planner(request, read_errand(request.task, request.names))
+    planner = _Planner(request, _as_remembered(read_errand(request.task, request.names), request.findings))
     # In a life a wrong place ends the task, so a robot that does not know asks, and does not search.
     return Plan(actions=planner.plan() or ["ask"] * ("ask" in request.task.actions) or planner.explore() or ["done"])
+
+
+def _as_remembered(errand: Errand, findings: Sequence[Recollection]) -> Errand:
+    """The origin is the named place where the look-alike was, or where the row first stood."""
+    if errand.goal == "fetch neighbour":
+        rows = sorted((one.steps, one.path[0]) for one in findings if one.about == "neighbour")
+        origins = [(errand.things[0], place) for _, place in rows]
+    else:
+        origins = [(one.entity, one.action) for one in findings if one.about == "location" and one.action]
+    for thing, origin in origins:
+        if place := place_of(origin, errand.places):
+            return replace(errand.starting_at(place), things=(thing,))
+    return errand
 
 
 def _within_reach(task: Task) -> list[str]:
@@ -96,6 +110,7 @@ class _Planner:
                 return [f"pick {meant[0]}", *self.deliver(self._errand.destinations)]
             # The graph knows of moves that no frame showed, so it outranks the frames.
             found = self._found(item, "habit", "location", "scene")
+            found.sort(key=lambda one: one.action != self._errand.origin)
             if found and found[0].value == "missing" and "ask" in self._menu:
                 return []
             paths = [finding.path for finding in found if finding.path] or [(self._errand.source or "",)]
@@ -108,9 +123,8 @@ class _Planner:
         errand, task = self._errand, self._request.task
         way = self._reach(errand.source or "")
         if errand.goal == "fetch neighbour":
-            ranked = [
-                one.value for one in self._request.findings if one.about == "neighbour" and errand.side in one.action
-            ]
+            beside = [one for one in self._request.findings if one.about == "neighbour" and errand.side in one.action]
+            ranked = [one.value for one in sorted(beside, key=lambda one: one.path != (errand.origin,))]
         elif errand.goal == "fetch own":
             ranked = [one.entity for one in self._request.findings if one.value == normalise(task.speaker) != ""]
         else:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from emem_agent.actions import normalise
@@ -20,16 +20,17 @@ Goal = Literal[
 
 _GOING = "^(?:please |first )*(?:go|head|walk|get) (?:over )?to (?:the )?PLACE$"
 _OPENING = r"open\w*|stuck|jammed"
-_SIDE = re.compile(
-    r"\b(left|right) (?:of|hand|side|neighbou?r)|(?:the|its|'s|s|directly|immediately|just) (left|right)\b"
-)
+_MOVED = "(?:moved|went|gone|shifted|carried|taken|brought|relocated|transferred) (?:\\w+ ){0,5}to(?: the)? PLACE$"
 _WAS = "was|were|sat|stood|lay|lived|used|began|started|been|is|are|find|found|saw|seen|noticed|look|originally|first"
 _ARTICLE = re.compile(r"(?: (?:the|my|your|our))?$")
 
 
 @dataclass(frozen=True)
 class Errand:
-    """`things` are those that the goal turns on. `origin` is where a thing was, and `source` where it is said to be."""
+    """`things` are those that the goal turns on. `origin` is where a thing was, and `source` where it is said to be.
+
+    `places` are all that a fetch names, the likeliest destination first.
+    """
 
     goal: Goal
     things: tuple[str, ...] = ()
@@ -38,6 +39,14 @@ class Errand:
     source: str | None = None
     when: str = ""
     side: str = ""
+    places: tuple[str, ...] = field(default=(), compare=False)
+
+    def starting_at(self, origin: str) -> "Errand":
+        """Memory tells where a thing was more surely than grammar does, and that settles the other places."""
+        rest = list(reversed(self.places))
+        rest.remove(origin)
+        source = next((place for place in rest[:-1] if place != origin), origin)
+        return replace(self, destinations=tuple(rest[-1:]), origin=origin, source=source)
 
 
 def read_errand(task: Task, names: Roles) -> Errand:
@@ -62,42 +71,43 @@ def read_errand(task: Task, names: Roles) -> Errand:
         return Errand("open", tuple(dict.fromkeys(places)))
     if items and not places and (said.has("every") or not particular):
         return Errand("visit", (items[0].text,))
-    destination = max(reversed(spots), key=lambda at: _leads_to(said, at), default=None)
-    others = [at for at in spots if at != destination]
-    found = Errand(
-        "fetch", tuple(word.text for word in items[:1]), () if destination is None else (words[destination].text,)
-    )
+    ranked = sorted(spots, key=lambda at: (_leads_to(said, at), at), reverse=True)
+    others, named = sorted(ranked[1:]), tuple(words[at].text for at in ranked)
+    found = Errand("fetch", tuple(particular[:1] or [word.text for word in items[:1]]), named[:1], places=named)
     return _narrowed(found, said, others, task, names) if items or others else found
 
 
 def _narrowed(errand: Errand, said: Wording, others: list[int], task: Task, names: Roles) -> Errand:
     """A fetch that names another place than its destination is for one of several things."""
-    things, to = errand.things, errand.destinations
+    things = errand.things
+    kind = next((word for word in said.words if "kind" in word.roles and word.text in things), None)
     if not others:
-        kind = next((word for word in said.words if "kind" in word.roles and word.text in things), None)
-        things = (settled(kind, names).text,) if kind else things
         usual = said.has("usual") or (task.now.time is not None and names_a_time(task.instruction))
-        return Errand("fetch usual" if usual else "fetch", things, to)
+        return replace(
+            errand, goal="fetch usual" if usual else "fetch", things=(settled(kind, names).text,) if kind else things
+        )
     source = said.words[others[-1]].text
     if not things:
-        return Errand("fetch wished", (), to, source=source)
-    if said.has("beside") or (len(others) > 1 and said.says("left|right")):
+        return replace(errand, goal="fetch wished", source=source)
+    own = kind and (said.has("mine", "whose") or not said.has("at first", "past", "side", "beside"))
+    if own:
+        return replace(errand, goal="fetch own", source=source)
+    if said.has("beside", "side") or (len(others) > 1 and said.says("left|right") and len(set(errand.places)) > 2):
         anchor = next(at for at, word in enumerate(said.words) if word.text == things[0])
         # The place of the row is in the anchor's own sentence.
         ends = [at for at, word in enumerate(said.words) if word.text in (".", "!", "?", ";")]
         origin = min(others, key=lambda at: (bisect(ends, at) != bisect(ends, anchor), at < anchor, abs(at - anchor)))
-        source = next((said.words[at].text for at in others if at != origin), said.words[origin].text)
-        side = _SIDE.search(said.shape) or re.search(r".*\b(left|right)\b", said.shape)
-        side_word = next(filter(None, side.groups())) if side else ""
-        return Errand("fetch neighbour", things, to, said.words[origin].text, source, side=side_word)
-    if "kind" in names.get(things[0], ()) or said.has("mine"):
-        return Errand("fetch own", things, to, source=source)
-    past = said.has("at first", "past") or said.says("same|one|very|double\\w*|twin\\w*")
-    return (
-        Errand("fetch same", things, to, origin=source)
-        if past and task.now.time
-        else Errand("fetch", things, to, source=source)
-    )
+        return replace(errand, goal="fetch neighbour", side=_side(said)).starting_at(said.words[origin].text)
+    if task.now.time:
+        return replace(errand, goal="fetch same", origin=source)
+    return replace(errand, goal="fetch own" if kind else "fetch", source=source)
+
+
+def _side(said: Wording) -> str:
+    """The side of the named thing on which the wanted one stood."""
+    sides = re.findall("left|right", " ".join(cue("side").findall(said.shape)[:1]) or said.shape)
+    turned = any(clause.has("other side") for clause in said.clauses())
+    return "" if not sides else "left" if (sides[-1] == "left") != turned else "right"
 
 
 def _texts(said: Wording, role: str, held: str) -> tuple[str, ...]:
@@ -118,6 +128,8 @@ def _leads_to(said: Wording, at: int) -> int:
     clause = list(list(said.before(at + 1).sentences())[-1].clauses())[-1]
     if re.search(r"\b(?:from|off|of|over|visit|check|search)$", lead) or clause.says(_GOING):
         return -2
+    if clause.says(_MOVED) and not clause.has("commands", "unreal") and not clause.says("like|need\\w*"):
+        return -1  # Where it went is not where it is to go.
     following = next(Wording(said.words[at:]).sentences())
     if re.search(r"\b(?:to|onto|into|for)$", lead) or following.says("^PLACE (?:needs|wants|could do|should)"):
         return 3

@@ -1,0 +1,571 @@
+# Everyday ways to say each thing, on which the rules were developed. A model wrote and labelled them, without the
+# generator's test wordings.
+
+report:
+  - You'll find the red mug on the sofa.
+  - The red mug? On the sofa, where I just put it.
+  - Just so you know, the red mug has ended up on the sofa.
+  - FYI the red mug is over on the sofa.
+  - I had the red mug a second ago and set it down on the sofa.
+  - I needed the space, so I moved the red mug to the sofa.
+  - I wanted it out of the way, so the red mug is on the sofa now.
+  - No need to hunt for the red mug, it's on the sofa.
+  - The red mug's new home is the sofa, as of a minute ago.
+  - As of now the red mug is on the sofa.
+  - I can see the red mug from here. It's on the sofa.
+  - I've just seen the red mug on the sofa.
+  - Before I forget, I left the red mug on the sofa.
+  - Don't be surprised to find the red mug on the sofa; I've just moved it.
+  - The red mug got moved to the sofa while you were out.
+  - Ben has carried the red mug off to the sofa.
+  - Somebody's dumped the red mug on the sofa.
+  - There's the red mug, on the sofa.
+  - It was me who put the red mug on the sofa just now.
+  - I walked off with the red mug and abandoned it on the sofa.
+  - The sofa has the red mug on it now.
+  - Sorry, I forgot to say that I shifted the red mug onto the sofa.
+  - I was tidying, and the red mug went on the sofa.
+  - I used the red mug this morning and it's been on the sofa ever since.
+  - Save yourself a search, the red mug is lying on the sofa.
+  - Make a note, the red mug is on the sofa.
+  - Found the red mug! It's on the sofa.
+  - The red mug turned up at last, on the sofa.
+  - I'm done with the red mug, and I've chucked it on the sofa.
+  - I couldn't reach the red mug, so I've put it on the sofa.
+  - Right now the red mug is perched on the sofa.
+  - For the record, the red mug's current spot is the sofa.
+  - I know for a fact that the red mug is on the sofa.
+  - Anyone looking for the red mug will find it on the sofa.
+  - I hope you don't mind, but I've moved the red mug to the sofa.
+  - I thought you should know that the red mug is on the sofa.
+  - Whoever needs the red mug, it's waiting on the sofa.
+  - The red mug is back on the sofa again.
+  - I did put the red mug on the sofa, a moment ago.
+  - That red mug you were after is on the sofa.
+  - I took the red mug from the desk and it's now sitting on the sofa.
+  - The red mug isn't on the desk any more, it's on the sofa.
+  - Change of address for the red mug. It's on the sofa.
+  - Remember, the red mug is on the sofa now.
+  - While dusting I swapped the red mug over to the sofa.
+  - On the sofa, that's where the red mug is.
+  - In case you're wondering, the red mug is on the sofa.
+  - Guess what, the red mug has found its way to the sofa.
+question:
+  - Has anyone put the red mug on the sofa?
+  - Didn't I leave the red mug on the sofa
+  - Any chance the red mug is on the sofa?
+  - The red mug's on the sofa, right?
+  - I wonder if the red mug is on the sofa.
+  - Tell me if the red mug is on the sofa.
+  - Could the red mug have ended up on the sofa
+  - I keep asking myself whether I left the red mug on the sofa.
+  - Who said the red mug is on the sofa
+  - I'd love to know if the red mug is on the sofa.
+  - Was it the sofa where I left the red mug?
+  - Do you reckon the red mug's on the sofa
+  - The red mug is on the sofa, is it not
+  - Ben asked me if the red mug is on the sofa.
+  - Red mug on the sofa, yes or no?
+  - The question is whether the red mug is on the sofa.
+command:
+  - Pop the red mug on the sofa for me.
+  - Kindly see that the red mug is on the sofa.
+  - I need the red mug moved to the sofa.
+  - I'd like the red mug left on the sofa.
+  - Have the red mug on the sofa by six.
+  - Chuck the red mug on the sofa.
+  - The red mug is to go on the sofa.
+  - Get the red mug put on the sofa.
+  - Ensure the red mug is on the sofa.
+  - Be a dear and run the red mug over to the sofa.
+  - Red mug to the sofa, please.
+  - Your next job is putting the red mug on the sofa.
+  - You put the red mug on the sofa, and I'll do the dishes.
+  - The red mug needs moving to the sofa.
+guess:
+  - I bet the red mug is on the sofa.
+  - Chances are the red mug is on the sofa.
+  - The red mug is most likely on the sofa.
+  - I have a feeling the red mug is on the sofa.
+  - My guess is that the red mug is on the sofa.
+  - The red mug is on the sofa, unless I'm mistaken.
+  - Ben says the red mug is on the sofa, but he's usually wrong.
+  - It seems the red mug could be on the sofa.
+  - I'm not convinced the red mug is on the sofa.
+  - Let's say the red mug is on the sofa.
+  - Supposedly the red mug is on the sofa.
+  - I half remember that I left the red mug on the sofa, but don't quote me.
+plan:
+  - I'll put the red mug on the sofa after lunch.
+  - I'm thinking of moving the red mug to the sofa.
+  - The red mug is headed for the sofa, when I have a minute.
+  - My plan is to keep the red mug on the sofa.
+  - One of these days the red mug is going on the sofa.
+  - I've half a mind to shift the red mug to the sofa.
+  - The sofa would be a better spot for the red mug.
+  - Remind me to take the red mug to the sofa.
+  - I keep meaning to move the red mug to the sofa.
+  - Next on my list is moving the red mug to the sofa.
+  - I'm toying with putting the red mug on the sofa.
+  - The red mug may well end up on the sofa.
+  - After dinner I'm taking the red mug to the sofa.
+  - Sooner or later the red mug is bound for the sofa.
+  - I've yet to put the red mug on the sofa.
+  - We ought to leave the red mug on the sofa.
+  - The red mug moves to the sofa at the weekend.
+  - It's my aim to get the red mug onto the sofa.
+  - I'm tempted to stick the red mug on the sofa.
+  - Once I've cleared some room, the red mug goes on the sofa.
+  - The red mug is destined for the sofa.
+  - I was going to put the red mug on the sofa, and I still might.
+  - Note to self, move the red mug to the sofa.
+  - By tonight I'll have put the red mug on the sofa.
+past:
+  - We always had the red mug on the sofa in the old flat.
+  - There was a time when the red mug lived on the sofa.
+  - I remember the red mug being on the sofa.
+  - Last winter I left the red mug on the sofa for weeks.
+  - For years the red mug sat on the sofa.
+  - The red mug's old spot is the sofa.
+  - A long while back I put the red mug on the sofa.
+  - Before the renovation we kept the red mug on the sofa.
+  - I once found the red mug on the sofa.
+  - The day we bought it, I put the red mug on the sofa.
+  - In this old photo the red mug is on the sofa.
+  - Gone are the days when the red mug was on the sofa.
+  - The red mug has been on the sofa before.
+  - At Christmas I set the red mug on the sofa.
+  - It's been ages since the red mug was on the sofa.
+  - When the kids were small, I hid the red mug on the sofa.
+denial elsewhere:
+  - You won't find the red mug on the sofa.
+  - Don't bother checking the sofa for the red mug.
+  - The sofa is the one place the red mug isn't.
+  - Wherever the red mug is, it's not on the sofa.
+  - I looked on the sofa for the red mug and drew a blank.
+  - You can rule out the sofa for the red mug.
+  - There's no red mug on the sofa.
+  - It's a myth that the red mug is on the sofa.
+  - The red mug is on the sofa? No way.
+  - I didn't put the red mug on the sofa.
+  - The red mug is gone from the sofa.
+  - Cross the sofa off your list, the red mug is somewhere else.
+  - The sofa is empty, so the red mug is elsewhere.
+  - Whoever says the red mug is on the sofa is wrong.
+  - I failed to find the red mug on the sofa.
+  - The last place the red mug is, is on the sofa.
+denial:
+  - The red mug isn't on the desk.
+  - The red mug is no longer on the desk.
+  - There's no red mug on the desk now.
+  - You won't find the red mug on the desk.
+  - The red mug has disappeared from the desk.
+  - The red mug is missing from the desk.
+  - I've just checked the desk, and the red mug's not there.
+  - No sign of the red mug on the desk.
+retraction:
+  - I was wrong about the red mug.
+  - Forget what I told you about the red mug.
+  - Actually, I never moved the red mug.
+  - About the red mug, I got that muddled. It's where it was.
+  - I take back what I said about the red mug.
+  - Sorry, that wasn't the red mug I moved.
+  - Strike my last remark about the red mug.
+  - Turns out I didn't touch the red mug after all.
+  - My memory played a trick on me about the red mug.
+  - I gave you bad information on the red mug.
+  - Don't listen to me about the red mug, I had the wrong thing in mind.
+  - What I said about the red mug was rubbish.
+  - I only imagined moving the red mug.
+  - False alarm, the red mug stayed put.
+  - I misled you about the red mug.
+  - Pretend I never mentioned the red mug.
+  - I said the red mug was on the sofa, but I was mistaken.
+  - I told you the red mug is on the sofa. Ignore that.
+  - It was a different one I moved, not the red mug.
+  - The red mug didn't go anywhere, whatever I told you.
+  - I must have been half asleep when I told you about the red mug. Disregard it.
+  - Hang on, I've got the red mug wrong.
+  - Please delete my report on the red mug.
+  - I spoke too hastily about the red mug.
+  - Silly me, the red mug is still in its old place.
+  - That business about the red mug was a mix-up.
+  - Undo that, the red mug was never moved.
+  - I stand corrected on the red mug, nobody moved it.
+small talk:
+  - The red mug was a gift from my aunt.
+  - I've never liked the red mug much.
+  - The red mug doesn't keep tea warm.
+  - Isn't the red mug lovely?
+  - I said I'd buy another like the red mug.
+  - The red mug needs a good wash.
+  - I washed the red mug.
+  - The red mug has a chip in it.
+  - I did like the red mug when it was new.
+  - Ben says the red mug is ugly.
+  - The red mug wasn't cheap.
+  - I can't imagine life without the red mug.
+  - The red mug is done for if it falls again.
+  - I bought the red mug at the market.
+  - There's nothing wrong with the red mug.
+  - I finally read the label on the red mug.
+carried out:
+  - I've done what I said I would with the red mug.
+  - The red mug is now where I said I'd put it.
+  - I went ahead and moved the red mug, as planned.
+  - Remember my idea for the red mug? I've just done it.
+  - I finally got round to moving the red mug.
+  - I kept my word about the red mug.
+  - That move I had in mind for the red mug has happened.
+  - I followed through on the red mug.
+  - You can tick the red mug off my list, it's moved.
+  - The red mug has gone where I wanted it.
+  - As promised, the red mug is in its new spot.
+  - It's no longer just a plan, the red mug is there now.
+  - I carried out my plan for the red mug.
+  - I talked about moving the red mug, and now I have.
+  - Job done with the red mug, it's in the place I mentioned.
+  - The red mug made it to the spot I had picked out.
+  - I didn't forget the red mug. It's where I meant it to go.
+  - No more putting it off, I have moved the red mug like I said.
+  - What I intended for the red mug is now a fact.
+  - I've acted on that thought about the red mug.
+  - The place I suggested for the red mug? That's where it is now.
+  - True to my word, I've rehomed the red mug.
+  - Earlier I told you where the red mug would go. Well, it's gone there.
+  - The red mug's move went ahead this morning.
+  - I said I'd shift the red mug, and so I did.
+  - Consider the red mug moved, exactly as I proposed.
+not carried out:
+  - I still haven't moved the red mug.
+  - I've dropped my plan for the red mug.
+  - I'll do what I said with the red mug tomorrow.
+  - Did I ever move the red mug as I planned?
+  - I never got round to the red mug.
+  - I changed my mind about moving the red mug.
+  - I nearly moved the red mug as planned.
+  - My plan for the red mug still stands.
+  - I wish I had done what I said with the red mug.
+  - The plan for the red mug fell through.
+  - I've put off moving the red mug.
+  - I forgot to move the red mug as I promised.
+  - I gave up on my idea for the red mug.
+  - Moving the red mug is still on my list.
+gone:
+  - The red mug went to the charity shop.
+  - I've thrown the red mug out.
+  - We don't have the red mug any more.
+  - The red mug broke, so it's been binned.
+  - My sister has taken the red mug home with her.
+  - I sold the red mug online.
+  - The red mug is out of the house for good.
+  - Forget all you know about the red mug.
+  - We've parted with the red mug.
+  - I returned the red mug to the shop.
+  - A neighbour has borrowed the red mug for a month.
+  - The red mug is no longer with us.
+  - We got rid of every mug we had.
+  - All the mugs have been cleared out.
+mine:
+  - That's my favourite mug you've got there.
+  - This one's mine, so look after it.
+  - I bought this mug for myself.
+  - Nobody uses this mug but me.
+  - Here's a mug of mine.
+  - This mug was given to me for my birthday.
+  - You're holding my mug.
+  - I'm the one this mug belongs to.
+  - It's not Ben's, it's mine.
+  - Ben gave me this mug, and I treasure it.
+  - Mind my mug, please.
+  - This mug has my name on it.
+  - This is my personal mug.
+  - The owner of this mug is yours truly.
+theirs:
+  - This is Ben's.
+  - Ben left his mug lying about.
+  - This mug belongs to Ben, not me.
+  - Not my mug, this. Ben owns it.
+  - Ben lent me this mug.
+  - Ben will want his mug back.
+  - I picked up Ben's mug by mistake.
+  - Ben's the owner of this one.
+  - Here's the mug Ben calls his own.
+  - I gave this mug to Ben for his birthday.
+  - Mine is blue. This mug is Ben's.
+  - Ben would hate to lose this mug of his.
+correction:
+  - No, no. The shelf is the place for that.
+  - That doesn't go there. Try the shelf.
+  - We keep mugs and the like on the shelf.
+  - Not the sofa! The shelf!
+  - I'd rather the red mug went on the shelf.
+  - In this house, that sort of thing lives on the shelf.
+  - Why is it on the sofa? It should be on the shelf.
+  - The shelf is where the red mug belongs, not the sofa.
+  - We stopped using the sofa for those long ago. They go on the shelf.
+  - From now on, anything of that kind goes on the shelf.
+  - Close, but things like the red mug are kept on the shelf.
+  - Never the sofa for the red mug, always the shelf.
+  - Don't you know the red mug goes on the shelf?
+  - Shelf, please, with the rest of its kind.
+exception:
+  - The red mug is a special case, and goes on the shelf.
+  - Just this one goes on the shelf. The rest stay as they are.
+  - Unlike the others, the red mug lives on the shelf.
+  - Make an exception for the red mug and keep it on the shelf.
+  - The usual rule doesn't cover the red mug, which goes on the shelf.
+  - The red mug, and nothing else, belongs on the shelf.
+  - The red mug is the odd one out. It goes on the shelf.
+  - Only the red mug is kept on the shelf.
+  - Similar things go elsewhere, but the red mug goes on the shelf.
+  - The red mug gets a spot of its own on the shelf.
+  - Keep the red mug separate from its kind, on the shelf.
+  - This one in particular goes on the shelf, though others like it don't.
+lapsed:
+  - Forget the rule about fruit.
+  - Fruit has no fixed place any more.
+  - Where we used to keep fruit no longer matters.
+  - We're starting from scratch with the fruit.
+  - Whatever you learnt about where fruit goes, unlearn it.
+  - The old arrangement for fruit is scrapped.
+  - Our system for fruit no longer applies.
+  - Ignore what we told you about storing fruit.
+  - As for fruit, all the old rules are off.
+  - We've dropped the rule on fruit.
+  - Wipe the slate clean where fruit is concerned.
+  - The fruit rule is cancelled.
+wish:
+  - My eyes are too tired for reading tonight.
+  - I'm off sugar until Easter.
+  - I could murder something hot to drink.
+  - I've been sitting all day and need to move.
+  - I want a new pen for my birthday.
+  - The doctor says no screens for a week.
+  - I've got a letter to write and nothing to write with.
+  - I can't stop thinking about the match on Saturday.
+
+fetch:
+  - Could you bring the red mug over to the sofa?
+  - I need the red mug on the sofa.
+  - Sofa, red mug, quick as you can.
+  - See if you can dig out the red mug, and leave it on the sofa.
+  - I'm on the sofa, and I'd love the red mug.
+  - Wherever the red mug is right now, move it to the sofa.
+  - Get hold of the red mug. It's wanted at the sofa.
+  - I left the red mug somewhere. Put it on the sofa.
+  - The red mug should end up on the sofa.
+  - Locate my red mug and deliver it to the sofa.
+fetch usual:
+  - It's eight in the evening. Bring the red mug to the sofa.
+  - You know where the red mug tends to be about now. Take it to the sofa.
+  - Get the red mug from its usual spot, and put it on the sofa.
+  - The red mug is always in one place at this hour. I want it on the sofa.
+  - Going by the time of day, fetch the red mug to the sofa.
+  - It's 19:30, so you can guess where the red mug is. Sofa, please.
+  - The red mug keeps to a timetable. Bring it to the sofa.
+  - Like every morning, the red mug will be in its spot. Carry it to the sofa.
+fetch same:
+  - Bring the red mug that used to be on the desk to the sofa.
+  - I want the red mug from the desk on the sofa, wherever it is now.
+  - There are several red mugs. The desk one goes on the sofa.
+  - Track down the red mug that began on the desk and leave it on the sofa.
+  - The sofa is where I want the red mug that we had on the desk.
+  - Which red mug came from the desk? Put it on the sofa.
+  - Somebody moved a red mug off the desk. Find it and set it on the sofa.
+  - Not just any red mug, but the one I put on the desk. Sofa, please.
+  - The red mugs all look alike, but mine started on the desk. Take it to the sofa.
+  - A red mug left the desk a while ago. I need that one on the sofa.
+  - Follow the red mug whose first home was the desk, and bring it to the sofa.
+  - Of all the red mugs, fetch the desk's, and drop it on the sofa.
+  - I'm at the sofa. Bring me the red mug that was originally kept on the desk.
+  - Put the red mug on the sofa. I mean the one that was left on the desk.
+  - The red mug I'm after went missing from the desk. It belongs on the sofa.
+  - Think back to the red mug on the desk. Wherever it went, get it onto the sofa.
+  - Each red mug has moved. Carry the one that set out from the desk to the sofa.
+  - On the sofa, please, the very red mug you saw on the desk on Monday.
+  - My red mug is the one that sat on the desk. Leave it on the sofa.
+  - The desk once held a red mug. That's the one for the sofa.
+fetch neighbour:
+  - Take what used to be left of the green book on the desk from the bed to the sofa.
+  - The things from the desk are on the bed now. Bring the one that was on the green book's left to the sofa.
+  - Go to the bed, and get whatever stood just left of the green book when they were on the desk. It goes on the sofa.
+  - From the bed, bring to the sofa the green book's old left-hand neighbour from the desk.
+  - On the desk the green book had something to its left. That thing is on the bed, and I want it on the sofa.
+  - I need something on the sofa. It's on the bed, and it used to sit to the left of the green book on the desk.
+  - Picture the row on the desk. What came just left of the green book? Fetch it from the bed to the sofa.
+  - The green book was to the right of something on the desk. Move that thing from the bed to the sofa.
+  - Find on the bed the item that had the green book on its right, back on the desk, and put it on the sofa.
+  - Everything on the desk went to the bed. Whatever was left of the green book, leave it on the sofa.
+  - I left something beside the green book on the desk, on the left. Get it off the bed and onto the sofa right away.
+  - At the bed, pick the thing that was one place to the left of the green book in the desk's row, then head for the sofa.
+  - The row has moved from the desk to the bed. Bring the sofa what first stood left of the green book.
+  - Before they were moved to the bed, what was on the left of the green book on the desk? Put that on the sofa.
+fetch own:
+  - Fetch my mug from the desk to the sofa.
+  - One of the mugs on the desk is mine. I'd like it on the sofa.
+  - Bring me the mug I own. It's on the desk, and I'm on the sofa.
+  - Take the mug that belongs to me off the desk and put it on the sofa.
+  - On the desk you'll find my mug, among others. Move it to the sofa.
+  - I left my mug on the desk with the rest. Carry it to the sofa.
+  - The sofa, please, with my own mug from the desk.
+  - Don't mix up the mugs on the desk. Mine goes right on the sofa.
+  - My mug is next to the others on the desk. Leave it on the sofa.
+  - Can you tell which mug at the desk is mine? Set it on the sofa.
+fetch wished:
+  - Pick something from the desk that I'd enjoy, and bring it to the sofa.
+  - One thing on the desk is just what I need. Put it on the sofa.
+  - You know what I said. Choose from the desk, and leave it on the sofa.
+  - I'm on the sofa. Bring me whatever suits me from the desk.
+  - Have a look at the desk, and get the right thing for me onto the sofa.
+  - Of the things laid out on the desk, the sofa should get the one I can use.
+  - What on the desk would cheer me up? Take it to the sofa.
+  - Something I left on the desk will do the trick. Drop it on the sofa.
+visit:
+  - Go to every place that has a mug.
+  - Show me where all the mugs are.
+  - Walk me round the mugs, and nowhere else.
+  - Stop at each spot where there's still a mug, then say done.
+  - I'm counting mugs. Visit wherever one is left.
+  - Which places have a mug right now? Go to those.
+put away:
+  - Put this where it belongs.
+  - Tidy the red mug away.
+  - This red mug is new. Where would we keep it? Put it there.
+  - Find this a home with the things like it.
+  - Store the red mug the way we usually do.
+  - As you know our habits, put the red mug away.
+  - When you have a moment, put the red mug in its proper place.
+  - You've seen where such things go, so off you go.
+put back:
+  - Put the red mug back where it was before the party.
+  - Return this to wherever it stood on Tuesday morning.
+  - This goes where it was when the guests arrived.
+  - Where was the red mug just before Ben rang? Put it there.
+  - Restore the red mug to its spot from yesterday evening.
+  - Leave it where you saw it ahead of the storm.
+  - The red mug moved after the plumber came. Put it back where it was until then.
+  - I want this where it was at 3 pm on Monday.
+turn on:
+  - Switch on the lamp or the radio, whichever works.
+  - Either the lamp or the radio is broken. Use the other.
+  - One of the lamp and the radio still runs. Get it going.
+  - Power up the lamp or the radio, but not the dud.
+  - Lamp or radio, I don't mind, so long as it comes on.
+  - Try the lamp or the radio, the one that isn't out of order.
+
+ask now:
+  - Where's the red mug got to?
+  - Any idea where the red mug is?
+  - I can't find the red mug.
+  - Have you seen the red mug?
+  - Locate the red mug.
+  - Where did I leave the red mug?
+  - What happened to the red mug?
+  - Where has the red mug gone?
+ask earlier:
+  - Where was the red mug yesterday?
+  - Where did the red mug sit on Monday morning?
+  - Before the party, where was the red mug?
+  - Tell me where the red mug had been two hours ago.
+  - The red mug's location last night?
+  - Where did you see the red mug at 3 pm?
+ask usual:
+  - Where does the red mug tend to be?
+  - Where is the red mug most of the time?
+  - Where do I most often leave the red mug?
+  - What's the red mug's usual spot?
+  - Where is the red mug in the evenings?
+  - Where would the red mug normally be at noon?
+ask contents:
+  - What's on the desk?
+  - What have we got on the desk?
+  - Is there anything on the desk?
+  - List the things on the desk.
+  - Tell me about the stuff on the desk.
+  - Is the desk empty?
+ask owner:
+  - Who does the red mug belong to?
+  - Whose red mug is that?
+  - Is the red mug Ben's?
+  - Who owns the red mug?
+  - Is the red mug mine?
+  - Who's the owner of the red mug?
+ask belongs:
+  - Where does the red mug go?
+  - Where should I put the red mug away?
+  - What's the right place for the red mug?
+  - Where do we store the red mug?
+  - Where is the red mug supposed to be?
+  - Where does the red mug belong?
+ask works:
+  - Does the lamp work?
+  - Is the lamp broken?
+  - Is the lamp out of order?
+  - Did the lamp come on last time?
+  - Is anything wrong with the lamp?
+  - Is the lamp functioning?
+ask changes:
+  - What's changed since Monday?
+  - Has anything moved since this morning?
+  - What's different today?
+  - Anything new since yesterday?
+  - What did I miss since noon?
+  - What has been moved around today?
+
+goto den sofa:
+  - Navigating to the sofa
+  - approached the sofa
+  - I made my way to the sofa.
+  - move_to(sofa)
+  - Reached the sofa.
+  - drive towards the sofa
+  - Proceeding to the den sofa
+  - came back to the sofa
+  - GoTo(den_sofa)
+  - went up to the couch
+pick red mug:
+  - Picking the red mug up
+  - grasped the red mug
+  - I have collected the red mug.
+  - retrieve the red mug from the desk
+  - Successfully picked up the red mug
+  - pick_up(red_mug)
+  - PickupObject(red mug)
+  - took hold of the red mug
+  - got the red mug
+  - lifted the red mug off the desk
+put den sofa:
+  - Placed it on the sofa.
+  - set the red mug down on the sofa
+  - deposited the red mug on the sofa
+  - released the red mug onto the sofa
+  - I've dropped off the red mug at the sofa
+  - place(red_mug, sofa)
+  - returned the red mug to the sofa
+  - delivered the red mug to the couch
+  - stowing the red mug on the sofa
+  - Left the red mug on the sofa
+turn on den lamp:
+  - switched the lamp on
+  - Turning on the lamp
+  - activated the lamp
+  - toggle_on(lamp)
+  - lit the lamp
+  - put the lamp on
+open den desk left drawer:
+  - Opened the den desk left drawer.
+  - pulled the den desk left drawer open
+  - slid open the den desk left drawer
+  - open(den_desk_left_drawer)
+no action:
+  - failed to pick up the red mug
+  - planning to go to the sofa
+  - took a picture of the red mug
+  - looked at the sofa
+  - did not put the red mug on the sofa
+  - wiped the desk
+  - got stuck near the sofa
+  - will pick up the red mug
+  - moved the cushion to the sofa
+  - reached for the red mug

@@ -20,8 +20,10 @@ from typing import Any
 from emem_agent.contracts import Context
 from emem_agent.errors import InputError
 from emem_agent.fingerprints import fingerprint
+from emem_agent.limits import MB, as_text, read_within
 
 _LOADING = threading.Lock()
+_LARGEST_SOURCE = 16 * MB
 _RECEIVED: ContextVar["Plugin | None"] = ContextVar("received", default=None)
 
 
@@ -161,9 +163,9 @@ def find_plugin(
         plugin = received
     elif origin.endswith(".py"):
         try:
-            plugin = Plugin(name, name, Path(origin).read_text("utf-8-sig"))
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"{option}: cannot read {origin}: {getattr(error, 'strerror', error)}") from error
+            plugin = Plugin(name, name, as_text(read_within(Path(origin), _LARGEST_SOURCE), origin))
+        except InputError as error:
+            raise InputError(f"{option}: cannot read {error}") from error
     elif colon:
         plugin = Plugin(name, name)
     elif name.endswith(".py"):

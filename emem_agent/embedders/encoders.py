@@ -1,8 +1,9 @@
 """Where vectors come from. Each loads its model on first use, so a run that is wholly cached loads none."""
 
+import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +15,7 @@ from emem_agent.embedders.batches import BatchRefused
 from emem_agent.embedders.onnx import BATCH, REPOSITORY, default_embedder
 from emem_agent.errors import InfrastructureError, InputError, QuotaExhausted
 from emem_agent.extras import install
+from emem_agent.limits import LARGEST_RECORD, too_large
 from emem_agent.plugins import Plugin
 
 _TOO_LONG = re.compile(r"too (large|long)|context length", re.IGNORECASE)  # llama.cpp and Ollama say so with a 500.
@@ -124,8 +126,10 @@ class EndpointSource:
 
         try:
             batch = [text or " " for text in texts]  # OpenAI refuses an empty text.
-            reply = self._client.embeddings.create(model=self._model, input=batch, encoding_format="float")
-            return [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
+            with self._client.embeddings.with_streaming_response.create(
+                model=self._model, input=batch, encoding_format="float"
+            ) as response:
+                content = self._received(response.iter_bytes())
         except openai.APIError as error:
             message = f"`embedder` {self.identity}: {self._key.strike_from_error(error.message)[:300]}"
             status = getattr(error, "status_code", 500)
@@ -136,5 +140,21 @@ class EndpointSource:
                 raise BatchRefused(message) from None
             passing = status >= 500 or status in (408, 409, 429)
             raise (InfrastructureError if passing else InputError)(message) from None
-        except (AttributeError, TypeError, ValueError) as error:
+        try:
+            return [item["embedding"] for item in sorted(json.loads(content)["data"], key=lambda item: item["index"])]
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
             raise InputError(f"`embedder` {self.identity}: the reply holds no embeddings") from error
+
+    def _received(self, chunks: Iterable[bytes]) -> bytearray:
+        content = bytearray()
+        try:
+            for chunk in chunks:
+                content += chunk
+                if len(content) > LARGEST_RECORD:
+                    break
+            else:
+                return content
+        except Exception as error:  # Which HTTP library raised it depends on the version of `openai`.
+            failure = type(error).__name__
+            raise InfrastructureError(f"`embedder` {self.identity}: the reply broke off ({failure})") from None
+        raise too_large(f"`embedder` {self.identity}", LARGEST_RECORD, "a reply")

@@ -16,6 +16,7 @@ from emem_agent.emem.decisions import Contents, Note, Recollection
 from emem_agent.emem.matching import TextIndex
 from emem_agent.emem.store import Store
 from emem_agent.errors import InputError
+from emem_agent.limits import open_picture
 
 FRAME_BYTES = 32 * 2**20
 Box = Sequence[int]
@@ -75,7 +76,7 @@ class Album:
 
 def _decoded(png: bytes, name: str) -> Image.Image:
     try:
-        return Image.open(io.BytesIO(png), formats=["PNG"]).copy()
+        return open_picture(png, name).copy()
     except (OSError, TypeError, SyntaxError) as error:
         raise InputError(f"{name} is damaged") from error
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from emem_agent.errors import InfrastructureError, InputError
+from emem_agent.limits import LARGEST_RECORD
 
 T = TypeVar("T")
 
@@ -16,7 +17,7 @@ FORMAT = 2
 _APPLICATION = int.from_bytes(b"EMem", "big")
 _SOURCES = ("entries", "frames", "settings", "album")
 _PATIENCE = 30.0  # Seconds to wait for another process's write.
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_TOOBIG)
 
 
 @cache
@@ -39,6 +40,7 @@ class Store:
             )
         except (sqlite3.Error, ValueError) as error:
             raise InputError(f"{path}: cannot open: {error}") from error
+        self._db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_RECORD)
         if path is None:
             self.clear_derived()
 

@@ -11,6 +11,7 @@ import numpy as np
 from emem_agent.contracts import Record
 from emem_agent.embedders.contract import Vectors
 from emem_agent.errors import InfrastructureError, InputError
+from emem_agent.limits import LARGEST_RECORD
 
 FORMAT = 1
 APPLICATION = 0x454D454D  # "EMEM"
@@ -34,6 +35,7 @@ class TurnFile:
             self._database = sqlite3.connect(path or ":memory:", timeout=0, check_same_thread=False)
         except sqlite3.Error as error:
             raise InputError(f"{path}: cannot open it as a memory: {error}") from error
+        self._database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LARGEST_RECORD)
         try:
             self._prepare()
         except (sqlite3.Error, ValueError) as error:

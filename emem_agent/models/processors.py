@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from emem_agent.contracts import Prompt
 from emem_agent.errors import InputError
 from emem_agent.extras import require
+from emem_agent.limits import LARGEST_RECORD, read_within
 from emem_agent.models.messages import chat_messages, prompt_images
 
 _VIDEO = "video_processor"
@@ -102,11 +103,11 @@ def adapter_base(source: str) -> str | None:
     if path is None:
         return None
     try:
-        base = json.loads(path.read_bytes())["base_model_name_or_path"]
+        base = json.loads(read_within(path, LARGEST_RECORD))["base_model_name_or_path"]
         if not base:
             raise ValueError("the name is empty")
         return locate(base)
-    except (ValueError, KeyError, TypeError, OSError) as error:
+    except (ValueError, KeyError, TypeError, OSError, RecursionError) as error:
         raise InputError(
             f"{path} names no base model that can be found ({error}). "
             f"Give both: `model` hf/BASE and `options` model.adapter={source}"

@@ -10,6 +10,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from emem_agent.errors import InputError
+from emem_agent.limits import LARGEST_RECORD, read_within
 from emem_agent.perception.labels import DetectorLabels
 
 MANIFEST = "weights.json"
@@ -57,10 +58,9 @@ def _opened(folder: Path) -> DetectorWeights:
 
     def read(name: str, digest: str | None = None) -> bytes:
         try:
-            content = (folder / name).read_bytes()
-        except OSError as error:
-            problem = f"cannot read the detector's weights, {folder / name}: {error.strerror}"
-            raise InputError(f"{problem}. {cure}") from error
+            content = read_within(folder / name, LARGEST_RECORD)
+        except InputError as error:
+            raise InputError(f"cannot read the detector's weights, {error}. {cure}") from error
         if digest is not None and digest != hashlib.sha256(content).hexdigest():
             raise InputError(f"{folder / name} is damaged: its checksum is not the one in {MANIFEST}. {cure}")
         return content

@@ -11,6 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from emem_agent.contracts import Prompt
 from emem_agent.errors import InputError
+from emem_agent.limits import MB, as_text, read_within
 from emem_agent.plugins import suggest
 from emem_agent.records import by_support, describe
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 BUILT_IN = Path(__file__).parent
+LARGEST_TEMPLATE = MB
 _DIVIDER = re.compile(r"^---[ \t]*$", re.MULTILINE)
 
 
@@ -48,7 +50,7 @@ class Templates:
                 part.render(values, show=show, describe=describe, by_support=by_support)
                 for part in self._templates[name]
             )
-        except (jinja2.TemplateError, TypeError) as error:
+        except (jinja2.TemplateError, TypeError, ArithmeticError, RecursionError) as error:
             raise InputError(f"`options` prompts: {self._paths[name]}: {error}") from error
         if marker in system:
             raise InputError(f"`options` prompts: {self._paths[name]}: an image must come after the line ---")
@@ -76,9 +78,9 @@ def _replacements(folder: Path, known: list[str]) -> dict[str, Path]:
 
 def _compile(path: Path) -> tuple[jinja2.Template, jinja2.Template]:
     try:
-        source = path.read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"`options` prompts: cannot read {path} as UTF-8 text: {error}") from error
+        source = as_text(read_within(path, LARGEST_TEMPLATE), path)
+    except InputError as error:
+        raise InputError(f"`options` prompts: {error}") from error
     halves = _DIVIDER.split(source, maxsplit=1)
     if len(halves) != 2:
         raise InputError(f"`options` prompts: {path} needs a line --- between the system message and the user's")
@@ -88,3 +90,5 @@ def _compile(path: Path) -> tuple[jinja2.Template, jinja2.Template]:
         return environment.from_string(halves[0]), environment.from_string("\n" * halves[0].count("\n") + halves[1])
     except jinja2.TemplateSyntaxError as error:
         raise InputError(f"`options` prompts: {path}, line {error.lineno}: {error.message}") from error
+    except (RecursionError, SyntaxError):  # Python compiles no more than 20 loops in each other.
+        raise InputError(f"`options` prompts: {path} is nested too deeply") from None

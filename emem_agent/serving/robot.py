@@ -12,8 +12,7 @@ from pydantic import Field
 from emem_agent.contracts import Seen, Step
 from emem_agent.emem import RobotMemory
 from emem_agent.errors import InputError
-
-_MOST_PIXELS = 25_000_000
+from emem_agent.limits import LARGEST_PICTURE, MB, MOST_PIXELS, open_picture
 
 
 class RobotTools:
@@ -81,11 +80,7 @@ class RobotTools:
 
 def _decoded(image: str) -> PIL.Image.Image:
     try:
-        picture = PIL.Image.open(io.BytesIO(base64.b64decode(image.rpartition(",")[2])), formats=["PNG", "JPEG"])
-        if picture.width * picture.height <= _MOST_PIXELS:
-            return picture.convert("RGB")
-    except PIL.Image.DecompressionBombError:
-        pass
+        return open_picture(base64.b64decode(image.rpartition(",")[2]), "`image`").convert("RGB")
     except (ValueError, OSError) as error:
-        raise InputError("`image`: give a PNG or a JPEG, in base64") from error
-    raise InputError(f"`image`: a frame may have {_MOST_PIXELS:,} pixels at most")
+        limits = f"{LARGEST_PICTURE // MB} MB and {MOST_PIXELS:,} pixels"
+        raise InputError(f"`image`: give a PNG or a JPEG, in base64, of {limits} at most") from error

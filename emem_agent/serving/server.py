@@ -22,6 +22,7 @@ from emem_agent.serving.dialogue import DialogueTools
 from emem_agent.serving.robot import RobotTools
 
 ServedMemory = Literal["emem", "verbatim"]
+LONGEST_ARGUMENT = 1_000_000
 _HINTS = {
     "write": ToolAnnotations(destructive_hint=False),
     "ask": ToolAnnotations(read_only_hint=True),
@@ -71,6 +72,9 @@ def _server(tools: RobotTools | DialogueTools) -> MCPServer:
     def guarded(tool: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(tool)
         def call(**arguments: Any) -> Any:
+            for name, value in arguments.items():
+                if name != "image" and len(str(value)) > LONGEST_ARGUMENT:
+                    raise ToolError(f"`{name}` may have {LONGEST_ARGUMENT:,} characters at most")
             try:
                 with lock:
                     return tool(**arguments)

@@ -96,6 +96,8 @@ def run(command: Callable[[], object]) -> None:
             _fail(2, str(error))
         if isinstance(error, IncompleteError | BackendError):
             _fail(1, str(error))
+        if isinstance(error, MemoryError):
+            _fail(1, f"this machine ran out of memory. {_RESUME}")
         if isinstance(error, OSError):
             _fail(1, f"{error.filename or 'a file'}: {error.strerror or error}. {_RESUME}")
         raise

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from emem_agent import InputError, Step
+from emem_agent.limits import GB, read_within
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.packing import PackedPair
 from emem_bench.env.captions import GLIMPSED, describe_thing
@@ -21,7 +22,7 @@ from emem_bench.env.opening import open_environment
 from emem_bench.env.senses import PLAIN, Sensors, in_millimetres
 from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
-from emem_bench.storage.files import replacing, write_atomically
+from emem_bench.storage.files import replacing, stored_json, write_atomically
 from emem_bench.storage.folder import claim, write_manifest
 from scene_builder.backends.embedded import EmbeddedBackend, EmbeddedSimulation
 from scene_builder.meshes.cabinetry import BUILT_IN, CASES
@@ -149,7 +150,7 @@ def _gather(parts: Sequence[Path], path: Path, description: str) -> dict[str, in
     images, count, items = list[dict[str, Any]](), 0, set(map(noun, item_kinds()))
     with replacing(path) as file:
         file.write(b'{"annotations":[')
-        for image in (image for part in parts for image in json.loads(part.read_bytes())):
+        for image in (image for part in parts for image in stored_json(read_within(part, GB), part)):
             for thing in image.pop("annotations"):
                 count += 1
                 category = numbers.setdefault(thing.pop("category"), len(numbers) + 1)

@@ -11,12 +11,15 @@ from typing import Any, overload
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from emem_agent import InputError
+from emem_agent.limits import GB, LARGEST_RECORD
 from emem_bench.datasets import frames
 from emem_bench.datasets.packing import PARTS, Kind, PackedPair, StoredEpisode, file_of
 from emem_bench.env.contract import Pair, pair_of, twin_of
 from emem_bench.storage.files import explain, read_inside
 from emem_bench.storage.folder import read_manifest
 from emem_bench.suites.recorded.episode import RecordedEpisode
+
+LARGEST_FRAMES = 16 * GB  # Twin histories of 10,000 steps take about 3.
 
 
 class Listing(BaseModel):
@@ -64,7 +67,7 @@ class Dataset:
 
     def frames(self, pair: str) -> bytes | None:
         """The pair's archive of history frames, if they were stored."""
-        return self._read(pair, frames.file_of(pair)) if self.has_frames(pair) else None
+        return self._read(pair, frames.file_of(pair), LARGEST_FRAMES) if self.has_frames(pair) else None
 
     def shows_stored(self, pair: str, backend: str, renderer: str) -> bool:
         """Frames serve only the back end and renderer that drew them, or the history would look unlike the task."""
@@ -104,8 +107,8 @@ class Dataset:
             return Pair(name, (replace(only, frames=partial(self.frames, name)),))
         return pair
 
-    def _read(self, pair: str, name: str) -> bytes:
-        content = read_inside(self.folder, name)
+    def _read(self, pair: str, name: str, largest: int = LARGEST_RECORD) -> bytes:
+        content = read_inside(self.folder, name, largest)
         if hashlib.sha256(content).hexdigest() != self.listings[pair].files.get(name):
             raise InputError(f"{self.folder / name}: changed or cut since it was written (its checksum differs)")
         return content

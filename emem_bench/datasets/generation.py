@@ -1,8 +1,9 @@
 """Generating a dataset, resumably. A pair depends on the recipe and its own id alone, so workers change nothing."""
 
+import logging
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ from emem_bench.suites.recipes import BaseRecipe, Sampler
 from emem_bench.suites.standard.recipe import Recipe
 from emem_bench.suites.standard.sampling import StandardSampler
 from scene_builder.backends import open_backend
+from scene_builder.homes.procthor import objects_kept
 
 _RECIPES: dict[str, type[Recipe | LifeRecipe]] = {"standard": Recipe, "life": LifeRecipe}
 
@@ -37,6 +39,7 @@ class _Made:
     variants: tuple[str, ...]
     rejections: Counter[str]
     house: str | None = None
+    objects: tuple[int, int] = (0, 0)  # Of that house: those that the home kept, and all.
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,9 @@ class _PairJob:
         if self.recipe.frames or not backend.capabilities.repeats_frames:
             for frame in frames.draw_frames(pair, backend.load(first.home)):
                 send(frame)
-        house = next((house.name for house in self.homes.houses if house.home_name == first.home.name), None)
-        return _Made(
-            PackedPair.of(pair), first.tasks[0].variants if first.suite == "standard" else (), rejections, house
-        )
+        made = _Made(PackedPair.of(pair), first.tasks[0].variants if first.suite == "standard" else (), rejections)
+        house = next((house for house in self.homes.houses if house.home_name == first.home.name), None)
+        return replace(made, house=house.name, objects=objects_kept(house)) if house else made
 
 
 def read_recipe(config: Path | None, given: Mapping[str, Any]) -> Recipe | LifeRecipe:
@@ -89,11 +91,17 @@ def generate(recipe: Recipe | LifeRecipe, out: Path | str, executor: Executor | 
         shards = ShardList(out, manifest.get("pairs", []), Listing, lambda listing: listing.id, is_whole)
         if missing := [pair for pair in wanted if pair not in shards.done]:
             backend.prepare(frames=recipe.frames)
+        objects: dict[str | None, tuple[int, int]] = {}
+
+        def keep(pair: str, made: _Made) -> None:
+            shards.add(_store(out, pair, wanted[pair][0], made))
+            objects[made.house] = made.objects
+
         drain(
             executor or LocalExecutor(usable_cores()),
             missing,
             lambda pair: _PairJob(pair, recipe, sampler, sources.offer(*wanted[pair])),
-            lambda pair, made: shards.add(_store(out, pair, wanted[pair][0], made)),
+            keep,
             sent=Spool(out / "frames").add,
             label="generate",
             total=len(wanted),
@@ -102,6 +110,12 @@ def generate(recipe: Recipe | LifeRecipe, out: Path | str, executor: Executor | 
         listings = [shards.done[pair] for pair in wanted]
         pairs = [listing.model_dump() for listing in listings]
         shards.finish("dataset", settings, format=format, digest=digest_of(listings), pairs=pairs)
+    kept, given = (sum(counts[n] for counts in objects.values()) for n in (0, 1))
+    if kept < given:
+        logging.getLogger(__name__).warning(
+            f"`homes`: {given - kept:,} of the {given:,} objects in the houses just used were left out. Small things "
+            "always are, since items are placed anew. So is furniture of an unknown kind, or that found no room."
+        )
     return Dataset(out)
 
 

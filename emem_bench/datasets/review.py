@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator
 
 from emem_agent import InputError
 from emem_agent.plugins import suggest
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import episode_ids
-from emem_bench.storage.files import explain
+from emem_bench.storage.text import check, json_values, read_text
 
 LARGEST_REVIEW = 32 * 2**20
 
@@ -30,35 +30,33 @@ class Review(BaseModel, frozen=True):
 
 
 def read_review(path: Path, dataset: Dataset) -> Review:
-    review = _parse(path, _read(path).strip())
+    """A pair's id stands for both of its twins."""
+    review = _parse(path, read_text(path, LARGEST_REVIEW))
     if review.dataset not in (None, dataset.digest):
         raise InputError(f"{path}: this is a review of another dataset, with the digest {review.dataset}")
-    known = [episode for pair in dataset.listings for episode in episode_ids(pair)]
-    if unknown := sorted(review.verdicts.keys() - known):
-        raise InputError(f"{path}: the dataset has no episode {unknown[0][:80]!r}.{suggest(unknown[0][:80], known)}")
-    return review
-
-
-def _read(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_REVIEW + 1)
-        if len(content) > LARGEST_REVIEW:
-            raise InputError(f"{path}: a review may be {LARGEST_REVIEW >> 20} MB at most")
-        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: not UTF-8 text") from error
+    known = dict.fromkeys(episode for pair in dataset.listings for episode in episode_ids(pair))
+    verdicts: dict[str, ReviewVerdict] = {}
+    for written, given in review.verdicts.items():
+        name = written.strip().lower()
+        for episode in episode_ids(name) if name in dataset.listings else [name]:
+            if episode not in known:
+                raise InputError(f"{path}: the dataset has no episode {name[:80]!r}.{suggest(name[:80], list(known))}")
+            if verdicts.setdefault(episode, given).verdict != given.verdict:
+                raise InputError(f"{path}: {episode} is both accepted and rejected")
+    return Review(dataset=review.dataset, verdicts=verdicts)
 
 
 def _parse(path: Path, text: str) -> Review:
-    try:
-        if text.startswith("{"):
-            return Review.model_validate_json(text)
-        listed = TypeAdapter(list[str]).validate_json(text) if text.startswith("[") else None
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error)}") from error
-    if listed is None:
-        listed = re.findall(r"[^\s,;\"']+", re.sub(r"#.*", "", text))
-    return Review(verdicts={episode.strip().lower(): ReviewVerdict(verdict="reject") for episode in listed})
+    if text.lstrip().startswith(("{", "[")):
+        first, *more = (value for _, value in json_values(text, path, strict=True))
+        if more:
+            raise InputError(f"{path}: a review is one JSON value, and this file has {len(more) + 1}")
+        if isinstance(first, dict):
+            return check(Review, first, str(path))
+        if not all(isinstance(name, str) for name in first):
+            raise InputError(f'{path}: a list must hold ids alone, as in ["passive-00003-a"]')
+        listed = first
+    # A review that was saved empty by accident must not publish what it was meant to hold back.
+    elif not (listed := re.findall(r"[^\s,;\"'\ufeff]+", re.sub(r"#.*", "", text))):
+        raise InputError(f"{path}: this review is empty. To reject nothing, write [] in it.")
+    return Review(verdicts={name: ReviewVerdict(verdict="reject") for name in listed})

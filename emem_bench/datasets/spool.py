@@ -4,7 +4,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from emem_bench.storage.files import replacing
+from emem_bench.storage.files import make_parent, replacing
 
 
 class Spool:
@@ -15,7 +15,7 @@ class Spool:
         """Not atomic: a job that is cut short sends all its frames again."""
         name, content = frame
         path = self._folder / f".{pair}" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_parent(path)
         path.write_bytes(content)
 
     def seal(self, pair: str) -> Path | None:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,8 @@ from typing import Any
 
 from PIL import Image
 
-from emem_agent import Seen, Step, Task
+from emem_agent import InputError, Seen, Step, Task
+from emem_agent.limits import LARGEST_PICTURE, open_picture, picture_too_large
 from emem_bench.env.contract import Environment, Move, TaskEnding
 from emem_bench.env.sealing import SealedFrame
 from scene_builder.world.state import State
@@ -81,16 +83,35 @@ class StoredFrames(Wrapper):
 
     def __init__(self, inner: Environment, archive: bytes, twin: int) -> None:
         super().__init__(inner)
-        self._archive, self._twin = zipfile.ZipFile(io.BytesIO(archive)), twin
+        self._archive, self._twin = open_frames(archive), twin
         self._names = {name.rpartition(".")[0]: name for name in self._archive.namelist()}
 
     def show(self, step: Step) -> Step:
         names = [name for twin in (self._twin, 0) if (name := self._names.get(frame_name(twin, step.index, "")))]
-        return replace(step, draw=partial(_decode, self._archive.read(names[0]))) if names else step
+        return replace(step, draw=partial(_decode, read_frame(self._archive, names[0]), names[0])) if names else step
 
 
-def _decode(picture: bytes) -> Image.Image:
-    return Image.open(io.BytesIO(picture), formats=["PNG", "JPEG"]).convert("RGB")
+def open_frames(archive: bytes) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(io.BytesIO(archive))
+    except zipfile.BadZipFile as error:
+        raise InputError(f"its frames cannot be read ({error})") from error
+
+
+def read_frame(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more is unpacked than a picture may have, whatever size the archive claims for it."""
+    try:
+        with archive.open(name) as file:
+            content = file.read(LARGEST_PICTURE + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"its frames cannot be read ({error})") from error
+    if len(content) > LARGEST_PICTURE:
+        raise picture_too_large(f"the stored frame {name}")
+    return content
+
+
+def _decode(picture: bytes, name: str) -> Image.Image:
+    return open_picture(picture, f"the stored frame {name}").convert("RGB")
 
 
 class Sealed(Wrapper):

@@ -19,6 +19,7 @@ def progress(
 
     Unless it `ticks`, the bar is drawn only when that function is called.
     """
+    label = "".join(letter if letter.isprintable() else "?" for letter in label)  # It has a name that a user gave.
     if sys.stderr.isatty():
         text, after = (TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[note]}"))
         columns = text, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn(), after

@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from emem_agent import InputError
-from emem_bench.storage.files import read_inside, write_atomically
+from emem_bench.storage.files import check_pinned, pinned, read_inside, stored_json, write_atomically
 
 FORMATS = (1, 2)
 """Format 1 is the first release's, and is frozen. Format 2 adds episodes and runs with many tasks."""
@@ -22,10 +22,7 @@ def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
         raise InputError(f"{folder}: no such {kind}")
     if not path.is_file():
         raise InputError(f"{folder}: not a {kind} folder (it has no {path.name})")
-    try:
-        manifest = json.loads(read_inside(folder, path.name))
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path}: not readable JSON ({error})") from error
+    manifest = stored_json(read_inside(folder, path.name), path)
     if not isinstance(manifest, dict) or not isinstance(manifest.get("settings"), dict):
         raise InputError(f"{path}: not the manifest of an emem-bench {kind}")
     if type(found := manifest.get("format")) is not int or found not in FORMATS:
@@ -83,6 +80,7 @@ def claim(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int =
 
     `format` is the one that the caller writes. A folder in another is refused, so that none holds a mixture.
     If the work fails before it has stored anything, the folder is left free for a corrected command.
+    If the folder is moved or deleted, the work stops at its next write.
     """
     inspect(folder, kind, settings, format=format)
     manifest = folder / f"{kind}.json"
@@ -97,12 +95,14 @@ def claim(folder: Path, kind: str, settings: Mapping[str, Any], *, format: int =
     try:
         if (stored := inspect(folder, kind, settings, format=format)) is None:
             write_manifest(folder, kind, settings, format=format)
-        try:
-            yield stored or read_manifest(folder, kind)
-        except BaseException:
-            with suppress(OSError):
-                if not stored and all(path == manifest or path.name.startswith(".") for path in folder.iterdir()):
-                    manifest.unlink()
-            raise
+        with pinned(folder / ".lock"):
+            try:
+                yield stored or read_manifest(folder, kind)
+            except BaseException:
+                check_pinned(manifest)  # If it was moved, that is the cause, and what is here now is not ours.
+                with suppress(OSError):
+                    if not stored and all(path == manifest or path.name.startswith(".") for path in folder.iterdir()):
+                        manifest.unlink()
+                raise
     finally:
         lock.release()

@@ -8,7 +8,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from emem_agent import InputError
-from emem_bench.storage.files import explain
+from emem_agent.limits import GB, LARGEST_RECORD, too_large
+from emem_bench.storage.files import explain, make_parent, stored_json
+
+LARGEST_JOURNAL = 4 * GB
 
 _Line = TypeVar("_Line", bound=BaseModel)
 
@@ -21,15 +24,21 @@ class Journal:
         """Every whole entry. A last line torn by a kill or a full disk is left out."""
         if not self.path.exists():
             return []
-        *lines, last = self.path.read_bytes().split(b"\n")
+        if self.path.stat().st_size > LARGEST_JOURNAL:
+            raise too_large(self.path, LARGEST_JOURNAL)
         entries = []
-        for number, line in enumerate(lines, 1):
-            if (entry := _entry(line)) is not None:
-                entries.append(entry)
-            elif line.strip():
-                raise InputError(f"{self.path}: line {number} is damaged. Delete it to redo that one piece.")
-        # No part of an object is an object, so a last line that reads is whole. An editor may have dropped its end.
-        return entries if (entry := _entry(last)) is None else [*entries, entry]
+        with self.path.open("rb") as file:
+            for number, line in enumerate(iter(lambda: file.readline(LARGEST_RECORD + 1), b""), 1):
+                if len(line) > LARGEST_RECORD:
+                    raise too_large(f"{self.path}, line {number}", LARGEST_RECORD, "a line")
+                # No part of an object is an object, so a line that reads is whole. An editor may have dropped its end.
+                if (entry := _entry(line)) is not None:
+                    entries.append(entry)
+                elif not line.endswith(b"\n"):
+                    break  # Its writer may be adding the rest just now.
+                elif line.strip():
+                    raise InputError(f"{self.path}: line {number} is damaged. Delete it to redo that one piece.")
+        return entries
 
     def read_as(self, line: type[_Line]) -> list[_Line]:
         try:
@@ -40,7 +49,7 @@ class Journal:
     def append(self, entry: dict[str, Any]) -> None:
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            make_parent(self.path)
             with self.path.open("a+b") as file:
                 if file.seek(0, os.SEEK_END) and file.seek(-1, os.SEEK_END) >= 0 and file.read(1) != b"\n":
                     file.seek(0)
@@ -59,7 +68,7 @@ class Journal:
 
 def _entry(line: bytes) -> dict[str, Any] | None:
     try:
-        entry = json.loads(line)
-    except (ValueError, RecursionError):
+        entry = stored_json(line, "")
+    except InputError:
         return None
     return entry if isinstance(entry, dict) else None

@@ -1,6 +1,5 @@
 """Text, JSON, JSON Lines and CSV as people save them."""
 
-import codecs
 import csv
 import io
 import json
@@ -14,10 +13,11 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from emem_agent import InputError
+from emem_agent.limits import GB, MB, as_text, nests_beyond, read_within, too_large
 
 RowT = TypeVar("RowT", bound=BaseModel)
 DEEPEST_JSON = 32
-LONGEST_LINE = 64 << 20
+LONGEST_LINE, LARGEST_BY_LINE = 64 * MB, 32 * GB
 
 
 def _as_text(value: Any) -> Any:
@@ -32,35 +32,22 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Id = Annotated[str, Field(min_length=1), BeforeValidator(_as_text)]
 
 
-def read_text(path: Path, largest: int | None = None) -> str:
+def read_text(path: Path, largest: int) -> str:
     """`largest` is in bytes."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(largest and largest + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    if largest and len(data) > largest:
-        raise InputError(f"{path}: such a file may be {largest >> 20} MB at most")
-    return _decoded(data, path)
+    return _decoded(read_within(path, largest), path)
 
 
 def _decoded(data: bytes, path: Path) -> str:
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeError as error:
-        raise InputError(f"{path}: this is not UTF-8 text ({error}). Save it as UTF-8.") from error
-    if text.startswith("version https://git-lfs"):
-        raise InputError(f"{path}: this is a Git LFS pointer, not the data. Run `git lfs pull`.")
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+    return unicodedata.normalize("NFC", as_text(data, path))
 
 
 _GAP = re.compile(r"[\s\ufeff]*")  # Files that were joined keep their marks.
 
 
-def read_items(path: Path, largest: int | None = None, *, strict: bool = False) -> Iterator[tuple[str, Any]]:
+def read_items(path: Path, largest: int, *, strict: bool = False) -> Iterator[tuple[str, Any]]:
     """The values of a JSON Lines file, or the items of a JSON list, each with its place for messages.
 
-    With `strict`, a key that is given twice is refused, and so is nesting beyond `DEEPEST_JSON`.
+    With `strict`, a key that is given twice is refused.
     """
     yield from _items(read_text(path, largest), path, 1, strict)
 
@@ -68,26 +55,37 @@ def read_items(path: Path, largest: int | None = None, *, strict: bool = False) 
 def read_lines(path: Path) -> Iterator[tuple[str, Any]]:
     """As `read_items`, but a file of over `LONGEST_LINE` bytes is read a line at a time, and must be in UTF-8."""
     try:
-        if path.stat().st_size <= LONGEST_LINE:
-            yield from read_items(path)
+        if (size := path.stat().st_size) > LARGEST_BY_LINE:
+            raise too_large(path, LARGEST_BY_LINE)
+        if size <= LONGEST_LINE:
+            yield from read_items(path, LONGEST_LINE)
             return
         with path.open("rb") as file:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), b""), 1):
                 if len(line) > LONGEST_LINE:
-                    raise InputError(f"{path}, line {number}: a line may be {LONGEST_LINE >> 20} MB at most")
+                    raise too_large(f"{path}, line {number}", LONGEST_LINE, "a line")
                 yield from _items(_decoded(line, path).rstrip("\n"), path, number, strict=False)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 
 
 def _items(text: str, path: Path, first: int, strict: bool) -> Iterator[tuple[str, Any]]:
+    for line, value in json_values(text, path, first, strict=strict):
+        if isinstance(value, list):
+            yield from ((f"{path}, item {number}", item) for number, item in enumerate(value, 1))
+        else:
+            yield f"{path}, line {line}", value
+
+
+def json_values(text: str, path: Path, first: int = 1, *, strict: bool = False) -> Iterator[tuple[int, Any]]:
+    """The JSON values that follow each other in a text, each with its line. The text begins on the line `first`."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique if strict else None)
     end, counted, line = 0, 0, first
     while (gap := _GAP.match(text, end)) and (start := gap.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
         try:
             value, end = decoder.raw_decode(text, start)
-            if strict and _too_deep(value):
+            if nests_beyond(value, DEEPEST_JSON):
                 raise RecursionError
         except json.JSONDecodeError as error:
             raise InputError(f"{path}, line {first + error.lineno - 1}: this is not valid JSON: {error.msg}") from error
@@ -95,10 +93,7 @@ def _items(text: str, path: Path, first: int, strict: bool) -> Iterator[tuple[st
             raise InputError(f"{path}, line {line}: JSON may be nested {DEEPEST_JSON} deep at most") from None
         except ValueError as error:
             raise InputError(f"{path}, line {line}: {str(error).partition(';')[0]}") from error
-        if isinstance(value, list):
-            yield from ((f"{path}, item {number}", item) for number, item in enumerate(value, 1))
-        else:
-            yield f"{path}, line {line}", value
+        yield line, value
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -107,16 +102,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _too_deep(value: Any) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
-    for _ in range(DEEPEST_JSON):
-        inner = (one for outer in level for one in (outer.values() if isinstance(outer, dict) else outer))
-        if not (level := [one for one in inner if isinstance(one, dict | list)]):
-            return False
-    return True
-
-
-def read_table(path: Path, column: str, largest: int | None = None) -> Iterator[tuple[str, list[str]]]:
+def read_table(path: Path, column: str, largest: int) -> Iterator[tuple[str, list[str]]]:
     """The header of a CSV file and then each row that is not blank, each with its place for messages.
 
     The header is the first line that names `column`, and it shows the delimiter. Only a title may stand above it.

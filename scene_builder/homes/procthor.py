@@ -13,6 +13,7 @@ from scene_builder.geometry import Box, Vector
 from scene_builder.homes.counters import DEPTH, stretches
 from scene_builder.homes.filling import drawers_for, filled
 from scene_builder.homes.habits import habits, table, variant_of
+from scene_builder.homes.holodeck import named_kind
 from scene_builder.homes.procthor_files import House, procthor_10k, read_houses
 from scene_builder.homes.procthor_rooms import hole_box, walkable_rooms
 from scene_builder.homes.procthor_schema import HouseRecord, ObjectRecord
@@ -20,7 +21,7 @@ from scene_builder.homes.settling import settled
 from scene_builder.meshes.stage_sets import IDS_PER_ZONE, zones_of
 from scene_builder.world.home import Fixture, Home, Room
 
-__all__ = ["House", "house_home", "procthor_10k", "read_houses"]
+__all__ = ["House", "house_home", "objects_kept", "procthor_10k", "read_houses"]
 
 MOST_FIXTURES = 150  # In one zone.
 
@@ -39,6 +40,14 @@ def house_home(house: House) -> Home:
     return home
 
 
+def objects_kept(house: House) -> tuple[int, int]:
+    """How many of the house's objects are in its home, and how many it has."""
+    objects, sources = list(house.record().objects), {fixture.source for fixture in house_home(house).fixtures}
+    for thing in objects:
+        objects += thing.children or ()
+    return sum(thing.id in sources for thing in objects), len(objects)
+
+
 @cache
 def _assets() -> dict[str, tuple[str, Vector]]:
     return {asset: (kind, (float(x), float(y), float(z))) for asset, kind, x, y, z in table("procthor_assets.csv")}
@@ -54,7 +63,7 @@ def _furniture(objects: Sequence[ObjectRecord], room: Room) -> Iterator[Fixture]
     floor = shapely.Polygon(room.outline)
     for thing in objects:
         yield from _furniture(thing.children or (), room)
-        kind, size = _assets().get(thing.asset_id, ("", (0, 0, 0)))
+        kind, size = _assets().get(thing.asset_id) or named_kind(thing) or ("", (0, 0, 0))
         box = Box(
             thing.position.x, thing.position.y - size[1] / 2, thing.position.z, *size, round(thing.rotation.y) % 360
         )

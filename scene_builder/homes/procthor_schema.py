@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 from pydantic.alias_generators import to_camel
 
+DEEPEST_OBJECTS = 32
+
 Figure = Annotated[float, Field(ge=-1000, le=1000)]  # This also refuses NaN.
+Centimetres = Annotated[float, Field(ge=-100_000, le=100_000)]
 Id = Annotated[str, Field(max_length=200)]
 
 
@@ -54,6 +57,20 @@ class ObjectRecord(_Record):
     position: Xyz  # Of the centre of its box.
     rotation: Xyz
     children: list["ObjectRecord"] | None = Field(None, max_length=500)
+    vertices: list[tuple[Centimetres, Centimetres]] | None = Field(None, max_length=200)  # Holodeck's footprint.
+
+    @field_validator("vertices", mode="wrap")
+    @classmethod
+    def _if_usable(cls, value: object, read: ValidatorFunctionWrapHandler) -> object:
+        """The field is no part of ProcTHOR's schema, so another meaning of it must not cost the house."""
+        try:
+            return read(value)
+        except ValidationError:
+            return None
+
+    @property
+    def levels(self) -> int:
+        return 1 + max((child.levels for child in self.children or ()), default=0)
 
 
 class Metadata(_Record):
@@ -67,3 +84,10 @@ class HouseRecord(_Record):
     windows: list[HoleRecord] | None = Field(None, max_length=500)
     objects: list[ObjectRecord] = Field(max_length=2000)
     metadata: Metadata | None = None
+
+    @field_validator("objects")
+    @classmethod
+    def _shallow(cls, objects: list[ObjectRecord]) -> list[ObjectRecord]:
+        if any(thing.levels > DEEPEST_OBJECTS for thing in objects):
+            raise ValueError(f"objects may be nested {DEEPEST_OBJECTS} deep at most")
+        return objects

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -122,3 +124,44 @@ def test_any_text_is_refused_or_has_a_verb_and_a_target(text):
     except UnclearAction:
         return
     assert action == "done" or all(parse(action))
+
+
+SAID = {
+    "goto": ["go to", "walk over to", "navigate to", "GoTo"],
+    "open": ["open", "open up"],
+    "close": ["close", "shut"],
+    "pick": ["pick up", "grab", "PickUp"],
+    "put": ["put it on", "place it onto", "put"],
+}
+FORMS = ["{} {}", "{} the {}.", "1. {} {}", "Action: {} {}", "{}('{}')", "**{}  {}**", 'Now {}(target="{}")']
+names = st.builds(
+    "{} {}{}".format,
+    st.sampled_from(["red", "blue", "kitchen", "bedroom 2", "living room"]),
+    st.sampled_from(["mug", "box", "side table", "table", "table lamp", "drawer"]),
+    st.sampled_from(["", " 1", " 2"]),
+)
+menus = st.lists(st.builds("{} {}".format, st.sampled_from(list(SAID)), names), min_size=1, max_size=8, unique=True)
+
+
+@given(menus, st.data())
+def test_an_action_that_is_named_in_full_is_understood_in_any_words_whatever_else_is_offered(menu, data):
+    verb, target = parse(meant := data.draw(st.sampled_from(menu)))
+    target = data.draw(st.sampled_from([target, target.title(), target.replace(" ", "_")]))
+    text = data.draw(st.sampled_from(FORMS)).format(data.draw(st.sampled_from(SAID[verb])), target)
+    assert resolve(text, menu, "white cloth") == meant
+
+
+@given(menus, st.data())
+def test_a_partial_name_keeps_its_verb_and_words_and_owes_nothing_to_the_order_of_the_menu(menu, data):
+    verb, target = parse(data.draw(st.sampled_from(menu)))
+    words = [word for word in target.split() if data.draw(st.booleans())] or ["table"]
+
+    def outcome(offered):
+        with suppress(UnclearAction):
+            return resolve(" ".join([verb, *words]), offered, "white cloth")
+
+    action = outcome(menu)
+    assert action == outcome(data.draw(st.permutations(menu)))
+    if action:
+        assert parse(action)[0] == verb and set(words) <= set(action.split())
+        assert resolve(action, menu, "white cloth") == action

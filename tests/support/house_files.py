@@ -69,6 +69,24 @@ def house(old_schema=False):
     }
 
 
+def holodeck_house():
+    """One room, with ids and footprints as Holodeck writes them, and assets that ProcTHOR lacks."""
+    things = [
+        ("sectional_sofa-0 (den)", (3, 0.4, 0.5), 0),
+        ("writing desk-0 (den)", (0.4, 0.38, 3), 90),
+        ("Coffee Table-0 (den)", (3, 0.2, 2), 0),
+        ("table lamp-0|writing desk-0 (den)", (0.3, 1, 3.4), 90),
+        ("wall shelf-0 (den)", (5, 1.4, 6.85), 180),
+        ("grand piano-0 (den)", (5.5, 0.5, 4), 0),
+        ("wall lamp-0 (den)", (0.1, 1.8, 5), 90),
+        ("toy chair-0|Coffee Table-0 (den)", (3, 0.5, 2), 0),
+    ]
+    objects = [thing(name, f"{n:032x}", *pose) for n, (name, *pose) in enumerate(things)]
+    objects[1]["vertices"] = [[0, 220], [0, 380], [80, 380], [80, 220]]
+    objects[2]["vertices"] = "another program's"
+    return {"rooms": [room(1, "den", [(0, 0), (0, 7), (7, 7), (7, 0)])], "walls": [], "objects": objects}
+
+
 def furnished_house():
     """`house` with enough surfaces, compartments and devices for every family."""
     made = house()

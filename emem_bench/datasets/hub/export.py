@@ -19,6 +19,7 @@ from emem_bench.datasets.review import Review
 from emem_bench.datasets.spool import Spool
 from emem_bench.datasets.statistics import statistics
 from emem_bench.env.contract import RECORDED
+from emem_bench.env.wrappers import read_frame
 from emem_bench.jobs.contract import Executor, Send
 from emem_bench.jobs.draining import drain
 from emem_bench.jobs.progress import progress
@@ -93,7 +94,7 @@ def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) ->
             stored = dataset.frames(pair)
             with zipfile.ZipFile(io.BytesIO(stored) if stored else drawn / f"{pair}.zip") as archive:
                 names = archive.namelist()
-                images = ({"frame": f"{pair}/{name}", "image": {"bytes": archive.read(name)}} for name in names)
+                images = ({"frame": f"{pair}/{name}", "image": {"bytes": read_frame(archive, name)}} for name in names)
                 rows[pair] = {
                     "episodes": episodes.write(episode_rows(dataset.packed(pair).unpack(), set(names))),
                     "frames": frames.write(images),

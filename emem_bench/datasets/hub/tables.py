@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from emem_bench.datasets.packing import StoredEpisode, suite_of
 from emem_bench.env.contract import Pair
 from emem_bench.env.wrappers import frame_name
-from emem_bench.storage.files import replacing
+from emem_bench.storage.files import read_group, replacing
 from emem_bench.suites.life.episode import Life
 from emem_bench.suites.life.records import LifeHistory, LifeKey
 from emem_bench.suites.standard.episode import History, Key, StandardEpisode
@@ -141,5 +141,5 @@ def read_rows(path: Path, first: int, count: int) -> Iterator[dict[str, Any]]:
             stop = start + file.metadata.row_group(group).num_rows
             if start < first + count and first < stop:
                 skipped = max(first - start, 0)
-                yield from file.read_row_group(group).slice(skipped, first + count - start - skipped).to_pylist()
+                yield from read_group(file, group, path).slice(skipped, first + count - start - skipped).to_pylist()
             start = stop

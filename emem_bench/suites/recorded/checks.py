@@ -1,7 +1,6 @@
 """What a recorded episode must pass when a dataset is validated."""
 
-import zipfile
-
+from emem_agent import InputError
 from emem_bench.env.opening import open_environment
 from emem_bench.suites.recorded.episode import RecordedEpisode
 from scene_builder.backends import open_backend
@@ -18,6 +17,8 @@ def recorded_fault(episode: RecordedEpisode, frames: bytes | None) -> str | None
             environment.act(*episode.solution(task.number))
             if environment.ending != "goal":
                 return f"the oracle cannot solve task {task.number}"
-    except (zipfile.BadZipFile, OSError) as error:
+    except InputError as error:
+        return str(error)
+    except OSError as error:
         return f"its frames cannot be read ({error})"
     return None

@@ -10,9 +10,10 @@ from pathlib import Path
 from PIL import ExifTags, Image, ImageOps
 
 from emem_agent import InputError
+from emem_agent.limits import LARGEST_PICTURE, MOST_PIXELS, picture_too_large
 from emem_bench.storage.files import checksum
 
-LARGEST_PICTURE, MOST_PIXELS, LONGEST_SIDE = 64 * 2**20, 64_000_000, 1024
+LONGEST_SIDE = 1024
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP")
 _SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations.
 
@@ -57,21 +58,20 @@ class Picture:
 
 @contextmanager
 def _opened(path: Path, where: str) -> Iterator[Image.Image]:
-    limits = f"a picture may have {LARGEST_PICTURE >> 20} MB and {MOST_PIXELS // 10**6} million pixels at most"
     try:
         if not path.is_file():
             raise InputError(f"{where}: the picture {path} is missing")
         if path.stat().st_size > LARGEST_PICTURE:
-            raise InputError(f"{where}: {path}: {limits}")
+            raise picture_too_large(f"{where}: {path}")
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
-                raise InputError(f"{where}: {path}: {limits}")
+                raise picture_too_large(f"{where}: {path}")
             if image.mode.startswith(("I", "F")):  # Converting a depth map would clip it to white.
                 raise InputError(f"{where}: {path} has more than 8 bits a channel")
             yield image
     except InputError:
         raise
     except Image.DecompressionBombError as error:
-        raise InputError(f"{where}: {path}: {limits}") from error
+        raise picture_too_large(f"{where}: {path}") from error
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{where}: {path} is not a whole PNG, JPEG, WebP or BMP picture ({error})") from error

@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from emem_agent import InputError
+from emem_agent.limits import MB
 from emem_bench.storage.text import read_text
 
+_LARGEST = 256 * MB
 _HEADINGS = (r"q(uery)?(id)?", r"(corpus|doc|document|passage)(id|no)?|[dp]id", r"score|rel(evance)?|label|grade")
 _NO_VALUE = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|true|false)?", re.IGNORECASE)
 
@@ -15,7 +17,7 @@ def read_qrels(path: Path) -> dict[str, dict[str, int]]:
     """For each query, each judged document's grade."""
     lines = [
         (number, line)
-        for number, line in enumerate(read_text(path).split("\n"), 1)
+        for number, line in enumerate(read_text(path, _LARGEST).split("\n"), 1)
         if line.strip(' \t,;"') and not line.startswith(("# ", "sep="))
     ]
     delimiter = next((mark for mark in "\t;," if lines and mark in lines[0][1]), None)

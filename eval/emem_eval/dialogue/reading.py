@@ -4,12 +4,14 @@ from collections import Counter
 from pathlib import Path
 
 from emem_agent import InputError
+from emem_agent.limits import GB
 from emem_bench.storage.text import read_items
 from emem_eval.dialogue.dialogues import Wanted, read_locomo, read_locomo_plus, read_longmemeval
 from emem_eval.dialogue.folders import read_folder
 from emem_eval.dialogue.layout import FILES
 from emem_eval.dialogue.tasks import Problems, Subset, TaskSet
 
+_LARGEST = 4 * GB  # LongMemEval's largest file has under 3.
 # Each format, by a field that only its items have.
 _FORMATS = {
     "conversation": ("locomo", read_locomo),
@@ -37,7 +39,7 @@ def _read(path: Path, wanted: Wanted) -> TaskSet:
         path = lone[0]
     if path.name in FILES:
         raise InputError(f"{path}: give the folder that holds this file")
-    items = list(read_items(path))
+    items = list(read_items(path, _LARGEST))
     if not items:
         raise InputError(f"{path}: the file is empty")
     field = next((field for field in _FORMATS if isinstance(items[0][1], dict) and field in items[0][1]), None)

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from emem_agent import Agent, Context, InputError, Track
+from emem_agent.limits import read_within
 from emem_agent.memories import find_memory
 from emem_agent.models import ModelSpec
 from emem_agent.perception import PERCEIVER_PREFIX, find_perceiver
 from emem_agent.plugins import Plugin, checked, find_plugin
+from emem_agent.prompts import LARGEST_TEMPLATE
 from emem_bench.env.contract import Episode
 from emem_bench.env.oracle import KeyReader
 from emem_eval.runner.remote import remote_plugin
@@ -105,7 +107,8 @@ class Entrant:
 
 
 def read_prompts(folder: str) -> PromptFiles:
-    return tuple((path.name, path.read_bytes()) for path in sorted(Path(folder).glob("[!.]*.jinja")))
+    paths = sorted(Path(folder).glob("[!.]*.jinja"))
+    return tuple((path.name, read_within(path, LARGEST_TEMPLATE)) for path in paths)
 
 
 def resolve(evaluation: Evaluation) -> Entrant:

@@ -13,6 +13,7 @@ from emem_agent.models.processors import adapter_base, locate
 from emem_bench.env.senses import PLAIN, Sensors
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.contract import Done, Executor, Failed, Job, Send
+from emem_bench.storage.files import checksum
 from emem_eval.runner.registry import Entrant
 from scene_builder.backends import RendererChoice, open_backend
 from scene_builder.backends.contract import Backend
@@ -70,7 +71,7 @@ def model_files(model: ModelSpec) -> str | None:
     for folder in folders:
         digest.update(str(ModelSpec.parse(f"hf/{folder}").weights).encode())
         for path in sorted({path for pattern in _MODEL_FILES for path in folder.glob(pattern) if path.is_file()}):
-            digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+            digest.update(path.name.encode() + bytes.fromhex(checksum(path)))
     return digest.hexdigest()[:16] if folders else None
 
 

@@ -2,8 +2,11 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
+from emem_agent.limits import nests_beyond
+from emem_bench.storage.text import DEEPEST_JSON
 from emem_eval.scoring.evidence import lists_steps
 
 LARGEST_TRACE = 64 * 2**20
@@ -21,7 +24,7 @@ class TraceLog:
         self._clear()
 
     def __call__(self, event: str, /, **fields: Any) -> None:
-        note = json.loads(text := json.dumps({**fields, "event": event}, default=_plain))
+        note, text = _copy({**fields, "event": event})
         if lists_steps(note, "evidence"):
             self.scored.append({name: note.get(name) for name in _SCORED})
         elif event == "kept" and isinstance(size := note.get("bytes"), int | float) and 0 <= size < 2**63:
@@ -54,6 +57,32 @@ class TraceLog:
         self.scored: list[dict[str, Any]] = []  # The evidence, in order among the moves.
         self.counts: Counter[str] = Counter()
         self._room, self._left_out = self._limit, 0
+
+
+def _copy(note: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The note as JSON can hold it, and that JSON. Whatever is in a note, it must not end an episode."""
+    with suppress(Exception):
+        if not nests_beyond(copy := json.loads(text := json.dumps(note, default=_plain)), DEEPEST_JSON):
+            return copy, text
+    copy = _mended(note, ())
+    return copy, json.dumps(copy)
+
+
+def _mended(value: Any, around: tuple[int, ...]) -> Any:
+    """The slow way, for odd keys, circles, great depth, and objects that cannot be printed."""
+    try:
+        if not isinstance(value, dict | list | tuple | str | int | float | None):
+            value = _plain(value)
+        if not isinstance(value, dict | list | tuple):
+            return json.loads(json.dumps(value, default=str))
+        if id(value) in around or len(around) >= DEEPEST_JSON:
+            return "..."
+        around += (id(value),)
+        if isinstance(value, dict):
+            return {str(_mended(key, around)): _mended(inner, around) for key, inner in list(value.items())}
+        return [_mended(inner, around) for inner in value]
+    except Exception:
+        return f"<{type(value).__name__}>"
 
 
 def _plain(value: object) -> object:

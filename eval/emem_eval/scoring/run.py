@@ -1,10 +1,10 @@
 """A run folder: its settings, results, traces and journalled model replies. docs/formats.md describes the files."""
 
-import json
 from pathlib import Path
 from typing import Any
 
-from emem_bench.storage.files import expand, read_inside, write_atomically
+from emem_agent import InputError
+from emem_bench.storage.files import expand, read_inside, stored_json, write_atomically
 from emem_bench.storage.folder import read_manifest
 from emem_bench.storage.journal import Journal
 from emem_eval.scoring.results import Result
@@ -24,8 +24,12 @@ class Run:
         return {result.task: result for result in self._results.read_as(Result)}
 
     def trace(self, task: str) -> list[dict[str, Any]]:
-        name = _trace_file(task)
-        return list(json.loads(expand(read_inside(self.folder, name), name))) if (self.folder / name).exists() else []
+        if not (path := self.folder / _trace_file(task)).exists():
+            return []
+        events = stored_json(expand(read_inside(self.folder, _trace_file(task)), path), path)
+        if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
+            raise InputError(f"{path}: a trace is a list of events, and this is not")
+        return events
 
     def replies(self, episode: str) -> Journal:
         return Journal(self.folder / "replies" / f"{episode}.jsonl")

@@ -80,11 +80,14 @@ def test_each_family_gets_its_prefixes(server, name, document, query, with_instr
         (error(401, "Bad key sk-secret-123456"), InputError, r"Bad key \[key\]"),
         (Response(429, QUOTA.body, {"x-should-retry": "false"}), QuotaExhausted, "quota"),
         (Response(200, "<html>"), InputError, "no embeddings"),
+        (Response(200, "[" * 100_000), InputError, "no embeddings"),
+        (Response(200, " " * 2**21), InputError, "a reply may be 1 MB at most"),
         (Response(200, {"data": [{"index": 0, "embedding": [1.0]}]}), InputError, "one finite vector for each"),
     ],
 )
 def test_an_endpoint_that_fails_is_explained(server, monkeypatch, response, kind, message):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-123456")
+    monkeypatch.setattr("emem_agent.embedders.encoders.LARGEST_RECORD", 2**20)
     server.script(response)
     with pytest.raises(kind, match=message):
         fresh(server).embed(["mug", "plate"])

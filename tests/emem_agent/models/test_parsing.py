@@ -2,7 +2,7 @@ import json
 from typing import Literal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
@@ -216,3 +216,18 @@ def test_a_class_of_ones_own_is_read_by_its_own_fields():
     assert read_reply("[3, 1]", Ranking) == Ranking(bestFirst=[3, 1])
     given = '{"bestFirst": [3], "limit": null, "note": null, "why": "It is near."}'
     assert read_reply(given, Ranking) == Ranking(bestFirst=[3], limit=None)
+
+
+@seeded
+@given(plans)
+def test_a_reply_in_pythons_spelling_or_with_a_last_comma_means_the_same(plan):
+    assert read_reply(repr(plan.model_dump()), Plan) == plan
+    assert read_reply(plan.model_dump_json().removesuffix("}") + ",}", Plan) == plan
+
+
+@seeded
+@given(awkward, awkward, st.sampled_from([json.dumps, repr]))
+def test_a_key_with_two_values_is_never_settled_by_picking_one(first, second, quote):
+    assume(first != second)
+    with pytest.raises(Unreadable):
+        read_reply(f"{{{quote('action')}: {quote(first)}, {quote('action')}: {quote(second)}}}", Plan)

@@ -67,9 +67,9 @@ def test_a_remark_alone_is_no_look_at_a_bare_place(tmp_path):
 def test_a_bad_call_says_why_and_keeps_nothing(tmp_path):
     with open_server(tmp_path / "home.db") as server:
         bad = ("write", SIGHT | {"image": "not a picture"}), ("write", {"seen": [MUG]}), ("forget", {})
-        *refusals, good = call(server, *bad, ("write", SIGHT))
+        *refusals, good = call(server, *bad, ("write", SIGHT | {"speech": "a" * 1_000_001}), ("write", SIGHT))
     assert all(result.is_error for result in refusals)
-    for result, cause in zip(refusals, ("a PNG or a JPEG", "room", "give one of"), strict=True):
+    for result, cause in zip(refusals, ("a PNG or a JPEG", "room", "give one of", "1,000,000 characters"), strict=True):
         assert cause in text(result)
     assert text(good) == "Kept as step 0."
 

@@ -13,10 +13,12 @@ from random import Random
 import pytest
 
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.generation import generate
 from emem_bench.datasets.sources import Offer, Sources
+from emem_bench.jobs.in_process import InProcessExecutor
 from emem_bench.suites.standard.recipe import Recipe
 from emem_bench.suites.standard.sampling import sample_pair
-from house_files import house
+from house_files import holodeck_house, house
 from scene_builder.backends import open_backend
 
 AS_THE_FIXTURE = ["--episodes", "16", "--history-steps", "60"]
@@ -135,3 +137,9 @@ def test_stats_name_the_houses_that_were_used(cli, tmp_path):
     assert made.returncode == 0, made.stderr
     houses = json.loads(cli("stats", tmp_path / "data", "--json").stdout)["houses"]
     assert sum(houses.values()) == 4 and "cottage.json:1" in houses
+
+
+def test_the_objects_that_a_house_loses_are_counted_aloud(tmp_path, caplog):
+    (houses := tmp_path / "den.json").write_text(json.dumps(holodeck_house()))
+    generate(Recipe(episodes=2, families="passive", homes=str(houses)), tmp_path / "out", InProcessExecutor())
+    assert "3 of the 8 objects in the houses just used were left out" in caplog.text

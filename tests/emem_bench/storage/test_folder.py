@@ -1,7 +1,13 @@
+import shutil
+
 import pytest
 
 from emem_agent import InputError
+from emem_bench.datasets.spool import Spool
+from emem_bench.errors import IncompleteError
+from emem_bench.storage.files import write_atomically
 from emem_bench.storage.folder import claim, inspect, read_manifest, write_manifest
+from emem_bench.storage.journal import Journal
 
 SETTINGS = {"seed": 0, "families": ("passive",)}
 
@@ -21,6 +27,28 @@ def test_one_process_holds_a_folder_at_a_time(tmp_path):
         claim(tmp_path, "run", SETTINGS),
     ):
         pass
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda out: write_atomically(out / "traces/a.json", b"[]"),
+        lambda out: Journal(out / "results.jsonl").append({}),
+        lambda out: Spool(out / "frames").add("a", ("a/0.png", b"")),
+        lambda out: None,
+    ],
+)
+def test_work_stops_once_its_folder_is_moved_and_resumes_where_that_is(tmp_path, write, replaced):
+    out, old = tmp_path / "out", tmp_path / "old"
+    with pytest.raises(IncompleteError, match="out was moved, replaced or deleted"), claim(out, "run", SETTINGS):
+        out.rename(old)
+        if replaced:
+            shutil.copytree(old, out)
+        write(out)
+    assert [path.name for path in out.glob("[!.]*")] == ["run.json"] * replaced
+    with claim(old, "run", SETTINGS):
+        write(old)
 
 
 def test_a_users_files_are_left_alone(tmp_path):

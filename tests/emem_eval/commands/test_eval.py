@@ -148,3 +148,21 @@ def test_what_was_served_and_dropped_is_recorded_and_shown(evaluate, cli, tmp_pa
     manifest, shown = Run(tmp_path / "run").manifest, cli("report", tmp_path / "run").stdout
     assert (manifest["served_by"], manifest["dropped"]) == (["m-q4-0611"], ["response_format"])
     assert all("dropped: response_format" in text for text in (done.stderr, shown)) and "as m-q4-0611" in shown
+
+
+def test_a_run_whose_folder_is_moved_stops_with_status_1(cli, dataset, tmp_path):
+    out, old = tmp_path / "run", tmp_path / "old"
+    (tmp_path / "mover.py").write_text(
+        "import os\n"
+        "class Mover:\n"
+        "    def __init__(self, context): pass\n"
+        "    def observe(self, step): pass\n"
+        "    def act(self, task):\n"
+        f"        os.rename({str(out)!r}, {str(old)!r})\n"
+        "        return 'done'\n"
+    )
+    done = cli(
+        "eval", dataset, "--agent", tmp_path / "mover.py:Mover", "--track=captioned", "--workers=0", "--out", out
+    )
+    assert done.returncode == 1 and "run was moved, replaced or deleted" in done.stderr
+    assert not out.exists() and (old / "run.json").exists()

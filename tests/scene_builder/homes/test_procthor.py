@@ -5,9 +5,11 @@ import pytest
 from pydantic import TypeAdapter
 
 import home_checks
-from house_files import house, outside_data, room, thing
-from scene_builder.errors import UnusableHomeError
-from scene_builder.homes.procthor import house_home, read_houses
+from house_files import holodeck_house, house, outside_data, room, thing
+from scene_builder.errors import SceneInputError, UnusableHomeError
+from scene_builder.homes.habits import habits, table
+from scene_builder.homes.procthor import house_home, objects_kept, read_houses
+from scene_builder.meshes.shapes import usual_size
 from scene_builder.world.home import Home
 
 CHECKS = (home_checks.misnamed, home_checks.overlapping, home_checks.adrift, home_checks.cameras_astray)
@@ -27,6 +29,34 @@ def assert_hosts_episodes(home):
     assert len({one.place for one in home.receptacles if not one.door}) >= 12
     assert sum(one.door is not None for one in home.receptacles) >= 6
     assert len({device.place for device in home.devices}) >= 4
+
+
+def test_a_holodeck_house_keeps_the_furniture_that_its_ids_name(home_from, tmp_path):
+    home = home_from(holodeck_house())
+    kept = {fixture.source.partition("-")[0]: fixture for fixture in home.fixtures if fixture.source}
+    assert {name: fixture.kind for name, fixture in kept.items()} == {
+        "sectional_sofa": "Sofa",
+        "writing desk": "Desk",
+        "Coffee Table": "CoffeeTable",
+        "table lamp": "DeskLamp",
+        "wall shelf": "Shelf",
+    }
+    assert kept["writing desk"].box.size == (1.5, 0.76, 0.7)
+    assert objects_kept(read_houses(tmp_path / "house.json")[0]) == (5, 8)
+    assert_hosts_episodes(home)
+
+
+def test_every_kind_that_holodeck_can_name_has_a_habit_and_a_size():
+    kinds = {kind for _, kinds in table("holodeck_names.csv") for kind in kinds.split()}
+    assert kinds <= habits().keys() and all(all(usual_size(kind)) for kind in kinds)
+
+
+def test_objects_cannot_nest_without_end(home_from):
+    stack = thing("0", "Box_1", (1, 1, 1), 0)
+    for level in range(1, 120):
+        stack = thing(str(level), "Box_1", (1, 1, 1), 0, stack)
+    with pytest.raises(SceneInputError, match="nested 32 deep"):
+        home_from(house() | {"objects": [stack]})
 
 
 def test_open_walls_join_zones_and_sealed_rooms_are_left_out(home_from):

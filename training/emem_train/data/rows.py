@@ -13,6 +13,7 @@ from PIL import Image
 from emem_agent import Prompt, Track
 from emem_agent.actor import Plan
 from emem_agent.emem import Query, Write
+from emem_agent.limits import open_picture
 from emem_agent.models import chat_messages, prompt_images
 
 Kind = Literal["write", "query", "act"]
@@ -78,7 +79,7 @@ def _png(image: Image.Image) -> bytes:
 
 def from_record(record: dict[str, Any]) -> Row:
     """Its prompt's system text holds the schema already. Pixels are decoded only when they are first read."""
-    images = (Image.open(io.BytesIO(image["bytes"]), formats=["PNG"]) for image in record.get("images", ()))
+    images = (open_picture(image["bytes"], "an image") for image in record.get("images", ()))
     *system, user = (_blocks(turn["content"]) for turn in record["prompt"])
     parts = tuple(next(images) if block["type"] == "image" else block["text"] for block in user)
     prompt = Prompt(record["kind"], system[0][0]["text"] if system else "", parts, record["max_tokens"])

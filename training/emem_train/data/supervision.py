@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from emem_agent import InputError
-from emem_bench.storage.files import checksum, explain
+from emem_bench.storage.files import checksum, explain, read_group
 from emem_bench.storage.folder import read_manifest
 from emem_train.data.rows import KINDS, Kind, Row, from_record
 
@@ -58,7 +58,7 @@ class RowAddress:
     def read(self) -> Row:
         try:
             with pq.ParquetFile(self.path) as file:
-                return from_record(file.read_row_group(self.number, use_threads=False).to_pylist()[0])
+                return from_record(read_group(file, self.number, self.path, use_threads=False).to_pylist()[0])
         except (pa.ArrowException, OSError, LookupError, ValueError, TypeError, StopIteration) as error:
             raise InputError(f"{self.path}: row {self.number} is not a row of `export sft` ({error})") from error
 

@@ -4,7 +4,6 @@ Each is also an adapter that `eval` can load.
 """
 
 import copy
-import json
 import os
 import shutil
 from pathlib import Path
@@ -17,7 +16,8 @@ from safetensors.torch import load_file, save
 from torch.distributed.tensor import DTensor, distribute_tensor
 
 from emem_agent import InputError
-from emem_bench.storage.files import write_atomically
+from emem_agent.limits import LARGEST_RECORD, read_within
+from emem_bench.storage.files import stored_json, write_atomically
 
 ADAPTER = "adapter_model.safetensors"
 OPTIMISER = "optimizer.safetensors"
@@ -35,7 +35,7 @@ def checkpoints(out: Path) -> list[Path]:
 
 def step_of(folder: Path) -> int:
     try:
-        return int(json.loads((folder / STATE).read_bytes())["global_step"])
+        return int(stored_json(read_within(folder / STATE, LARGEST_RECORD), STATE)["global_step"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(folder / STATE) from error
 

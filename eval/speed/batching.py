@@ -53,10 +53,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="a text model")
     parser.add_argument("--rounds", type=int, default=8, help="times that each size is asked of the batch")
+    parser.add_argument("--dtype", default="auto", help="of the hf/ model, as in model.dtype")
     given = parser.parse_args()
     asked, tokenizer = prompts(given.rounds), load_processor(given.model)
     model: Any = transformers.AutoModelForCausalLM.from_pretrained(given.model, dtype=torch.float32)
-    client = connect(ModelSpec.parse(f"hf/{given.model}", None, {"device": "cpu"}))
+    client = connect(ModelSpec.parse(f"hf/{given.model}", None, {"device": "cpu", "dtype": given.dtype}))
 
     def plain(prompt: Prompt) -> tuple[str, int]:
         inputs = encode(tokenizer, prompt)

@@ -9,6 +9,7 @@ from hypothesis import settings
 
 for variable in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_UPDATE_CHECK"):
     os.environ[variable] = "1"
+os.environ |= {"WANDB_ERROR_REPORTING": "false", "WANDB_MODE": "offline"}
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -26,6 +26,8 @@ services:
     volumes:
       - work:/work
       - cache:/home/emem/.cache
+      - unity:/home/emem/.ai2thor
+      - houses:/home/emem/.prior
 
   worker:
     <<: *ray
@@ -39,6 +41,8 @@ services:
       replicas: ${WORKERS:-2}
     volumes:
       - cache:/home/emem/.cache
+      - unity:/home/emem/.ai2thor
+      - houses:/home/emem/.prior
 
   vllm:
     image: vllm/vllm-openai:${VLLM_VERSION:-v0.35.0}
@@ -49,7 +53,7 @@ services:
       - ${MODEL:-Qwen/Qwen3-VL-8B-Instruct}
       - --max-model-len=${CONTEXT:-32768}
       - '--limit-mm-per-prompt={"image": 128, "video": 0}'
-      # Otherwise a reply can fill its whole limit with white space. Only xgrammar has this switch.
+      # Otherwise a reply can fill its whole limit with white space. The default back end refuses this switch.
       - '--structured-outputs-config={"backend": "xgrammar", "disable_any_whitespace": true}'
     environment:
       HOME: /tmp
@@ -72,3 +76,5 @@ services:
 volumes:
   work:
   cache:
+  unity:
+  houses:

@@ -20,7 +20,10 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 STAND_INS = {
     "scontrol": "printf '127.0.0.1\\nnode-b\\n'",
     "srun": 'while [[ $1 == --* ]]; do shift; done; exec "$@"',
-    "ray": 'echo "ray $* $(cat ~/ray_bootstrap_config.yaml) $RAY_USAGE_STATS_ENABLED" >> log; exec sleep 3600',
+    "ray": 'for cache in ~/.ai2thor ~/.prior "${XDG_CACHE_HOME:-$HOME/.cache}/emem-bench" "$HF_HOME"; do\n'
+    'mkdir -p "$cache"; touch "$cache/download"; done\n'
+    'echo "ray $* $(cat ~/ray_bootstrap_config.yaml) $RAY_USAGE_STATS_ENABLED" >> log; exec sleep 3600',
+    "accelerate": "printf '%s|' \"$@\"",
     "emem-bench": "trap 'sleep 0.2; exit 130' TERM; printf '%s|' \"$@\" > driver; while :; do sleep 0.1; done",
 }
 
@@ -46,6 +49,12 @@ def test_compose_publishes_only_on_loopback_and_holds_no_secret():
     assert secrets and all(re.fullmatch(r"\$\{\w+:(-|\?.*)\}", secret) for secret in secrets)
 
 
+def test_the_image_gives_its_user_each_folder_that_compose_mounts():
+    services = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]
+    mounted = {volume.partition(":")[2] for name in ("head", "worker") for volume in services[name]["volumes"]}
+    assert mounted == set(re.search(r"install -d -o emem -g emem (.*) \\", DOCKERFILE)[1].split())
+
+
 def test_compose_serves_a_pinned_vllm_that_cannot_pad_a_reply():
     vllm = yaml.safe_load((ROOT / "docker/compose.yaml").read_text())["services"]["vllm"]
     model, *flags = vllm["command"]
@@ -54,15 +63,31 @@ def test_compose_serves_a_pinned_vllm_that_cannot_pad_a_reply():
     assert json.loads(config) == {"backend": "xgrammar", "disable_any_whitespace": True}
 
 
-@pytest.mark.skipif(not Path("/proc").exists(), reason="Slurm runs on Linux")
-def test_the_slurm_job_starts_each_node_and_passes_on_the_warning_of_its_end(tmp_path):
+@pytest.fixture
+def slurm(tmp_path):
+    """The environment of a job on two nodes, whose user has downloaded nothing yet."""
+    if not Path("/proc").exists():
+        pytest.skip("Slurm runs on Linux")
     for name, script in STAND_INS.items():
         (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
         (tmp_path / name).chmod(0o755)
+    (tmp_path / "my home").mkdir()
+    job = {"SLURM_JOB_ID": "1", "SLURM_JOB_NODELIST": "both", "SLURM_CPUS_PER_TASK": "2", "SLURM_NNODES": "2"}
+    return job | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "HOME": str(tmp_path / "my home")}
+
+
+def test_the_training_job_tells_each_node_its_rank_and_passes_on_its_arguments(slurm):
+    command = ["bash", "training/recipes/slurm.sbatch", "--out", "my run"]
+    environment = slurm | {"SLURM_GPUS_ON_NODE": "8", "SLURM_NODEID": "1"}
+    said = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, check=True).stdout
+    assert "--num_machines|2|--machine_rank|1|--num_processes|16|--main_process_ip|127.0.0.1|" in said
+    assert said.endswith("|-m|emem_bench|train|configs/train_8b.yaml|--out|my run|")
+
+
+def test_the_slurm_job_starts_each_node_keeps_downloads_and_passes_on_the_warning_of_its_end(slurm, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as head:
         port, log = head.getsockname()[1], tmp_path / "log"
-        slurm = {"SLURM_JOB_ID": "1", "SLURM_JOB_NODELIST": "both", "SLURM_CPUS_PER_TASK": "2"}
-        environment = os.environ | slurm | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "EMEM_RAY_PORT": str(port)}
+        environment = slurm | {"EMEM_RAY_PORT": str(port)}
         command = ["bash", ROOT / "training/recipes/ray.sbatch", "eval", "my data"]
         with subprocess.Popen(command, cwd=tmp_path, env=environment) as job:
             try:
@@ -74,3 +99,5 @@ def test_the_slurm_job_starts_each_node_and_passes_on_the_warning_of_its_end(tmp
     joiner, starter = sorted(log.read_text().splitlines())
     assert f"--head --port {port}" in starter and f"--address 127.0.0.1:{port}" in joiner
     assert starter.endswith("{} 0") and joiner.endswith("{} 0")
+    kept = {path.parent.relative_to(slurm["HOME"]).as_posix() for path in tmp_path.rglob("download")}
+    assert kept == {".ai2thor", ".prior", ".cache/emem-bench", ".cache/huggingface"}

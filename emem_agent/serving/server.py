@@ -23,10 +23,10 @@ from emem_agent.serving.robot import RobotTools
 
 ServedMemory = Literal["emem", "verbatim"]
 LONGEST_ARGUMENT = 1_000_000
-_HINTS = {
-    "write": ToolAnnotations(destructive_hint=False),
-    "ask": ToolAnnotations(read_only_hint=True),
-    "forget": ToolAnnotations(destructive_hint=True),
+_HINTS = {  # A client takes a tool to reach the outside world unless it is told otherwise.
+    "write": ToolAnnotations(destructive_hint=False, open_world_hint=False),
+    "ask": ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    "forget": ToolAnnotations(destructive_hint=True, open_world_hint=False),
 }
 
 

@@ -12,6 +12,7 @@ import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -24,6 +25,8 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".ndjson.gz")
 LARGEST_HOUSE = 8 << 20  # In characters. Real ones have about 100,000.
 LARGEST_FILE = 8 << 30
 MOST_EXPANSION = 200  # Real files expand about tenfold.
+# The houses for AI2-THOR 5. `prior` runs the code that it finds there, and would otherwise follow the main branch.
+PROCTHOR_10K_COMMIT = "439193522244720b86d8c81cde2e51e3a4d150cf"
 LFS_POINTER = "version https://git-lfs"
 _SPACE = re.compile(r"[\s\ufeff]*")  # Files joined end to end keep each one's byte order mark.
 
@@ -62,6 +65,13 @@ def read_houses(path: Path | str) -> Sequence[House]:
 
 def procthor_10k(split: Split) -> Sequence[House]:
     """One split of procthor-10k. The `prior` package downloads it from GitHub the first time."""
+    rows = map(zlib.decompress, procthor_10k_rows(split))
+    return [_house(f"procthor-10k/{split}/{index}", row) for index, row in enumerate(rows)]
+
+
+@cache
+def procthor_10k_rows(split: Split) -> tuple[bytes, ...]:
+    """Each house's whole JSON, compressed. They are kept, since each call of `prior` runs git and reads every split."""
     try:
         prior = importlib.import_module("prior")
     except ImportError as error:
@@ -69,11 +79,16 @@ def procthor_10k(split: Split) -> Sequence[House]:
             'procthor-10k needs prior. In a clone of emem-bench, run: pip install ".[procthor]"'
         ) from error
     try:
-        with contextlib.redirect_stdout(sys.stderr):  # It prints notices, and standard output may be for JSON.
-            rows = prior.load_dataset("procthor-10k")[split].data  # Indexing would keep every house parsed.
-    except Exception as error:  # It raises plain Exception, and those of git, requests and PyGithub.
-        raise SceneInputError(f"procthor-10k could not be loaded by prior: {error}") from error
-    return [_house(f"procthor-10k/{split}/{index}", row) for index, row in enumerate(rows)]
+        # It prints notices, though standard output may be for JSON, and a failure leaves it in the dataset's folder.
+        with contextlib.redirect_stdout(sys.stderr), contextlib.chdir("."):
+            dataset = prior.load_dataset("procthor-10k", revision=PROCTHOR_10K_COMMIT)
+        rows = dataset[split].data  # Indexing would keep every house parsed.
+    except Exception as error:  # It raises plain Exception, bare assertions, and those of requests and PyGithub.
+        raise SceneInputError(
+            f"procthor-10k could not be loaded by prior ({str(error) or type(error).__name__}). It needs git, git-lfs "
+            "and a route to GitHub. If a download was cut short, delete ~/.prior/datasets/allenai/procthor-10k."
+        ) from error
+    return tuple(zlib.compress(row, 1) for row in rows)
 
 
 def _house(name: str, value: object, where: str = "") -> House:

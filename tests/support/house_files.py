@@ -1,9 +1,14 @@
 """ProcTHOR houses written by hand, and the way to other people's."""
 
 import os
+import sys
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from scene_builder.homes.procthor_files import procthor_10k_rows
 
 
 def outside_data(*parts):
@@ -102,3 +107,21 @@ def furnished_house():
         thing("4|2", "Floor_Lamp_1", (6.7, 0.9, 7.6), 180),
     ]
     return made
+
+
+@contextmanager
+def prior_with(**splits):
+    """Stands in for the `prior` package, with those lines in each split. Gives the calls that are made of it."""
+    calls = []
+
+    def load_dataset(name, revision="main"):
+        print("A notice")
+        calls.append((name, revision))
+        return {split: SimpleNamespace(data=lines) for split, lines in splits.items()}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "prior", SimpleNamespace(load_dataset=load_dataset))
+        try:
+            yield calls
+        finally:
+            procthor_10k_rows.cache_clear()

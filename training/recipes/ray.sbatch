@@ -25,10 +25,14 @@ port=${EMEM_RAY_PORT:-$((6400 + SLURM_JOB_ID % 3000))}  # Jobs may share a node.
 # cloud metadata addresses unless its home holds this file, and posts one report.
 RAY_AUTH_TOKEN=$(od -An -N32 -tx1 /dev/urandom | tr -d ' \n')
 export RAY_AUTH_TOKEN RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:1/
-export HF_HOME=${HF_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/huggingface} PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local}
 home=$(mktemp -d "$PWD/.ray-home-XXXXXX")
 echo '{}' > "$home/ray_bootstrap_config.yaml"
-if [[ -d $HOME/.ai2thor ]]; then ln -s "$HOME/.ai2thor" "$home/"; fi
+
+# Workers get that home, which goes with the job, so what they download must be kept in the real one.
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache} PYTHONUSERBASE=${PYTHONUSERBASE:-$HOME/.local}
+export HF_HOME=${HF_HOME:-$XDG_CACHE_HOME/huggingface}
+mkdir -p "$HOME/.ai2thor" "$HOME/.prior"
+ln -s "$HOME/.ai2thor" "$HOME/.prior" "$home/"
 
 steps=()
 trap 'kill "${steps[@]}" 2> /dev/null || true; rm -rf "$home"' EXIT

@@ -1,24 +1,24 @@
 """The full file of a ProcTHOR house, which Unity builds from. A home keeps only its digest, in its name."""
 
 import gzip
-import importlib
 import json
 import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from sys import stderr
-from typing import Any
+from typing import Any, cast
 from zlib import compress, decompress
 
 import yaml
 
 from scene_builder.errors import SceneInputError
 from scene_builder.homes.procthor import House, procthor_10k, read_houses
+from scene_builder.homes.procthor_files import procthor_10k_rows
+from scene_builder.world.home import Split
 
 ADDED = "added"
 _NAME = re.compile(r"house-[0-9a-f]{12}")
@@ -65,10 +65,8 @@ def stocked(house: dict[str, Any]) -> dict[str, Any]:
 def _index(origin: str) -> dict[str, bytes]:
     source, _, split = origin.lower().partition("/")
     if source == "procthor-10k" and split in ("train", "val", "test"):
-        houses = procthor_10k(split)  # type: ignore[arg-type]
-        with redirect_stdout(stderr):
-            rows = importlib.import_module("prior").load_dataset(source)[split].data
-        return dict(map(_entry, houses, rows))
+        houses, rows = procthor_10k(cast(Split, split)), procthor_10k_rows(split)
+        return {house.home_name: row for house, row in zip(houses, rows, strict=True)}
     return {} if origin.lower() == "ithor" else dict(_houses_at(Path(origin)))
 
 
@@ -90,9 +88,8 @@ def _texts(path: Path) -> Iterator[str]:
         yield text[gap.end() : end]
 
 
-def _entry(house: House, row: object) -> tuple[str, bytes]:
-    text = row if isinstance(row, str | bytes) else json.dumps(row)
-    return f"house-{house.digest[:12]}", compress(text.encode() if isinstance(text, str) else text, 1)
+def _entry(house: House, text: str) -> tuple[str, bytes]:
+    return house.home_name, compress(text.encode(), 1)
 
 
 def _keep(path: Path, content: bytes) -> None:

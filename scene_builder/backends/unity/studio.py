@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any, TypeVar
 
+from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.aiming import UnityLayout
 from scene_builder.backends.unity.houses import house_file, stocked
 from scene_builder.backends.unity.process import Unity, UnityFault
@@ -99,7 +100,10 @@ class Studio:
         scene = self._reset(name) if name in ROOM_KINDS else self._build(name)
         scene.make_unbreakable()
         if name not in self._layouts:
-            self._layouts[name] = UnityLayout(copy(scene), scene.reachable())
+            try:
+                self._layouts[name] = UnityLayout(copy(scene), scene.reachable())
+            except Disagreement as error:  # Unity refuses if the agent could walk out of the scene's bounds.
+                raise UnbuildableHouseError(error.reason) from error
         return scene
 
     def _reset(self, scene: str | dict[str, Any]) -> UnityScene:

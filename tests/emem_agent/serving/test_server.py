@@ -55,6 +55,20 @@ def test_a_client_writes_asks_sees_the_frame_and_forgets(tmp_path):
     assert "mug" not in text(after)
 
 
+def test_a_client_is_told_which_tools_are_safe(tmp_path):
+    async def hints(server):
+        async with Client(server) as client:
+            tools = (await client.list_tools()).tools
+        return {tool.name: tool.annotations.model_dump(by_alias=True, exclude_none=True) for tool in tools}
+
+    with open_server(tmp_path / "home.db") as server:
+        assert asyncio.run(hints(server)) == {
+            "write": {"destructiveHint": False, "openWorldHint": False},
+            "ask": {"readOnlyHint": True, "openWorldHint": False},
+            "forget": {"destructiveHint": True, "openWorldHint": False},
+        }
+
+
 def test_a_remark_alone_is_no_look_at_a_bare_place(tmp_path):
     remark = {"room": "kitchen", "speech": "The keys are in the hall drawer.", "speaker": "Ana"}
     questions = [("ask", {"question": f"Where {thing}?", "k": 1}) for thing in ("is the mug", "are the keys")]

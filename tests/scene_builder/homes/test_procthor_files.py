@@ -1,12 +1,14 @@
 import gzip
 import json
+import os
 import pickle
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from house_files import house
+from house_files import house, prior_with
 from scene_builder.errors import SceneInputError
 from scene_builder.homes import procthor_files
 from scene_builder.homes.procthor import procthor_10k, read_houses
@@ -90,26 +92,32 @@ def test_long_files_stream_but_huge_houses_and_bombs_are_refused(read, monkeypat
         read(gzip.compress(b" " * 3_000_000))
 
 
-def test_procthor_10k_reads_the_unparsed_lines_from_prior(read, monkeypatch, capsys):
-    def load_dataset(name):
-        print("A notice")
-        return {"val": SimpleNamespace(data=LINES.encode().splitlines())} if name == "procthor-10k" else {}
-
-    monkeypatch.setitem(sys.modules, "prior", SimpleNamespace(load_dataset=load_dataset))
-    houses = procthor_10k("val")
+def test_procthor_10k_is_loaded_once_at_a_fixed_commit(read, capsys):
+    with prior_with(val=LINES.encode().splitlines()) as calls:
+        houses = procthor_10k("val")
+        assert procthor_10k("val") == houses
+    assert calls == [("procthor-10k", "439193522244720b86d8c81cde2e51e3a4d150cf")]
     assert [one.name for one in houses] == ["procthor-10k/val/0", "procthor-10k/val/1"]
     assert [one.digest for one in houses] == [one.digest for one in read(LINES)]
     assert capsys.readouterr().out == ""
 
 
-def offline(name):
-    raise ConnectionError("no route to host")
-
-
 @pytest.mark.parametrize(
-    ("prior", "advice"), [(None, r"install \S+\[procthor\]"), (SimpleNamespace(load_dataset=offline), "no route")]
+    ("error", "said"), [(ConnectionError("no route to host"), "no route"), (AssertionError(), "AssertionError")]
 )
-def test_procthor_10k_says_why_it_cannot_be_had(monkeypatch, prior, advice):
-    monkeypatch.setitem(sys.modules, "prior", prior)
-    with pytest.raises(SceneInputError, match=advice):
+def test_a_failure_of_prior_names_what_it_needs_and_leaves_the_working_directory(monkeypatch, tmp_path, error, said):
+    def load_dataset(name, revision):
+        os.chdir(tmp_path.parent)
+        raise error
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "prior", SimpleNamespace(load_dataset=load_dataset))
+    with pytest.raises(SceneInputError, match=rf"{said}.*git, git-lfs"):
+        procthor_10k("test")
+    assert Path.cwd() == tmp_path
+
+
+def test_procthor_10k_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "prior", None)
+    with pytest.raises(SceneInputError, match=r"install \S+\[procthor\]"):
         procthor_10k("test")

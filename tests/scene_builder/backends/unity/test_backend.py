@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,10 +10,12 @@ from scene_builder.backends import open_backend
 from scene_builder.backends.conformance import ROOMS, Trial
 from scene_builder.backends.contract import Disagreement
 from scene_builder.backends.unity.process import UnityFault
-from scene_builder.errors import SceneInputError
+from scene_builder.errors import SceneInputError, UnusableHomeError
 from scene_builder.homes.ithor import home_of
+from scene_builder.homes.procthor import house_home, read_houses
 from scene_builder.snapshot import Spot
 from scene_builder.world.state import State
+from stand_in.homes import furnished_house
 from stand_in.launcher import StandIn
 
 INTERACTIONS = ("PickupObject", "PutObject", "OpenObject", "CloseObject", "ToggleObjectOn", "ToggleObjectOff")
@@ -204,3 +207,13 @@ def test_depth_is_drawn_once_it_is_asked_for_and_puts_an_items_pixels_where_unit
             points[:, 1] += trial.home.room[trial.room].elevation
             within = (abs(points - real.centre) <= np.array(real.extent) / 2 + 0.01).all(axis=1)
             assert len(rows) > 100 and within.mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("action", "reason"), [("CreateHouse", "could not build"), ("GetReachablePositions", "nowhere to stand")]
+)
+def test_a_house_that_unity_refuses_is_one_to_skip(action, reason, trial, stand_in, tmp_path):
+    (path := tmp_path / "house.json").write_text(json.dumps(furnished_house()))
+    stand_in.plan(refuse=[action])
+    with pytest.raises(UnusableHomeError, match=reason):
+        trial.backend.adapt(house_home(read_houses(path)[0]), [str(path)])

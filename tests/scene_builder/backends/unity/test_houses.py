@@ -1,14 +1,12 @@
 import gzip
 import json
-import sys
-from types import SimpleNamespace
 
 import pytest
 
-from house_files import house, outside_data
+from house_files import house, outside_data, prior_with
 from scene_builder.backends.unity.houses import assets, house_file
 from scene_builder.errors import SceneInputError
-from scene_builder.homes.procthor import house_home, read_houses
+from scene_builder.homes.procthor import house_home, procthor_10k, read_houses
 from stand_in.homes import furnished_house
 
 OTHER, WANTED = (json.loads(json.dumps(record)) for record in (house(), furnished_house()))
@@ -44,10 +42,11 @@ def test_a_house_that_is_nowhere_or_is_damaged_in_the_cache_names_the_variable(n
             house_file(missing, [])
 
 
-def test_procthor_10k_is_searched_by_split(name, monkeypatch):
-    dataset = {"val": SimpleNamespace(data=[json.dumps(OTHER).encode(), json.dumps(WANTED).encode()])}
-    monkeypatch.setitem(sys.modules, "prior", SimpleNamespace(load_dataset=lambda name: dataset))
-    assert house_file(name, ["procthor-10k/val"]) == WANTED
+def test_procthor_10k_is_searched_by_split_without_a_second_load(name):
+    with prior_with(val=[json.dumps(OTHER).encode(), json.dumps(WANTED).encode()]) as calls:
+        procthor_10k("val")
+        assert house_file(name, ["procthor-10k/val"]) == WANTED
+    assert len(calls) == 1
 
 
 def test_the_assets_that_are_added_exist_in_ai2thor_5():

@@ -58,7 +58,16 @@ def stocked(house: dict[str, Any]) -> dict[str, Any]:
         }
         for n, (kind, asset) in enumerate(assets().items())
     ]
-    return house | {"objects": [*house["objects"], *added]}
+    return house | {"objects": [*map(_lit_anywhere, house["objects"]), *added]}
+
+
+def _lit_anywhere(thing: dict[str, Any]) -> dict[str, Any]:
+    """A room's lamp skips the other rooms' layers, so an item that kept its own would be dark wherever it was taken.
+
+    A file does not say what can be picked up, but ProcTHOR makes none of that kinematic.
+    """
+    lit = {key: value for key, value in thing.items() if key != "layer" or thing.get("kinematic")}
+    return lit | {"children": list(map(_lit_anywhere, lit["children"]))} if lit.get("children") else lit
 
 
 @cache

@@ -53,7 +53,7 @@ def load(text: str) -> Any:
 def _load_loose(text: str, fault: ValueError) -> Any:
     try:
         value = pyjson5.decode(_TOKEN.sub(_as_json5, text))
-    except pyjson5.Json5Exception:
+    except (pyjson5.Json5Exception, ValueError, OverflowError):  # The last two come from a `\U` beyond Unicode.
         raise fault from None
     if _TOKEN.findall(text).count(":") != _TOKEN.findall(json.dumps(value)).count(":"):
         raise ValueError("a key is given twice")

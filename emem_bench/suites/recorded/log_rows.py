@@ -37,7 +37,7 @@ def _listed(value: Any) -> Any:
     if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
         try:
             return pyjson5.decode(value, maxdepth=2)
-        except pyjson5.Json5Exception:
+        except (pyjson5.Json5Exception, ValueError, OverflowError):  # The last two come from a bad `\U` escape.
             raise ValueError("it starts like a list, but is not one") from None
     if isinstance(value, str):
         return [entry for entry in value.split("|") if entry.strip()]

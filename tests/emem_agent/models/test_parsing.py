@@ -80,6 +80,7 @@ def test_noise_gives_only_what_it_spells_out(text):
         '{"action": "a"} No: {"action": 5}',
         """{"action": "a"} No: {'action': 'b'}""",
         '{"steps": [NaN]}',
+        r'{"action": "\U00110000"}',
         "I would write {} if I knew.",
         pytest.param('{"otherwise":' * 5000 + "null" + "}" * 5000, id="deep"),
     ],

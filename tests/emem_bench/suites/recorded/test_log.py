@@ -94,6 +94,7 @@ def test_a_table_reads_the_same_however_it_was_saved(example, save):
         ({"picture": "gone.png"}, "the picture .*gone.png is missing"),
         ({"picture": "../log.jsonl"}, "leads out of"),
         ({"picture": "log.jsonl"}, "is not a whole PNG"),
+        ({"seen": r'["\U00110000"]'}, "starts like a list"),
         ({"acton": "goto bed"}, "no column 'acton'.*action"),
         ({"Room": "den", "room": "hall"}, "'room' is given twice"),
         (QUESTION | {"answer": "goto sofa"}, "'goto sofa' is not among the choices"),

@@ -34,7 +34,7 @@ from scene_builder.world.kinds import noun
 
 NOTE = (
     "These are the published EMem-Bench episodes, played without Unity, so only the deciding choice of each task is "
-    "scored. PublishedChoice accuracy is not the published success rate, and cannot be compared with it."
+    "scored. Choice accuracy is not the published success rate, and cannot be compared with it."
 )
 _FRAME, _CAPTION_ROWS = (500, 536), 36
 _VERBS = {"Navigate": "goto", "PickUp": "pick", "PutObject": "put", "ToggleOn": "turn on", "ToggleOff": "turn off"}

@@ -91,4 +91,6 @@ def _validate(
         problem = unknown(name)
     elif first["type"] == "missing":
         problem = cls.model_fields[name].description or "this setting is needed"
+    elif first["input"] is None and len(first["loc"]) == 1 and first["type"] != "value_error":
+        problem = "it is empty. Give it a value, or take it out."
     raise InputError(f"{blame(name)}: {problem}" if name else problem)

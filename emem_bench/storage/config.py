@@ -15,7 +15,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from emem_agent import InputError
-from emem_agent.limits import MB, read_within
+from emem_agent.limits import MB, as_text, read_within
 from emem_agent.settings import read_settings
 
 LARGEST_CONFIG = MB
@@ -26,6 +26,7 @@ _Settings = TypeVar("_Settings", bound=BaseModel)
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,39})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
 _TAGGED = {"int": int, "float": float, "bool": bool}
+_LAYOUT = re.compile(r"^[ \xa0-]*([\w.-]+:[ \xa0]+)?", re.MULTILINE)  # A line's indent, and its key.
 
 
 class _Unquoted(str):
@@ -34,7 +35,9 @@ class _Unquoted(str):
 
 def read_config(path: Path) -> dict[str, Any]:
     """A YAML or JSON mapping, with its top keys spelt as `by_setting` spells them."""
-    if not isinstance(config := read_yaml(path), dict):
+    if (config := read_yaml(path)) is None:
+        raise InputError(f"{path}: the file is empty")
+    if not isinstance(config, dict):
         raise InputError(f"{path}: a config is a mapping, with lines such as `seed: 0`")
     return by_setting(config, f"{path}:")
 
@@ -51,8 +54,10 @@ def by_setting(table: Mapping[str, Any], where: str) -> dict[str, Any]:
 
 def read_yaml(path: Path) -> Any:
     """A YAML 1.2 file as dicts, lists, texts and None. A key that is given twice is refused, at any depth."""
+    # Text that was copied from a web page has no-break spaces, which YAML would take for letters.
+    text = _LAYOUT.sub(lambda start: start[0].replace("\xa0", " "), as_text(read_within(path, LARGEST_CONFIG), path))
     try:
-        return _Builder(path, YAML(typ="base", pure=True).parse(read_within(path, LARGEST_CONFIG))).document()
+        return _Builder(path, YAML(typ="base", pure=True).parse(text)).document()
     except InputError:
         raise
     except MarkedYAMLError as error:

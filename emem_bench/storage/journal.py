@@ -34,6 +34,8 @@ class Journal:
                 # No part of an object is an object, so a line that reads is whole. An editor may have dropped its end.
                 if (entry := _entry(line)) is not None:
                     entries.append(entry)
+                elif b"\r" in line.strip():  # Taken for a torn line, the whole file would be dropped.
+                    raise InputError(f"{self.path}: line {number} has carriage returns. Save it with LF line ends.")
                 elif not line.endswith(b"\n"):
                     break  # Its writer may be adding the rest just now.
                 elif line.strip():

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, get_origin
 
 from pydantic import Field, field_validator
 
@@ -90,7 +90,11 @@ class LifeSampler:
             )
 
         def own(model: Any) -> Any:
-            return read_options(model, {k: v for k, v in self.options.items() if k in model.model_fields}, "a life")
+            given = {key: value for key, value in self.options.items() if key in model.model_fields}
+            for key, value in given.items():
+                if get_origin(model.model_fields[key].annotation) is dict and isinstance(value, str | Path | None):
+                    raise InputError(f"`options` {key}: give a table, or a file ending in .yaml, .yml or .json")
+            return read_options(model, given, "a life")
 
         options = own(LifeOptions)
         # The median task comes about halfway through the life, and its story takes some of what goes before.

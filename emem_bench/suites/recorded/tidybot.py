@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from emem_agent import InputError
 from emem_agent.actions import normalise
@@ -22,18 +22,19 @@ from emem_bench.suites.recorded.episode import (
 )
 
 _HEAP = "unsorted heap"
-_Placements = Annotated[list[tuple[Id, Id]], Field(min_length=1)]
+_Name = Annotated[Id, AfterValidator(lambda name: " ".join(name.split()))]
+_Placements = Annotated[list[tuple[_Name, _Name]], Field(min_length=1)]
 
 
 class _Scenario(BaseModel):
     """`annotator_notes` states the rule, so it is not even read."""
 
-    room: Id
-    receptacles: list[Id]
+    room: _Name
+    receptacles: list[_Name]
     seen_placements: _Placements
     unseen_placements: _Placements
-    seen_objects: list[Id] | None = None
-    unseen_objects: list[Id] | None = None
+    seen_objects: list[_Name] | None = None
+    unseen_objects: list[_Name] | None = None
     tags: list[Id] = []
 
 

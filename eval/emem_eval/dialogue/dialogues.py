@@ -92,7 +92,7 @@ def read_locomo(items: Items, problems: Problems, wanted: Wanted) -> list[Pool]:
     for number, (where, value) in enumerate(items, 1):
         item = check(_Conversation, value, where)
         name, records = item.sample_id or f"conversation-{number}", dict[str, Record]()
-        keys = [key for key in item.conversation if re.fullmatch(r"session_\d+", key)]
+        keys = [key for key in item.conversation if re.fullmatch(r"session_\d{1,100}", key)]
         for session, key in sorted((int(key.removeprefix("session_")), key) for key in keys):
             time = _date(item.conversation.get(f"{key}_date_time"), f"{name} {key}", problems)
             if not isinstance(turns := item.conversation[key] or [], list):
@@ -126,7 +126,8 @@ def _named(given: str, records: dict[str, Record], query: str, problems: Problem
     """LoCoMo has evidence such as `D8:6; D9:17`, `D:11:26` and `D30:05`."""
     if given in records:
         return [given]
-    turns = [f"D{int(session)}:{int(turn)}" for session, turn in re.findall(r"D:?(\d+):(\d+)", given)] or [given]
+    numbers = re.findall(r"D:?(\d{1,100}):(\d{1,100})", given)
+    turns = [f"D{int(session)}:{int(turn)}" for session, turn in numbers] or [given]
     if turns != [given]:
         problems.note("repaired", f"{query}: {given}")
     for turn in turns:

@@ -81,6 +81,8 @@ class _Reader:
             if not relevant:
                 self.problems.note("no_relevant", f"{subset}/{id}")
                 continue
+            if not entry.text:
+                self.problems.note("empty_queries", f"{subset}/{id}")
             pool = scenes.get(id, scenes.get("_".join(id.split("_")[:2])))
             if scenes and pool is None:
                 self.problems.note("no_pool", f"{subset}/{id}")

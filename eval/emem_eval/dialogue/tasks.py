@@ -64,6 +64,7 @@ PROBLEMS = {
     "outside_pool": "relevant documents outside their query's candidates; each counts as a miss",
     "no_pool": "queries with no line in candidates.jsonl; they search the whole corpus",
     "no_relevant": "queries with nothing relevant; not scored",
+    "empty_queries": "queries with no text; scored all the same",
     "abstentions": "questions that have no answer by design; not scored",
     "repeated": "repeated entries; read once",
     "repaired": "malformed evidence ids; read as the turns that they name",

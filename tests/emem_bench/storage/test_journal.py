@@ -30,6 +30,12 @@ def test_it_is_read_as_an_editor_saves_it(journal):
     assert journal.read() == ENTRIES
 
 
+def test_lines_that_end_in_carriage_returns_are_not_taken_for_one_torn_line(journal):
+    journal.path.write_bytes(journal.path.read_bytes().replace(b"\n", b"\r"))
+    with pytest.raises(InputError, match="Save it with LF line ends"):
+        journal.read()
+
+
 @pytest.mark.parametrize("line", [b"{", b'[["n", 1]]', b"\xff", b"[" * 100_000])
 def test_a_damaged_line_is_named(journal, line):
     journal.path.write_bytes(journal.path.read_bytes() + line + b"\n")

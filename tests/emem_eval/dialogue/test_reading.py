@@ -1,8 +1,12 @@
 import json
+from contextlib import suppress
 from datetime import datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from damage import damaged
 from emem_agent import InputError, Record
 from emem_eval.dialogue.qrels import read_qrels
 from emem_eval.dialogue.reading import read_tasks
@@ -75,8 +79,10 @@ def test_unknown_ids_are_counted_and_stay_in_the_denominator(tmp_path):
     lines = ["scene_1_q_2\tscene_2_session_1_turn_1\t1", "scene_1_q_2\tghost\t1", "nobody\tghost\t1"]
     write_lines(write_lmeb(tmp_path) / "both/qrels.tsv", lines)
     write_lines(tmp_path / "candidates.jsonl", [{"scene_id": "scene_1", "candidate_doc_ids": [*list(TURNS)[:3], 9]}])
+    write_lines(tmp_path / "both/queries.jsonl", [{"id": "scene_1_q_2", "text": None}])
     tasks = read_tasks(tmp_path)
     assert tasks.problems.found == {
+        "empty_queries": ["both/scene_1_q_2"],
         "unknown_candidates": ["scene_1: 9"],
         "unknown_queries": ["both/nobody"],
         "outside_pool": ["both/scene_1_q_2: scene_2_session_1_turn_1"],
@@ -197,3 +203,32 @@ def test_what_is_no_task_set_is_refused(tmp_path):
         read_json(tmp_path, {"question": "?"})
     with pytest.raises(InputError, match="'talk' is used by 2 items"):
         read_json(tmp_path, locomo(), locomo())
+
+
+def assert_no_id_is_lost_unannounced(tasks):
+    announced = str(tasks.problems.found)
+    for pool in tasks.pools:
+        ids = [record.id for record in pool.records]
+        assert len(set(ids)) == len(ids)
+        for query in pool.queries:
+            assert query.subset in tasks.subsets and all(id in ids or id in announced for id in query.relevant)
+    assert len(tasks.digest()) == 64
+
+
+CUE = {"cue_dialogue": "A: I gave up sugar.", "trigger_query": "Cake?", "relation_type": "state"}
+
+
+@settings(max_examples=200)
+@given(st.sampled_from([locomo(), longmemeval(), CUE]).flatmap(damaged))
+def test_any_damage_to_a_dialogue_is_refused_or_loses_no_id_unannounced(tmp_path_factory, item):
+    with suppress(InputError):
+        assert_no_id_is_lost_unannounced(read_json(tmp_path_factory.getbasetemp(), item))
+
+
+@given(st.sampled_from(["corpus.jsonl", "candidates.jsonl", "facts/queries.jsonl"]), st.data())
+def test_any_damage_to_a_folder_is_refused_or_loses_no_id_unannounced(tmp_path_factory, name, data):
+    path = write_lmeb(root := tmp_path_factory.getbasetemp() / "damaged") / name
+    rows = data.draw(damaged(list(map(json.loads, path.read_text("utf-8").splitlines()))))
+    write_lines(path, map(json.dumps, rows))
+    with suppress(InputError):
+        assert_no_id_is_lost_unannounced(read_tasks(root))

@@ -1,10 +1,13 @@
 import json
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+from hypothesis import given, settings
 from pydantic import TypeAdapter
 
 import home_checks
+from damage import damaged
 from house_files import holodeck_house, house, outside_data, room, thing
 from scene_builder.errors import SceneInputError, UnusableHomeError
 from scene_builder.homes.habits import habits, table
@@ -44,6 +47,15 @@ def test_a_holodeck_house_keeps_the_furniture_that_its_ids_name(home_from, tmp_p
     assert kept["writing desk"].box.size == (1.5, 0.76, 0.7)
     assert objects_kept(read_houses(tmp_path / "house.json")[0]) == (5, 8)
     assert_hosts_episodes(home)
+
+
+@settings(max_examples=60)
+@given(damaged(holodeck_house()) | damaged(house()))
+def test_any_damage_to_a_house_is_refused_or_gives_a_sound_home(tmp_path_factory, record):
+    (path := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(record))
+    with suppress(SceneInputError, UnusableHomeError):
+        home = house_home(read_houses(path)[0])
+        assert [fault for check in CHECKS for fault in check(home)] == []
 
 
 def test_every_kind_that_holodeck_can_name_has_a_habit_and_a_size():

@@ -4,8 +4,6 @@ import hashlib
 import json
 import tempfile
 from contextlib import suppress
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -13,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from damage import changed, damaged
 from emem_agent import InputError
 from emem_bench.datasets.importing import import_episodes
 from emem_bench.env.opening import open_environment
@@ -25,11 +24,6 @@ from scene_builder.backends import open_backend
 
 HOUSE = "ProcTHOR-test-000123"
 STEPS, PROBE = ("sessions", 0, "context_trajectory", "steps"), ("sessions", 1, "micro_probe")
-
-
-def changed(content, path, value):
-    reduce(getitem, path[:-1], content)[path[-1]] = value
-    return content
 
 
 def read(root, frames=False):
@@ -191,17 +185,10 @@ def test_one_manifest_can_be_named_and_ids_are_unique(tmp_path):
         read(root)
 
 
-def paths(value, path=()):
-    inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [found for key, one in inner for found in [(*path, key), *paths(one, (*path, key))]]
-
-
 @settings(max_examples=300)
 @given(st.sampled_from(list(PROBES)), st.data())
 def test_any_damage_to_an_episode_is_refused_or_leaks_no_id(family, data):
-    content = episode(family, data.draw(st.sampled_from(["FloorPlan1", "FloorPlan999", HOUSE])))
-    value = data.draw(st.sampled_from([None, "", "Sofa|+1.00|-2.00", 7, True, [], [None], {}, {"a": {}}]))
-    changed(content, data.draw(st.sampled_from(paths(content))), value)
+    content = data.draw(damaged(episode(family, data.draw(st.sampled_from(["FloorPlan1", "FloorPlan999", HOUSE])))))
     with tempfile.TemporaryDirectory() as folder, suppress(InputError):
         for one in read(write(Path(folder), [(family, content)], ()))[0]:
             assert not list(one.faults()) and "|" not in repr(one.history)

@@ -89,13 +89,14 @@ WORDS = ["no", "on", "010", "1.10", "1:30", "2024-01-01", "sock", "café", "t-sh
 @given(st.permutations(WORDS), st.lists(st.integers(0, 2), min_size=6, max_size=6), st.integers(1, 5))
 def test_any_scenario_keeps_its_words_and_its_history_names_nothing_that_is_asked(words, choices, cut):
     places, placed = words[:3], [(item, words[n]) for item, n in zip(words[3:], choices, strict=True)]
-    text = f"- room: den\n  receptacles: [{', '.join(places)}]\n"
+    text = f"- room: back\xa0room\n  receptacles: [{', '.join(places)}]\n"
     for part, pairs in ("seen", placed[:cut]), ("unseen", placed[cut:]):
         text += f"  {part}_placements:\n" + "".join(f"  - [{item}, {place}]\n" for item, place in pairs)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "scenarios.yml").write_text(text, "utf-8")
         (episode,) = [draft.episode("recorded-00000-a") for draft in read_tidybot(Path(folder)).drafts]
     assert [task.right for task in episode.tasks] == [f"put {place}" for _, place in placed[cut:]]
+    assert {step.room for step in episode.history.steps} == {"back room"}
     picked = {step.action for step in episode.history.steps if step.action.startswith("pick")}
     assert picked == {f"pick {item}" for item, _ in placed[:cut]} and not list(episode.faults())
 

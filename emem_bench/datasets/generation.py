@@ -86,7 +86,8 @@ def generate(recipe: Recipe | LifeRecipe, out: Path | str, executor: Executor | 
     out, sources, wanted = Path(out), Sources(recipe), recipe.pairs()
     backend = open_backend(recipe.backend)
     settings = recipe.model_dump() | sampler.settings() | {"homes": sources.identity(), "renderer": backend.renderer}
-    settings["generator"] = version("emem-bench")
+    # The standard generator is frozen, so each release can finish or reuse the datasets of the first.
+    settings["generator"] = "0.1.0" if format == 1 else version("emem-bench")
     with claim(out, "dataset", settings, format=format) as manifest:
         shards = ShardList(out, manifest.get("pairs", []), Listing, lambda listing: listing.id, is_whole)
         if missing := [pair for pair in wanted if pair not in shards.done]:

@@ -40,12 +40,14 @@ def _standard(out: Path, executor: Executor) -> dict[str, Any]:
 def _life(out: Path, executor: Executor) -> dict[str, Any]:
     dataset = generate(LifeRecipe(lives=2, days=_DAYS), out / "life", executor)
     runs = _run(dataset, _LIFE_AGENTS, out / "life-runs", executor)
-    life, picture = next(dataset.episodes(Life)), out / "life.png"
-    task = life.tasks[task_to_draw(life)]
-    results = {run["agent"]: Run(out / "life-runs" / agent).results()[task.id] for agent, run in runs.items()}
-    with replacing(picture) as file:
-        draw_thread(life, task.number, open_backend(), results).save(file, "PNG")
-    return {"dataset": str(dataset.folder), "picture": str(picture), "runs": runs}
+    twins, pictures = list(dataset.episodes(Life)), {"picture": out / "life.png", "twin": out / "twin.png"}
+    played = {run["agent"]: Run(out / "life-runs" / agent).results() for agent, run in runs.items()}
+    number = task_to_draw(twins[0])
+    for life, picture in zip(twins, pictures.values(), strict=True):
+        results = {agent: own[life.tasks[number].id] for agent, own in played.items()}
+        with replacing(picture) as file:
+            draw_thread(life, number, open_backend(), results).save(file, "PNG")
+    return {"dataset": str(dataset.folder), "runs": runs} | {name: str(path) for name, path in pictures.items()}
 
 
 def _run(dataset: Dataset, agents: Sequence[str], out: Path, executor: Executor) -> dict[str, Any]:

@@ -22,6 +22,8 @@ def test_the_demo_scores_both_suites_and_draws_a_picture_of_each(cli, lives, tmp
         with Image.open(suite["picture"]) as picture:
             colours = {colour for _, colour in picture.getcolors(2**24)}
         assert ImageColor.getrgb("#d9860b") in colours and len(colours) > 5000
+    with Image.open(made["life"]["picture"]) as one, Image.open(made["life"]["twin"]) as other:
+        assert one.width == other.width and one.tobytes() != other.tobytes()
 
 
 def test_the_thread_that_is_drawn_is_a_hard_one_with_a_clue_to_see(lives):

@@ -168,6 +168,7 @@ def demo(
         print_table(title, ["agent", *columns], rows)
         say(f"\nA blind pick scores {percent(lived[0]['mean']['chance'])}. So few tasks cannot rank close agents.")
         say(f"One thread of a life as a picture: {made['life']['picture']}")
+        say(f"The same thread in its twin, which has another answer: {made['life']['twin']}")
     for folder, own in (("runs", made["runs"]), ("life-runs", made["life"]["runs"])):
         for name, run in own.items():
             _report_trouble(run, out / folder / name)

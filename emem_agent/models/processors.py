@@ -76,6 +76,15 @@ def encode(processor: Any, prompt: Prompt, reply: type[BaseModel] | None = None,
     return inputs
 
 
+def video_settings(source: str) -> bytes | None:
+    """What a saved processor needs in `video_preprocessor_config.json`, since `load_processor` leaves that part out."""
+    nested = find_file(source, "processor_config.json")
+    if nested and (settings := json.loads(nested.read_bytes()).get(_VIDEO)):
+        return json.dumps(settings, indent=2).encode()
+    path = find_file(source, "video_preprocessor_config.json")
+    return path.read_bytes() if path else None
+
+
 def locate(source: str) -> str:
     """A folder or a name on the hub. A missing folder is not looked for there."""
     path = Path(source).expanduser()

@@ -3,8 +3,11 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+import torch
+import transformers
 from safetensors.torch import load_file
 
 from emem_agent import InputError
@@ -17,7 +20,7 @@ from emem_train.data import teachers
 from emem_train.data.export import export_sft
 from emem_train.data.labels import text_of
 from emem_train.data.supervision import Supervision
-from emem_train.sft.checkpoints import ADAPTER
+from emem_train.sft.checkpoints import ADAPTER, latest
 from emem_train.sft.config import Training
 from emem_train.sft.training import train
 from model_server import ModelServer
@@ -103,11 +106,34 @@ def test_rounds_train_on_from_each_other_and_resume(config, lived, tmp_path, inl
     trained = json.loads((tmp_path / "rounds/round-2/model/training.json").read_text())["settings"]
     assert trained["rows"] == 2 * sum(one["rows"] for one in both["rounds"])
 
+    card = (tmp_path / "rounds/round-2/model/README.md").read_text()
+    assert f"{trained['rows'] // 2} are `mistakes` rows" in card and f"`hf/{model}` erred" in card
+
     shutil.rmtree(tmp_path / "rounds/round-2/model")
     monkeypatch.setattr(LocalClient, "send", None)
     assert run(2) == both
     with pytest.raises(InputError, match="episodes was 2 and is now 4"):
         run(2, episodes=4)
+
+
+def test_a_round_trains_on_from_a_full_fine_tune(config, lived, tmp_path, inline):
+    tied = shutil.copytree(config.model, tmp_path / "tied")
+    shape = transformers.AutoConfig.from_pretrained(tied, tie_word_embeddings=True)
+    transformers.AutoModelForCausalLM.from_config(shape).save_pretrained(tied)
+    config = config.model_copy(update={"method": "full", "model": str(tied), "precision": "bf16"})
+    given = {"episodes": 2, "decides": ["query"], "learning_rate": 1e-6}
+    model = Path(rounds.run_rounds(config, lived, tmp_path / "rounds", lambda: inline, **given)["model"])
+    folders = tied, config.out, model, latest(model)
+    base, first, second, exact = (load_file(folder / "model.safetensors") for folder in folders)
+    assert base.keys() == second.keys()
+    assert [{weight.dtype for weight in some.values()} for some in (second, exact)] == [
+        {torch.bfloat16},
+        {torch.float32},
+    ]
+    moved = [max(float((exact[name] - start[name]).abs().max()) for name in base) for start in (first, base)]
+    assert 0 < moved[0] < 1e-4 < moved[1]
+    loaded = transformers.AutoModelForCausalLM.from_pretrained(latest(model))
+    assert loaded.dtype == torch.bfloat16 and loaded.lm_head.weight is loaded.get_input_embeddings().weight
 
 
 def test_test_homes_are_refused_before_any_training(config, dataset, tmp_path, inline):

@@ -78,6 +78,9 @@ def build_tiny_qwen(folder, *, vision=True, terse=True, seed=0, context=32_768):
             "image_std": [0.5] * 3,
         }
         (folder / "preprocessor_config.json").write_text(json.dumps(images))
+        videos = {name: value for name, value in images.items() if name != "image_processor_type"}
+        videos |= {"video_processor_type": "Qwen3VLVideoProcessor", "fps": 3}
+        (folder / "video_preprocessor_config.json").write_text(json.dumps(videos))
     return folder
 
 

@@ -153,7 +153,7 @@ def train(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Fine-tune a model on EMem's three decisions, with LoRA."""
+    """Fine-tune a model on EMem's three decisions, with LoRA or in full."""
     require("train", "train", *_FOR_TRAINING)
     from emem_bench.storage.config import settle
     from emem_train.sft.config import Training
@@ -181,7 +181,7 @@ def _print_plan(plan: dict[str, Any]) -> None:
     rows = [(name, *(f"{some[key]:,}" for key in columns)) for name, some in (plan["kinds"] | {"all": plan}).items()]
     print_table("Training rows", ["decision", *columns], rows)
     say(f"\n{plan['steps']:,} steps, and {plan['validation_rows']:,} rows for validation.")
-    say(f"{plan['trained_parameters']:,} parameters are trained, on top of {plan['parameters']:,}.")
+    say(f"{plan['trained_parameters']:,} parameters are trained. The base model has {plan['parameters']:,}.")
     parts = [(name, f"{size:.1f}") for name, size in plan["memory_gib"].items()]
     print_table("Estimated memory of one device, without FSDP. --time-steps measures it.", ["part", "GiB"], parts)
 
@@ -198,7 +198,15 @@ def _print_losses(summary: dict[str, Any]) -> None:
     groups = {"training": summary["loss"]} | {f"validation: {k}": ends for k, ends in summary["validation"].items()}
     rows = [(name, f"{ends['first']:.4f}", f"{ends['last']:.4f}") for name, ends in groups.items()]
     print_table(f"Loss, over {summary['steps']:,} steps", ["rows", "first", "last"], rows)
-    say(f"\nThe adapter is in {summary['out']}. Its README.md gives the command that evaluates it.")
+    if success := summary.get("success"):
+        ends = "{:.1f} to {:.1f}"
+        lines = [
+            (str(one["step"]), str(one["n"]), percent(one["value"]), ends.format(100 * one["low"], 100 * one["high"]))
+            for one in success
+        ]
+        print_table("Validation episodes", ["step", "tasks", "success %", "95% interval"], lines)
+    made = "model" if summary["method"] == "full" else "adapter"
+    say(f"\nThe {made} is in {summary['out']}. Its README.md gives the command that evaluates it.")
     if summary["merged"]:
         say(f"The merged model is in {summary['merged']}.")
 

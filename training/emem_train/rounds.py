@@ -8,6 +8,7 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
+from emem_bench.datasets.opening import open_dataset
 from emem_bench.jobs.contract import Executor
 from emem_bench.storage.folder import claim
 from emem_train.data.export import export_sft
@@ -74,6 +75,8 @@ def _pairs_to_play(config: Training, taught: Supervision, dataset: Dataset) -> l
     refuse_unfit(dataset)
     if config.validation and Supervision(config.validation).settings.get("dataset") == dataset.digest:
         raise InputError(f"{dataset.folder} gave the validation rows {config.validation}, so it cannot be trained on")
+    if config.validation_dataset and open_dataset(config.validation_dataset).digest == dataset.digest:
+        raise InputError(f"{dataset.folder} is the config's validation_dataset, so it cannot be trained on")
     for episode in dataset.episodes():
         refuse_test_content(episode)
     same = taught.settings.get("dataset") == dataset.digest

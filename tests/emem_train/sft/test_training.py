@@ -16,9 +16,11 @@ import trl
 import yaml
 from safetensors.torch import load_file
 
-from emem_agent import InputError
-from emem_agent.models import ModelSpec, Request, connect
+import stock_loading
+from emem_agent import InputError, Prompt
+from emem_agent.models import ModelSpec, Request, connect, load_processor
 from emem_agent.models.local import LocalClient
+from emem_agent.models.processors import encode
 from emem_bench.storage.config import settle
 from emem_eval.runner.evaluation import evaluate
 from emem_eval.runner.settings import Evaluation
@@ -40,6 +42,16 @@ def trained(once, settings):
     return once("train-whole", lambda folder: train(Training(**settings, out=folder, merge=True)))
 
 
+@pytest.fixture(scope="module")
+def in_full(settings):
+    return settings | {"method": "full", "steps": 4, "save_every": 2, "learning_rate": 0.003}
+
+
+@pytest.fixture(scope="module")
+def fully_trained(once, in_full):
+    return once("train-full", lambda folder: train(Training(**in_full, out=folder, merge=True)))
+
+
 def config_file(folder, settings):
     path = folder / "config.yaml"
     path.write_text(yaml.safe_dump(settings | {"out": str(folder / "out")}))
@@ -59,6 +71,7 @@ def test_the_loss_of_each_kind_falls_and_is_reported(trained):
     assert (trained / "loss.png").read_bytes().startswith(b"\x89PNG")
     assert [path.name for path in checkpoints(trained)] == ["step-9", "step-12"]
     assert not [path for path in trained.rglob("*") if path.suffix in (".pt", ".pth", ".bin", ".pkl")]
+    assert not {"tensorboard", "wandb", "episodes"} & {path.name for path in trained.iterdir()}
 
 
 def test_a_killed_run_resumes_to_the_same_weights_and_is_evaluated(
@@ -139,6 +152,89 @@ def test_the_adapter_and_the_merged_model_are_the_model_that_was_validated(train
     )
     assert adapter.text == whole.text != base.text
     assert adapter.prompt_tokens == course.encoder.count(rows[0])[0]
+
+
+def test_stock_libraries_load_what_is_saved_in_a_fresh_process(trained, fully_trained, qwen):
+    folders = [str(folder) for folder in (qwen, trained, trained / "merged", checkpoints(trained)[-1], fully_trained)]
+    done = subprocess.run(
+        [sys.executable, "-I", stock_loading.__file__, *folders], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    seen = json.loads(done.stdout)
+    ours = encode(load_processor(str(trained)), Prompt("act", "", (stock_loading.frame(), stock_loading.TEXT)))
+    for one in seen.values():
+        assert (one["processor"], one["fps"], one["tokens"]) == ("Qwen3VLProcessor", 3, ours["input_ids"][0].tolist())
+    base, full = (seen.pop(str(folder))["logits"] for folder in (qwen, fully_trained))
+    merged = pytest.approx(seen[str(trained / "merged")]["logits"], abs=1e-3)
+    assert len(seen) == 5 and all(one["logits"] == merged for one in seen.values())
+    assert base != merged and full != pytest.approx(base, abs=1e-3)
+
+
+def test_video_settings_are_kept_from_a_base_that_nests_them(trained, tmp_path):
+    base = shutil.copytree(trained / "merged", tmp_path / "base")
+    nested = json.loads((base / "processor_config.json").read_text()) | {"video_processor": {"fps": 7}}
+    (base / "processor_config.json").write_text(json.dumps(nested))
+    RowEncoder(str(base), short_system=True).save(tmp_path / "saved")
+    assert json.loads((tmp_path / "saved/video_preprocessor_config.json").read_text()) == {"fps": 7}
+    assert (tmp_path / "saved/chat_template.jinja").read_text() == (base / "chat_template.jinja").read_text()
+
+
+def test_full_fine_tuning_moves_every_weight_of_the_language_model_and_no_other(fully_trained, qwen):
+    before, after = (load_file(folder / "model.safetensors") for folder in (qwen, fully_trained))
+    assert before.keys() == after.keys()
+    assert all(torch.equal(before[name], after[name]) == ("visual" in name) for name in before)
+    assert all(series["4"] < series["0"] for series in losses(fully_trained)["validation"].values())
+    assert not (fully_trained / "merged").exists() and not (fully_trained / ADAPTER).exists()
+    assert transformers.AutoConfig.from_pretrained(fully_trained).get_text_config().use_cache
+    card = (fully_trained / "README.md").read_text()
+    assert "A full fine-tune of" in card and "lora" not in card.lower()
+
+
+def test_full_fine_tuning_resumes_to_the_same_weights(fully_trained, in_full, tmp_path):
+    out = shutil.copytree(fully_trained, tmp_path / "out")
+    (out / "model.safetensors").unlink()
+    (checkpoints(out)[-1] / "model.safetensors").write_bytes(b"cut")
+    with pytest.raises(InputError, match=r"damaged, delete .*step-4"):
+        train(Training(**in_full, out=out))
+    shutil.rmtree(checkpoints(out)[-1])
+    assert train(Training(**in_full, out=out))["resumed_from"] == 2
+    torch.testing.assert_close(*(load_file(folder / "model.safetensors") for folder in (out, fully_trained)))
+
+
+def test_the_estimate_for_full_fine_tuning_is_what_a_checkpoint_holds_and_the_gradients(
+    fully_trained, in_full, tmp_path
+):
+    memory = sizing.dry_run(Training(**in_full, out=tmp_path))["memory_gib"]
+    held, moments = (
+        sum(tensor.nbytes for tensor in load_file(checkpoints(fully_trained)[-1] / name).values() if tensor.ndim)
+        for name in ("model.safetensors", OPTIMISER)
+    )
+    assert memory["weights"] * 2**30 == held
+    assert memory["gradients and optimiser"] * 2**30 == 1.5 * moments
+
+
+def test_a_lora_run_is_identified_as_in_the_first_release(settings, tmp_path):
+    assert set(Training(**settings, out=tmp_path, report_to="wandb", validation_dataset="val").identity()) == {
+        *("model", "keep", "short_system", "epochs", "steps", "rows_per_step", "optimiser", "learning_rate"),
+        *("warmup", "seed", "lora_rank", "lora_alpha", "lora_layers", "lora_vision", "precision"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"method": "Full", "lora_rank": 64}, "lora_rank: it has no effect with `method: full`"),
+        ({"method": "full", "adapter": "earlier"}, "adapter: it has no effect"),
+        ({"full_vision": True}, "full_vision: it has no effect with `method: lora`"),
+        ({"method": "full", "optimiser": "muon"}, "needs adamw"),
+        ({"method": "all"}, "method: Input should be 'lora' or 'full'"),
+        ({"report_to": "mlflow"}, "report_to: Input should be 'tensorboard' or 'wandb'"),
+        ({"validation_episodes": 8}, "validation_episodes: it needs validation_dataset"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_named(given, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        settle(Training, config_file(tmp_path, {"model": "any", "data": "rows"} | given), {})
 
 
 def test_the_loss_is_trls_own(settings, tmp_path):

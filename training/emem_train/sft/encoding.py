@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -11,7 +12,7 @@ from PIL import Image
 from emem_agent import InputError, Prompt
 from emem_agent.models import chat_messages, load_processor, prompt_images, sees_images
 from emem_agent.models.messages import without_system
-from emem_agent.models.processors import encode
+from emem_agent.models.processors import encode, locate, video_settings
 from emem_train.data.rows import Row
 
 IGNORED = -100
@@ -31,12 +32,21 @@ class RowEncoder:
         self.processor = load_processor(model)
         self.vision = sees_images(self.processor)
         self.tokenizer = self.processor.tokenizer if self.vision else self.processor
-        if short_system:
+        self._video = video_settings(locate(model)) if self.vision else None
+        if short_system and not self.processor.chat_template.startswith(_SHORT_SYSTEM):
             self.processor.chat_template = self.tokenizer.chat_template = _SHORT_SYSTEM + self.processor.chat_template
         self._has_system = self._takes_system()
         self._stop = self._end_of_turn(model)
         self._pad = self._stop if self.tokenizer.pad_token_id is None else self.tokenizer.pad_token_id
         self._image_tokens: dict[tuple[int, int], int] = {}
+
+    def save(self, folder: Path) -> None:
+        """Writes the processor, with the files that stock transformers and servers look for."""
+        self.processor.save_pretrained(folder)
+        if self.vision:
+            self.processor.image_processor.save_pretrained(folder)
+        if self._video:
+            (folder / "video_preprocessor_config.json").write_bytes(self._video)
 
     def encode(self, row: Row) -> dict[str, torch.Tensor]:
         """A batch of one. Only the completion and its end of turn have labels."""

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import peft
 import psutil
 import torch
 import transformers
@@ -16,8 +15,8 @@ from emem_bench.jobs.progress import progress
 from emem_train.sft.config import Training
 from emem_train.sft.course import TrainingSet
 from emem_train.sft.trainer import Trainer, arguments, schedule
-from emem_train.sft.training import prepare
-from emem_train.sft.weights import dtype_of, lora_for, random_base
+from emem_train.sft.training import episodes_of, prepare
+from emem_train.sft.weights import dtype_of, held_in, random_base, trainable
 
 _GIB = 2**30
 _BYTES_TRAINED = 16  # A weight, its gradient and Adam's two moments, in 32 bits.
@@ -27,17 +26,23 @@ _RUNTIME_GIB = 1.5
 def dry_run(config: Training) -> dict[str, Any] | None:
     course, args = prepare(config)
     base = random_base(config, "meta")
-    frozen = sum(weight.numel() for weight in base.parameters())
+    parameters = sum(weight.numel() for weight in base.parameters())
     with torch.device("meta"):
-        trained, _ = peft.get_peft_model(base, lora_for(base, config)).get_nb_trainable_parameters()
+        trained = sum(weight.numel() for weight in trainable(base, config).parameters() if weight.requires_grad)
+    if config.full:  # The weights are counted already. For bf16, each is cast, and the copy kept for the backward pass.
+        part, each = "gradients and optimiser", _BYTES_TRAINED - 4 + (2 if config.precision == "bf16" else 0)
+    else:
+        part, each = "adapter and optimiser", _BYTES_TRAINED
     memory = {
-        "weights": frozen * dtype_of(config).itemsize / _GIB,
-        "adapter and optimiser": trained * _BYTES_TRAINED / _GIB,
+        "weights": parameters * held_in(config).itemsize / _GIB,
+        part: trained * each / _GIB,
         "activations": _activations(course, base.config.get_text_config()) / _GIB,
         "runtime": _RUNTIME_GIB,
     }
+    if episodes_of(course, args):
+        memory["copy that plays episodes"] = parameters * dtype_of(config).itemsize / _GIB + _RUNTIME_GIB
     sizes = {
-        "parameters": frozen,
+        "parameters": parameters,
         "trained_parameters": trained,
         "memory_gib": memory | {"total": sum(memory.values())},
     }

@@ -1,14 +1,15 @@
 """trl's `SFTTrainer`, given our rows, our order of rows and our checkpoints."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import datasets
-import peft
 import torch
 import transformers
 import trl
@@ -19,11 +20,12 @@ from emem_train.sft import checkpoints
 from emem_train.sft.config import Training
 from emem_train.sft.course import TrainingSet, by_kind
 from emem_train.sft.encoding import IGNORED, RowEncoder
-from emem_train.sft.weights import lora_for
+from emem_train.sft.weights import dtype_of, trainable
 
 _GPU_MULTIPLE, _CPU_MULTIPLE = 128, 16  # cuDNN builds a graph for each length, and oneDNN compiles kernels.
 # AdamW's rates then mean the same for Muon. Its usual momentum of 0.95 lags too far behind in a short run.
 _MUON = {"adjust_lr_fn": "match_rms_adamw", "momentum": 0.8, "weight_decay": 0.0}
+_WAITS, _WAITS_FOR_EPISODES = 1800, 86_400  # Seconds, for the first process: it alone plays a checkpoint's episodes.
 
 
 def arguments(config: Training, out: Path, steps: int = 1) -> Any:
@@ -44,7 +46,8 @@ def arguments(config: Training, out: Path, steps: int = 1) -> Any:
             train_sampling_strategy="sequential",
             dataloader_num_workers=config.loader_workers,
             dataloader_pin_memory=torch.cuda.is_available(),
-            ddp_find_unused_parameters=bool(config.lora_vision),  # A row without frames leaves those layers unused.
+            ddp_find_unused_parameters=bool(config.vision_part),  # A row without frames leaves those layers unused.
+            ddp_timeout=_WAITS_FOR_EPISODES if config.validation_dataset else _WAITS,
             max_length=None,
             dataset_kwargs={"skip_prepare_dataset": True},
             remove_unused_columns=False,
@@ -95,12 +98,15 @@ def _places(rows: Sequence[RowAddress]) -> Any:
 
 
 class Trainer(trl.SFTTrainer):  # type: ignore[misc]
+    """To `resume` full fine-tuning, `base` must have been loaded from that checkpoint."""
+
     def __init__(
         self, base: Any, course: TrainingSet, args: Any, rows: Sequence[RowAddress], resume: Path | None = None
     ) -> None:
         transformers.set_seed(course.config.seed)
-        self.adapted: Any = peft.get_peft_model(base, lora_for(base, course.config))
-        if resume:
+        self._course, self._shape = course, copy.deepcopy(base.config)
+        self.adapted: Any = trainable(base, course.config)
+        if resume and not course.config.full:
             checkpoints.restore_adapter(self.adapted, resume)
         elif course.config.adapter:
             checkpoints.start_from(self.adapted, course.config.adapter)
@@ -118,8 +124,10 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
         )
         if self.is_fsdp_enabled and muon:
             raise InputError("optimiser: muon needs whole matrices, which FSDP splits. Use adamw, or leave FSDP out.")
-        if self.is_fsdp_enabled and course.config.lora_vision:
-            raise InputError("lora_vision: with FSDP, a row without frames would leave the other processes waiting")
+        if self.is_fsdp_enabled and course.config.vision_part:
+            raise InputError(
+                f"{course.config.method}_vision: with FSDP, a row without frames would leave other processes waiting"
+            )
         self.remove_callback(transformers.PrinterCallback)
 
     def compute_loss(
@@ -137,15 +145,30 @@ class Trainer(trl.SFTTrainer):  # type: ignore[misc]
             return total / (labels != IGNORED).sum()
         return total * self.accelerator.num_processes / num_items_in_batch
 
+    def save_result(self) -> None:
+        """Every process must call this. The trained model goes in `out` itself."""
+        config, tensors = self._course.config, checkpoints.model_tensors(self.adapted)
+        if config.full:  # Only checkpoints need all 32 bits.
+            tensors = {name: t.to(dtype_of(config)) if t.is_floating_point() else t for name, t in tensors.items()}
+        if self.args.should_save:
+            checkpoints.write_result(config.out, partial(self._write_model, tensors))
+
+    def _write_model(self, tensors: checkpoints.Tensors, folder: Path) -> None:
+        if self._course.config.full:
+            checkpoints.write_whole(folder, self.adapted, tensors, self._shape, dtype_of(self._course.config))
+        else:
+            checkpoints.write_adapter(folder, self.adapted, tensors)
+        self._course.encoder.save(folder)
+
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
-        adapter = checkpoints.adapter_tensors(self.adapted)
+        tensors = checkpoints.model_tensors(self.adapted)
         optimiser = checkpoints.optimiser_tensors(self.adapted, self.optimizer)
         if self.args.should_save:
             out = Path(str(self.args.output_dir))
-            checkpoints.write_checkpoint(out, self.state, self.adapted, adapter, optimiser, self.processing_class)
+            checkpoints.write_checkpoint(out, self.state, partial(self._write_model, tensors), optimiser)
 
     def _load_from_checkpoint(self, resume_from_checkpoint: str, model: Any = None) -> None:
-        """The adapter was restored before it could be sharded."""
+        """The weights were restored before they could be sharded."""
 
     def _load_optimizer_and_scheduler(self, checkpoint: str | None) -> None:
         if checkpoint:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,9 @@ from emem_train.data.supervision import Supervision
 from emem_train.sft import checkpoints, weights
 from emem_train.sft.config import Training
 from emem_train.sft.course import TrainingSet, plan_course
+from emem_train.sft.episodes import ValidationEpisodes, successes
 from emem_train.sft.records import Losses, write_card
+from emem_train.sft.tracking import Report, require_trackers, tracking
 from emem_train.sft.trainer import Trainer, arguments, schedule
 
 MANIFEST = "training"
@@ -28,6 +30,7 @@ MANIFEST = "training"
 def prepare(config: Training) -> tuple[TrainingSet, Any]:
     """All that can be checked without the weights. Gives the rows and the trainer's arguments."""
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    require_trackers(config)
     first = arguments(config, config.out)
     main = first.should_save
     if main and first.use_cpu and first.bf16 and not _cpu_has_bf16():
@@ -35,6 +38,11 @@ def prepare(config: Training) -> tuple[TrainingSet, Any]:
     context = getattr(weights.architecture(config).get_text_config(), "max_position_embeddings", None)
     course = plan_course(config, context, quiet=not main)
     return course, arguments(config, config.out, course.steps)
+
+
+def episodes_of(course: TrainingSet, args: Any) -> ValidationEpisodes | None:
+    config = course.config
+    return ValidationEpisodes(config, course.supervision, args.device) if config.validation_dataset else None
 
 
 def _cpu_has_bf16() -> bool:
@@ -45,6 +53,8 @@ def _cpu_has_bf16() -> bool:
 def train(config: Training) -> dict[str, Any] | None:
     """Gives the run's summary, or None in all processes but the first."""
     (course, args), out = prepare(config), config.out
+    episodes = episodes_of(course, args)
+    merged = out / "merged" if config.merge and not config.full else None
     settings = config.identity() | {"data": course.supervision.digest, "rows": len(course.train)}
     if config.mistakes:
         settings["mistakes"] = [Supervision(folder).digest for folder in config.mistakes]
@@ -61,25 +71,34 @@ def train(config: Training) -> dict[str, Any] | None:
             held.enter_context(claim(out, MANIFEST, settings))
         args.distributed_state.wait_for_everyone()
         summary: dict[str, Any] | None = read_manifest(out, MANIFEST).get("summary")
-        if summary is None or not (out / checkpoints.ADAPTER).exists():
-            summary = _fit(base or weights.load_base(config), course, args)
+        if summary is None or not checkpoints.has_model(out) or (episodes and _last_is_unplayed(episodes, course)):
+            summary = _fit(base, course, args, episodes)
         del base
         if not args.should_save:
             return None
         write_manifest(out, MANIFEST, settings, summary=summary)
-        if config.merge and not (out / "merged").exists():
-            weights.merge(config, out, course.encoder.processor, out / "merged")
-    return summary | {"out": str(out), "merged": str(out / "merged") if config.merge else None}
+        if merged and not merged.exists():
+            weights.merge(config, out, course.encoder, merged)
+    return summary | {"out": str(out), "method": config.method, "merged": merged and str(merged)}
 
 
-def _fit(base: Any, course: TrainingSet, args: Any) -> dict[str, Any]:
-    out = course.config.out
-    resume = next(reversed(checkpoints.checkpoints(out)), None)
+def _last_is_unplayed(episodes: ValidationEpisodes, course: TrainingSet) -> bool:
+    return bool((checkpoint := episodes.unplayed()) and checkpoints.step_of(checkpoint) == course.steps)
+
+
+def _fit(base: Any, course: TrainingSet, args: Any, episodes: ValidationEpisodes | None) -> dict[str, Any]:
+    config, out = course.config, course.config.out
+    resume = checkpoints.latest(out)
     done = checkpoints.step_of(resume) if resume else 0
-    trainer = Trainer(base, course, args, schedule(course), resume)
-    with ExitStack() as shown:
-        advance = shown.enter_context(progress("train", course.steps, done)) if args.should_save else None
-        trainer.add_callback(_ProgressCallback(out, advance))
+    trainer = Trainer(base or _load(config, resume), course, args, schedule(course), resume)
+    trainer.add_callback(_CheckingCallback())
+    args.distributed_state.wait_for_everyone()  # Each has seen which checkpoints are played, and so has come here.
+    with ExitStack() as held:
+        if args.should_save:
+            report = held.enter_context(tracking(config, done))
+            recorder = held.enter_context(closing(_RecordingCallback(course, episodes, report)))
+            recorder.go_on_from(done)
+            trainer.add_callback(recorder)
         try:
             if done < course.steps:
                 trainer.train(resume_from_checkpoint=str(resume) if resume else None)
@@ -90,24 +109,25 @@ def _fit(base: Any, course: TrainingSet, args: Any) -> dict[str, Any]:
                 "out of memory. Lower batch_size, set activation_checkpointing, or shard the model with FSDP; "
                 "the same command then resumes. `dry_run` estimates what is needed."
             ) from error
-    adapter, losses = checkpoints.adapter_tensors(trainer.adapted), Losses.of(trainer.state.log_history)
-    summary = course.figures() | losses.figures() | {"resumed_from": done, "processes": args.world_size}
+    trainer.save_result()
+    losses = Losses.of(trainer.state.log_history, out)
     if args.should_save:
-        checkpoints.write_adapter(out, trainer.adapted, adapter, course.encoder.processor)
         losses.write(out)
         write_card(course, losses)
-    return summary
+    return course.figures() | losses.figures() | {"resumed_from": done, "processes": args.world_size}
 
 
-class _ProgressCallback(transformers.TrainerCallback):
-    """`advance` is None in all processes but the first."""
+def _load(config: Training, resume: Path | None) -> Any:
+    if not (resume and config.full):
+        return weights.load_base(config)
+    try:
+        return weights.load_base(config, resume)
+    except InputError as error:
+        raise InputError(f"{error}. If it is damaged, delete {resume} to resume from the one before it.") from error
 
-    def __init__(self, out: Path, advance: Callable[[int], None] | None) -> None:
-        self._out, self._advance = out, advance
 
+class _CheckingCallback(transformers.TrainerCallback):
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        if self._advance:
-            self._advance(1)
         if state.global_step == state.max_steps and args.eval_strategy != "no":
             control.should_evaluate = True
 
@@ -117,6 +137,36 @@ class _ProgressCallback(transformers.TrainerCallback):
                 f"the loss is not finite at step {state.global_step}. Train in a new folder with a lower learning_rate."
             )
 
-    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+
+class _RecordingCallback(transformers.TrainerCallback):
+    """What the first process alone does: it shows progress, reports figures, and plays each checkpoint."""
+
+    def __init__(self, course: TrainingSet, episodes: ValidationEpisodes | None, report: Report) -> None:
+        self._course, self._episodes, self._report = course, episodes, report
+        self._shown = ExitStack()
+        self._advance: Callable[[int], None] | None = None
+
+    def go_on_from(self, step: int) -> None:
+        if self._episodes and self._episodes.unplayed():
+            self.close()  # The episodes have a progress bar of their own.
+            self._episodes.play()
+            if success := successes(self._course.config.out).get(step):
+                self._report(step, {"success": success["value"]})
+        if not self._advance and step < self._course.steps:
+            self._advance = self._shown.enter_context(progress("train", self._course.steps, step))
+
+    def close(self) -> None:
+        self._shown.close()
+        self._advance = None
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if self._advance:
-            Losses.of(state.log_history).write(self._out)
+            self._advance(1)
+
+    def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
+        self._report(state.global_step, logs)
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self.go_on_from(state.global_step)
+        out = self._course.config.out
+        Losses.of(state.log_history, out).write(out)

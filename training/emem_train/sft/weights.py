@@ -1,4 +1,4 @@
-"""The base model, its LoRA layers, and the merged model."""
+"""The base model, what is trained of it, and the merged model."""
 
 import shutil
 from collections.abc import Iterable
@@ -11,7 +11,8 @@ import transformers
 
 from emem_agent import InputError
 from emem_agent.models.processors import adapter_base, cannot_load, locate
-from emem_train.sft.config import Training
+from emem_train.sft.config import Training, VisionPart
+from emem_train.sft.encoding import RowEncoder
 
 
 def base_name(config: Training) -> str:
@@ -34,11 +35,17 @@ def dtype_of(config: Training) -> torch.dtype:
     return torch.bfloat16 if config.precision == "bf16" else torch.float32
 
 
-def load_base(config: Training) -> Any:
-    source = base_name(config)
+def held_in(config: Training) -> torch.dtype:
+    """Weights that are trained are held in 32 bits. In 16, most updates would be rounded away."""
+    return torch.float32 if config.full else dtype_of(config)
+
+
+def load_base(config: Training, checkpoint: Path | None = None) -> Any:
+    """A `checkpoint` of full fine-tuning takes the base model's place."""
+    source = str(checkpoint) if checkpoint else base_name(config)
     try:
         model, report = _loader(architecture(config)).from_pretrained(
-            source, dtype=dtype_of(config), use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            source, dtype=held_in(config), use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
     except Exception as error:
         raise cannot_load(source, error) from error
@@ -53,34 +60,43 @@ def random_base(config: Training, device: torch.device | str) -> Any:
     """The model's architecture with no weights fetched. On the `meta` device it takes no memory."""
     shape = architecture(config)
     with torch.device(device):
-        return _loader(shape).from_config(shape, dtype=dtype_of(config))
+        return _loader(shape).from_config(shape, dtype=held_in(config))
+
+
+def trainable(base: Any, config: Training) -> Any:
+    """`base` with LoRA layers, or for full fine-tuning with only the idle part of its vision tower frozen."""
+    if not config.full:
+        return peft.get_peft_model(base, lora_for(base, config))
+    for part in _seeing(base, True) - _seeing(base, config.full_vision):
+        for weight in part.parameters(recurse=False):
+            weight.requires_grad_(False)
+    return base
 
 
 def lora_for(model: Any, config: Training) -> peft.LoraConfig:
-    """The linear layers of the language model's blocks, and with `lora_vision` those of the vision tower too.
-
-    Its `connector` is what lies outside the tower's blocks. No gradient then passes through those, which is cheap.
-    """
-    decoder = model.get_decoder()
-    blocks = _blocks(decoder.modules())
-    adapted = set(blocks[-(config.lora_layers or len(blocks)) :].modules())
-    if config.lora_vision:
-        seeing = set(model.modules()) - set(decoder.modules()) - {model.get_output_embeddings()}
-        adapted |= seeing - set(_blocks(seeing).modules() if config.lora_vision == "connector" else ())
+    """The linear layers of the language model's blocks, and with `lora_vision` those of the vision tower too."""
+    blocks = _blocks(model.get_decoder().modules())
+    adapted = set(blocks[-(config.lora_layers or len(blocks)) :].modules()) | _seeing(model, config.lora_vision)
     names = [name for name, layer in model.named_modules() if layer in adapted and isinstance(layer, torch.nn.Linear)]
     return peft.LoraConfig(
         r=config.lora_rank, lora_alpha=config.lora_alpha, target_modules=names, task_type="CAUSAL_LM"
     )
 
 
-def merge(config: Training, adapter: Path, processor: Any, out: Path) -> None:
+def merge(config: Training, adapter: Path, encoder: RowEncoder, out: Path) -> None:
     """Writes the base model with the adapter folded in. `out` appears only when it is whole."""
     partial = out.with_name(f".{out.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     model: Any = peft.PeftModel.from_pretrained(load_base(config), adapter, torch_device="cpu")
     model.merge_and_unload().save_pretrained(partial)
-    processor.save_pretrained(partial)
+    encoder.save(partial)
     partial.rename(out)
+
+
+def _seeing(model: Any, part: VisionPart) -> set[torch.nn.Module]:
+    """The `connector` is what lies outside the tower's blocks. Training only that is cheap."""
+    seeing = set(model.modules()) - set(model.get_decoder().modules()) - {model.get_output_embeddings()}
+    return seeing - set(_blocks(seeing).modules() if part == "connector" else ()) if part else set()
 
 
 def _blocks(parts: Iterable[torch.nn.Module]) -> torch.nn.ModuleList:

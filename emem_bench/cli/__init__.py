@@ -24,7 +24,7 @@ _PARENTS = {
     "sheet": "Draw a contact sheet.",
 }
 # The order of `--help`, which is that of a first visit. Any other command follows these.
-_FIRST = "demo generate validate stats audit eval report compare view play retrieval train rounds grade doctor"
+_FIRST = "demo generate validate stats audit eval sweep report compare view play retrieval train rounds grade doctor"
 
 
 class _Command(TyperCommand):

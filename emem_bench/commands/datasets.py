@@ -141,9 +141,12 @@ def export_hf(
     ] = None,
     workers: Workers = None,
     ray: Ray = None,
+    no_frames: Annotated[
+        bool, typer.Option("--no-frames", help="Leave the frames out. `eval` then draws them as it runs.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Write Parquet tables with embedded frames, and a dataset card, for the Hugging Face Hub."""
+    """Write Parquet tables of episodes and frames, and a dataset card, for the Hugging Face Hub."""
     require("parquet", "export hf", "pyarrow")
     from emem_bench.datasets.hub import export
     from emem_bench.datasets.opening import open_dataset
@@ -151,7 +154,7 @@ def export_hf(
 
     opened = open_dataset(dataset)
     review = read_review(rejected, opened) if rejected else None
-    exported = export.export_hf(opened, out, executor(workers, ray=ray), review)
+    exported = export.export_hf(opened, out, executor(workers, ray=ray), review, no_frames)
     count, dropped = 2 * len(exported.listings), 2 * (len(opened.listings) - len(exported.listings))
     if as_json:
         print_json({"dataset": str(out), "episodes": count, "dropped": dropped, "digest": exported.digest})

@@ -79,6 +79,8 @@ def evaluate(
     perceiver: str | Callable[..., Perceiver] | None = None,
     senses: Sequence[str] = (),
     noise: str | None = None,
+    seed: int | None = None,
+    label: str | None = None,
 ) -> dict[str, Any]:
     """Runs `agent` on what `out` still lacks, and gives what `emem-bench eval --json` prints.
 
@@ -94,7 +96,7 @@ def evaluate(
     given: dict[str, Any] = {"agent": agent, "track": track, "model": model, "base_url": base_url, "memory": memory}
     given |= {"options": options, "limit": limit, "episodes": episodes, "families": families, "one_twin": one_twin}
     given |= {"token_cap": token_cap, "task_steps": task_steps, "backend": backend, "renderer": renderer}
-    given |= {"perceiver": perceiver, "senses": senses, "noise": noise}
+    given |= {"perceiver": perceiver, "senses": senses, "noise": noise, "seed": seed, "label": label}
     asked, opened = settle(Evaluation, None, given), dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
     executor = Resources(workers, threads, _address(ray), gpu_share, timeout).executor(opened, asked)
     return evaluation.evaluate(opened, asked, out, executor)

@@ -1,4 +1,4 @@
-"""`export hf`: a dataset as Parquet with embedded frames, and a card made from its measured statistics."""
+"""`export hf`: a dataset as Parquet, with or without its frames, and a card made from its measured statistics."""
 
 import io
 import shutil
@@ -43,17 +43,21 @@ class _DrawJob:
             send(frame)
 
 
-def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | None = None) -> Dataset:
+def export_hf(
+    dataset: Dataset, out: Path, executor: Executor, review: Review | None = None, no_frames: bool = False
+) -> Dataset:
     """Both twins go if either was rejected. Drawing the frames, which is the slow part, resumes."""
     review = review or Review(verdicts={})
     if dataset.suite == RECORDED:
         raise InputError(f"{dataset.folder} holds recorded episodes, and only generated ones can be exported")
+    if no_frames and dataset.settings["backend"] == "ai2thor":
+        raise InputError(f"`no_frames`: {dataset.folder} was made in Unity, and is not whole without its frames")
     kept = [listing for listing in dataset.listings.values() if listing.id not in review.rejected_pairs]
     if not kept:
         raise InputError("`rejected`: every pair is rejected, so there is nothing to export")
-    undrawn = [listing.id for listing in kept if not dataset.has_frames(listing.id)]
+    undrawn = [listing.id for listing in kept if not (no_frames or dataset.has_frames(listing.id))]
     counted = "lives" if dataset.suite == "life" else "episodes"
-    settings = dataset.settings | {counted: 2 * len(kept), "frames": True, "exported_from": dataset.digest}
+    settings = dataset.settings | {counted: 2 * len(kept), "frames": not no_frames, "exported_from": dataset.digest}
     settings["dropped"] = sorted(review.rejected_pairs)
     if undrawn:
         settings["renderer"] = open_backend().renderer
@@ -61,7 +65,7 @@ def export_hf(dataset: Dataset, out: Path, executor: Executor, review: Review | 
         drawn = out / ".drawn"
         if "pairs" not in manifest:
             _draw(dataset, [pair for pair in undrawn if not (drawn / f"{pair}.zip").exists()], drawn, executor)
-            tables = _write_tables(dataset, [listing.id for listing in kept], drawn, out)
+            tables = _write_tables(dataset, [listing.id for listing in kept], drawn, out, no_frames)
             pairs = [listing.model_copy(update={"files": {}}).model_dump() for listing in kept]
             write_manifest(out, "dataset", settings, digest=digest_of(kept), pairs=pairs, tables=tables)
         shutil.rmtree(drawn, ignore_errors=True)
@@ -82,8 +86,8 @@ def _draw(dataset: Dataset, pairs: list[str], folder: Path, executor: Executor) 
     drain(executor, pairs, job, lambda pair, _: spool.seal(pair), sent=spool.add, label="draw", each=2)
 
 
-def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) -> dict[str, object]:
-    rows = {}
+def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path, no_frames: bool) -> dict[str, object]:
+    rows: dict[str, dict[str, tuple[str, int, int]]] = {}
     schema, group = (LIVES, _LIVES_A_GROUP) if dataset.suite == "life" else (EPISODES, _EPISODES_A_GROUP)
     with (
         Shards(out, "episodes", schema, group, _LARGEST_FILE) as episodes,
@@ -91,14 +95,14 @@ def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path) ->
         progress("export", 2 * len(pairs)) as advance,
     ):
         for pair in pairs:
-            stored = dataset.frames(pair)
-            with zipfile.ZipFile(io.BytesIO(stored) if stored else drawn / f"{pair}.zip") as archive:
-                names = archive.namelist()
-                images = ({"frame": f"{pair}/{name}", "image": {"bytes": read_frame(archive, name)}} for name in names)
-                rows[pair] = {
-                    "episodes": episodes.write(episode_rows(dataset.packed(pair).unpack(), set(names))),
-                    "frames": frames.write(images),
-                }
+            rows[pair], names = {}, list[str]()
+            if not no_frames:
+                stored = dataset.frames(pair)
+                with zipfile.ZipFile(io.BytesIO(stored) if stored else drawn / f"{pair}.zip") as archive:
+                    names = archive.namelist()
+                    images = ({"frame": f"{pair}/{name}", "image": {"bytes": read_frame(archive, name)}} for name in names)
+                    rows[pair]["frames"] = frames.write(images)
+            rows[pair]["episodes"] = episodes.write(episode_rows(dataset.packed(pair).unpack(), set(names)))
             advance(2)
     return {"files": {name: checksum(out / name) for name in episodes.names + frames.names}, "rows": rows}
 

@@ -42,9 +42,11 @@ class ExportedDataset(Dataset):
         return PackedPair.of(Pair(pair, (a, b)))
 
     def has_frames(self, pair: str) -> bool:
-        return True
+        return bool(self.settings.get("frames", True))
 
-    def frames(self, pair: str) -> bytes:
+    def frames(self, pair: str) -> bytes | None:
+        if not self.has_frames(pair):
+            return None
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
             for row in self._rows(pair, "frames"):

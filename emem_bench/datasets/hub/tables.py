@@ -1,7 +1,7 @@
 """The two Parquet tables, and how a pair becomes rows and comes back."""
 
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -69,8 +69,8 @@ _HOME, _KEY, _HISTORY = TypeAdapter(Home), TypeAdapter(Key), TypeAdapter(History
 _LIFE_KEY, _LIFE_HISTORY = TypeAdapter(LifeKey), TypeAdapter(LifeHistory)
 
 
-def episode_rows(pair: Pair[StoredEpisode], stored: Container[str]) -> Iterator[dict[str, Any]]:
-    """`stored` has the names of the pair's frames. A step whose own is not there shows its twin's."""
+def episode_rows(pair: Pair[StoredEpisode], stored: Collection[str]) -> Iterator[dict[str, Any]]:
+    """`stored` has the names of the pair's frames, if any. A step whose own is not there shows its twin's."""
     for twin, episode in enumerate(pair.twins):
         row: dict[str, Any] = {"id": episode.id, "pair": pair.id, "seed": episode.seed}
         row |= asdict(episode.history)
@@ -81,7 +81,7 @@ def episode_rows(pair: Pair[StoredEpisode], stored: Container[str]) -> Iterator[
             row |= {"family": episode.family, "variants": episode.variants}
         for index, step in zip(indices, row["steps"], strict=True):
             name = own if (own := frame_name(twin, index)) in stored else frame_name(0, index)
-            step |= {"index": index, "frame": f"{pair.id}/{name}"}
+            step |= {"index": index, "frame": f"{pair.id}/{name}" if stored else None}
         yield row | {"home": _HOME.dump_json(episode.home, exclude_defaults=True).decode(), "key": key.decode()}
 
 

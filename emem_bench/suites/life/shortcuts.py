@@ -5,15 +5,16 @@ The audit and `FamilyContract` share these tests.
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
-from scipy.special import betainc, betaincinv, ndtri, stdtrit
+from scipy.special import betainc, betaincinv
 
 from emem_agent.actions import parse
+from emem_bench.clustering import UPPER, Z, cluster_sums, equal_weights, squares, student, variance_from
 from emem_bench.env.contract import Pair
 from emem_bench.env.replay import Entry
 from emem_bench.suites.life.episode import Life
@@ -25,7 +26,6 @@ from scene_builder.world.home import Home, called
 MARGIN = 0.05  # A shortcut that is nearer than this to chance is of no use, however sure the difference.
 SHORT_GAP, MOST_SHORT = 100, 1 / 5
 
-_UPPER = 0.975
 _ORDERS: dict[str, Callable[[list[int]], float]] = {
     "first": lambda steps: -min(steps, default=math.inf),
     "last": lambda steps: max(steps, default=-1),
@@ -51,7 +51,10 @@ class DrawnTask(NamedTuple):
 
 
 class Rate(NamedTuple):
-    """A mean of trials, in which families weigh equally. It is worth so many independent `tosses`."""
+    """A mean of trials, in which families weigh equally. It is worth so many independent `tosses`.
+
+    A report's interval counts fewer, since it errs on the wide side. Here that would let a shortcut pass.
+    """
 
     value: float
     expected: float
@@ -60,23 +63,19 @@ class Rate(NamedTuple):
     @classmethod
     def of(cls, tried: Sequence[DrawnTask]) -> "Rate":
         """Where the trials of one cluster agree more than those of two, they count as fewer (Korn and Graubard)."""
-        sizes = Counter(one.family for one in tried)
-        weights = [1 / (len(sizes) * sizes[one.family]) for one in tried]
+        weights = equal_weights([one.family for one in tried])
         value, expected = fmean([one.value for one in tried], weights), fmean([one.expected for one in tried], weights)
-        sums: dict[str, float] = defaultdict(float)
-        for one, weight in zip(tried, weights, strict=True):
-            sums[one.cluster] += weight * (one.value - value)
-        count = 1 / math.fsum(weight**2 for weight in weights)
-        if (freedom := len(sums) - 1) and (squares := math.fsum(total**2 for total in sums.values())):
-            variance = squares * len(sums) / freedom * float(stdtrit(freedom, _UPPER) / ndtri(_UPPER)) ** 2
-            count = min(count, max(value * (1 - value) / variance, 1))
+        residuals = (weight * (one.value - value) for one, weight in zip(tried, weights, strict=True))
+        sums, count = cluster_sums((one.cluster for one in tried), residuals), 1 / squares(weights)
+        if (freedom := len(sums) - 1) and (variance := variance_from(sums)):
+            count = min(count, max(value * (1 - value) / (variance * (student(freedom) / Z) ** 2), 1))
         return cls(value, expected, count)
 
     def interval(self) -> tuple[float, float]:
         """Clopper and Pearson's, at 95%."""
         won, lost = self.value * self.tosses, (1 - self.value) * self.tosses
-        low = float(betaincinv(won, lost + 1, 1 - _UPPER)) if won else 0.0
-        return low, float(betaincinv(won + 1, lost, _UPPER)) if lost else 1.0
+        low = float(betaincinv(won, lost + 1, 1 - UPPER)) if won else 0.0
+        return low, float(betaincinv(won + 1, lost, UPPER)) if lost else 1.0
 
     def luck(self, allowance: float = 0) -> float:
         """The probability of so high a value, were the truth what is expected plus `allowance`.

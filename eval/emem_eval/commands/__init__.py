@@ -1,11 +1,12 @@
 """The commands that run agents and read their runs. Each imports what it needs only when it runs."""
 
-from emem_eval.commands import audit, evaluation, frames, perception, reading, retrieval
+from emem_eval.commands import audit, evaluation, frames, perception, reading, retrieval, sweep
 
 COMMANDS = {
     "demo": evaluation.demo,
     "audit": audit.audit,
     "eval": evaluation.evaluate,
+    "sweep": sweep.sweep,
     "choose-frames": frames.choose_frames,
     "perceive": perception.perceive,
     "report": reading.report,

@@ -13,6 +13,31 @@ from emem_agent import InputError
 from emem_bench.cli.options import Config, DatasetArgument, Json, Ray, UnityBuild, Workers, executor, key_values
 from emem_bench.cli.output import percent, print_json, print_table, say, warn
 
+BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")]
+AgentOptions = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="For the agent, or model.KEY or perceiver.KEY for those; repeatable."),
+]
+Limit = Annotated[int | None, typer.Option(metavar="N", help="At most N episodes: whole pairs, balanced.")]
+OneTwin = Annotated[
+    bool, typer.Option("--one-twin", help="Play one twin of each pair, drawn by lot. There is no pair success.")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Estimate calls, tokens, time and cost. Calls no model, writes nothing.")
+]
+Threads = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Episodes at once in a worker. Default: 4 for a server, else 1.")
+]
+GpuShare = Annotated[
+    float | None,
+    typer.Option(metavar="F", help="GPUs for each Ray worker. Default: 1 for an hf/ model, 0.25 to draw frames."),
+]
+Timeout = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Silence that ends an agent, its model's time apart. Default: 600."),
+]
+ESTIMATE_COLUMNS = ("calls", "tokens in", "tokens out", "time", "cost")
+
 _MESSAGES_SHOWN = 3
 
 
@@ -37,7 +62,7 @@ def evaluate(
         typer.Option(metavar="vision|captioned", help="Default: vision, or captioned for emem with no model."),
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="openai/NAME|hf/NAME_OR_PATH")] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    base_url: BaseUrl = None,
     memory: Annotated[str | None, typer.Option(metavar="NAME", help="The memory of --agent retrieve.")] = None,
     perceiver: Annotated[
         str | None,
@@ -48,42 +73,32 @@ def evaluate(
         str | None,
         typer.Option(metavar="LEVEL", help="Blur, grain, exposure and pose error: none, mild, moderate or severe."),
     ] = None,
-    option: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="For the agent, or model.KEY or perceiver.KEY for those; repeatable."),
-    ] = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="At most N episodes: whole pairs, balanced.")] = None,
+    option: AgentOptions = None,
+    limit: Limit = None,
     episode: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Only this episode and its twin; repeatable.")
     ] = None,
     family: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this family; repeatable.")] = None,
-    one_twin: Annotated[
-        bool, typer.Option("--one-twin", help="Play one twin of each pair, drawn by lot. There is no pair success.")
-    ] = False,
+    one_twin: OneTwin = False,
     token_cap: Annotated[
         int | None, typer.Option(metavar="N", help="Stop once the run has spent N tokens. A higher cap resumes it.")
     ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Estimate calls, tokens, time and cost. Calls no model, writes nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     backend: Annotated[str | None, typer.Option(metavar="embedded|ai2thor", help="Default: the dataset's.")] = None,
     unity_build: UnityBuild = None,
     task_steps: Annotated[int | None, typer.Option(metavar="N", help="Steps allowed for the task. Default: 8.")] = None,
     renderer: Annotated[str | None, typer.Option(metavar="auto|cpu|gpu", help="Default: auto.")] = None,
     config: Config = None,
     workers: Workers = None,
-    threads: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Episodes at once in a worker. Default: 4 for a server, else 1."),
-    ] = None,
+    threads: Threads = None,
     ray: Ray = None,
-    gpu_share: Annotated[
-        float | None,
-        typer.Option(metavar="F", help="GPUs for each Ray worker. Default: 1 for an hf/ model, 0.25 to draw frames."),
+    gpu_share: GpuShare = None,
+    timeout: Timeout = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Varies the agent's and the model's chance choices. Default: 0.")
     ] = None,
-    timeout: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="Silence that ends an agent, its model's time apart. Default: 600."),
+    label: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The run's name in reports. It may change on resuming.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -102,6 +117,7 @@ def evaluate(
     given |= {"options": key_values(option), "limit": limit, "episodes": episode, "families": family}
     given |= {"token_cap": token_cap, "backend": backend, "task_steps": task_steps, "renderer": renderer}
     given |= {"one_twin": one_twin or None, "perceiver": perceiver, "senses": sense, "noise": noise}
+    given |= {"seed": seed, "label": label}
     campaign, resources = read_campaign(config, given), Resources(workers, threads, ray, gpu_share, timeout)
     opened, runs = open_dataset(dataset), {}
     for name, asked in campaign.items():  # A mistake in the last run must not wait for the others to end.
@@ -124,7 +140,7 @@ def evaluate(
             for warning in runs[name]["warnings"]:
                 warn(f"The estimate may be too low, since {warning}")
         else:
-            _report_trouble(runs[name], out / name)
+            report_trouble(runs[name], out / name)
     if as_json:
         print_json(runs.get("") or {"runs": runs})
     raise typer.Exit(0 if dry_run or all(run["complete"] for run in runs.values()) else 1)
@@ -171,27 +187,27 @@ def demo(
         say(f"The same thread in its twin, which has another answer: {made['life']['twin']}")
     for folder, own in (("runs", made["runs"]), ("life-runs", made["life"]["runs"])):
         for name, run in own.items():
-            _report_trouble(run, out / folder / name)
+            report_trouble(run, out / folder / name)
     raise typer.Exit(0 if all(run["complete"] for run in (*runs, *lived)) else 1)
+
+
+def estimate_cells(level: dict[str, Any]) -> list[object]:
+    return [
+        *(f"{level[figure]:,}" for figure in ("calls", "prompt_tokens", "completion_tokens")),
+        timedelta(seconds=round(level["seconds"])),
+        "-" if level["cost"] is None else f"{level['cost']:,.2f}",
+    ]
 
 
 def _print_estimate(estimate: dict[str, Any], name: str) -> None:
     if not estimate["episodes"]:
         say(f"{name and name + ': '}All {estimate['finished']} episodes are finished. Nothing is left to run.")
         return
-    rows = [
-        (
-            level,
-            *(f"{estimate[level][figure]:,}" for figure in ("calls", "prompt_tokens", "completion_tokens")),
-            timedelta(seconds=round(estimate[level]["seconds"])),
-            "-" if estimate[level]["cost"] is None else f"{estimate[level]['cost']:,.2f}",
-        )
-        for level in ("least", "likely", "most")
-    ]
+    rows = [(level, *estimate_cells(estimate[level])) for level in ("least", "likely", "most")]
     size = f"{estimate['histories']} episodes"
     size += f" with {estimate['episodes']} tasks" if estimate["episodes"] != estimate["histories"] else ""
     title = f"{name and name + ': '}{estimate['agent']}: {size}, {estimate['at_once']} at once"
-    print_table(title, ["estimate", "calls", "tokens in", "tokens out", "time", "cost"], rows)
+    print_table(title, ["estimate", *ESTIMATE_COLUMNS], rows)
     if estimate["finished"]:
         say(f"\n`likely` is scaled from the {estimate['finished']} episodes that are finished.")
     elif estimate["most"]["calls"]:
@@ -211,7 +227,7 @@ def _print_scores(summary: dict[str, Any], run: str) -> None:
     groups = {**summary["families"], **senses, "mean": summary["mean"] | {"episodes": summary["episodes"]}}
     rows = [(name, row.get("episodes", ""), *(percent(row[one]) for one in metrics)) for name, row in groups.items()]
     drawn = "recorded episodes" if recorded else f"{summary['backend']} back end, {summary['renderer']}"
-    title = f"{summary['agent']}, in %: {summary['track']} track, {drawn}"
+    title = f"{summary['label']}, in %: {summary['track']} track, {drawn}"
     title = ", ".join([title, *Sensors(summary["senses"], summary["noise"]).phrases()])
     print_table(
         f"{run}: {title}" if run else title,
@@ -244,7 +260,7 @@ def _print_scores(summary: dict[str, Any], run: str) -> None:
         say(f"Cost: {summary['cost']:,.2f}")
 
 
-def _report_trouble(summary: dict[str, Any], out: Path) -> None:
+def report_trouble(summary: dict[str, Any], out: Path) -> None:
     from emem_eval.scoring.run import Run
 
     troubled = [result for result in Run(out).results().values() if result.message and result.ending != "gave_up"]

@@ -34,13 +34,29 @@ def report(
     no_plots: Annotated[bool, typer.Option("--no-plots", help="Leave the plots out of --out.")] = False,
     shared: Annotated[bool, typer.Option("--shared", help="Score only the episodes that all the runs have.")] = False,
     dataset: MovedDataset = None,
+    table: Annotated[
+        str | None,
+        typer.Option(
+            metavar="mean|family|sense|gap", help="One table: seeds averaged, and a column for each suite and track."
+        ),
+    ] = None,
+    metric: Annotated[str | None, typer.Option(metavar="NAME", help="That of --table. Default: success.")] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Renames a RUN's rows: one for each RUN, in order.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Tabulate runs, with intervals, causes of failure and cost. Exits with 1 if a run is incomplete."""
+    from emem_eval.reports.overview import overview
     from emem_eval.reports.report import report
 
     form = _format(form, as_json)
-    figures = report(runs, dataset=dataset, shared=shared)
+    if table is not None:
+        figures = overview(runs, table.lower(), metric or "success", shared=shared, labels=label or ())
+    elif metric:
+        raise InputError("--metric needs --table. Without it, a report gives every metric.")
+    else:
+        figures = report(runs, dataset=dataset, shared=shared, labels=label or ())
     figures["notes"] = list(map(as_flags, figures["notes"]))
     if out:
         _write(figures, out, plots=not no_plots)
@@ -167,16 +183,18 @@ def _format(form: str, as_json: bool) -> str:
 
 
 def _show(figures: Mapping[str, Any], form: str) -> None:
-    from emem_eval.reports.formats import document_of, one_line, render
+    from emem_eval.reports.formats import document_of, render
+    from emem_eval.reports.tables import one_line
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the terminal's encoding lacks.
         sys.stdout.reconfigure(encoding=None if form == "text" else "utf-8", errors="backslashreplace")
     if form == "text":
         document = document_of(figures)
-        say(one_line(document.heading))
+        if document.heading:
+            say(one_line(document.heading))
         for table in document.tables:
             rows = [list(map(one_line, row)) for row in table.rows]
-            print_table(one_line(table.title), list(map(one_line, table.columns)), rows)
+            print_table(one_line(table.title), list(map(one_line, table.headings)), rows)
         for note in document.notes:
             say(f"\n{one_line(note)}")
     else:
@@ -191,7 +209,7 @@ def _write(figures: Mapping[str, Any], out: Path, *, plots: bool) -> None:
     from emem_bench.storage.files import write_atomically
     from emem_eval.reports.formats import SUFFIXES, render
 
-    written = [out / f"report.{suffix}" for suffix in SUFFIXES.values()]
+    written = [out / f"{'table' if 'columns' in figures else 'report'}.{suffix}" for suffix in SUFFIXES.values()]
     try:
         for form, path in zip(SUFFIXES, written, strict=True):
             write_atomically(path, render(figures, form).encode())

@@ -14,7 +14,7 @@ from emem_bench.suites.life.episode import Life
 from emem_bench.suites.standard.episode import StandardEpisode
 from emem_eval.reports.runs import OpenRun, events_of
 from emem_eval.scoring.evidence import TraceEvent, before_move, credited, deciding_move, lists_steps, steps_in
-from emem_eval.scoring.results import Result
+from emem_eval.scoring.results import ERRORS, Result
 from scene_builder.world.actions import Action
 from scene_builder.world.state import State
 
@@ -89,7 +89,7 @@ def cause_of(
 
 def _apart_from_memory(episode: StandardEpisode | None, result: Result) -> str | None:
     """None if the agent simply never chose, which is a matter of what it remembered."""
-    if result.ending in ("context_overflow", "request_refused", "agent_error", "infrastructure_error"):
+    if result.ending in ERRORS:
         return "error"
     actions = [action_of(move.action) for move in result.moves if move.valid or parse(move.action)[0]]
     if result.ending == "format_error" or len(actions) < len(result.moves):

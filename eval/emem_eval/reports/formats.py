@@ -7,52 +7,46 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from emem_eval.reports.latex import latex
 from emem_eval.reports.runs import plain_term
 from emem_eval.reports.tables import (
+    CHANCE,
     COMPARED_PARTS,
     Document,
     Figures,
-    Table,
+    OverviewPart,
     comparison_document,
     gaps_of,
     marks_of,
+    one_line,
+    overview_document,
+    overview_parts,
     report_document,
 )
 from emem_eval.scoring.scores import METRICS
 
 SUFFIXES = {"markdown": "md", "latex": "tex", "csv": "csv", "json": "json"}
 
-# Besides controls and line ends: the marks that reverse the direction of text, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Brackets and colons are markup only as part of a link.
 _MARKDOWN = re.compile(r"[\\`*_<>|&~$#@]|(?<=\])[(\[:]|:(?=//)|(?<=www)\.|^[-+]")
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-
-
-def one_line(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def document_of(figures: Figures) -> Document:
+    if "columns" in figures:
+        return overview_document(figures)
     return report_document(figures) if "runs" in figures else comparison_document(figures)
 
 
 def render(figures: Figures, form: str) -> str:
-    """A report or a comparison, in one of the forms of `SUFFIXES`."""
+    """A report, an overview or a comparison, in one of the forms of `SUFFIXES`."""
     if form == "json":
         return json.dumps(figures, indent=1) + "\n"
     if form == "csv":
-        header, *rows = _report_rows(figures) if "runs" in figures else _comparison_rows(figures)
+        rows_of = _overview_rows if "columns" in figures else _report_rows if "runs" in figures else _comparison_rows
+        header, *rows = rows_of(figures)
         note = [figures["note"]] if figures.get("note") else []  # The dataset's own, which no figure may go without.
         return _csv([[*header, *["note"] * len(note)], *([*row, *note] for row in rows)])
-    return (_markdown if form == "markdown" else _latex)(document_of(figures))
+    return (_markdown if form == "markdown" else latex)(document_of(figures))
 
 
 def _markdown(document: Document) -> str:
@@ -62,45 +56,13 @@ def _markdown(document: Document) -> str:
     def row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
-    blocks = [f"# {text(document.heading)}", *(f"> **Note:** {text(note)}" for note in document.notes)]
+    notes = [f"> **Note:** {text(note)}" for note in document.notes]
+    blocks = [f"# {text(document.heading)}", *notes] if document.heading else []
     for table in document.tables:
         rule = [":--", *["--:"] * (len(table.columns) - 1)]
-        lines = [row(map(text, table.columns)), row(rule), *(row(map(text, cells)) for cells in table.rows)]
+        lines = [row(map(text, table.headings)), row(rule), *(row(map(text, cells)) for cells in table.rows)]
         blocks += [f"## {text(table.title)}", "\n".join(lines)]
-    return "\n\n".join(blocks) + "\n"
-
-
-def _latex(document: Document) -> str:
-    """Each caption carries the terms and the notes, since a table is pasted into a paper on its own."""
-    small_print = f"{document.heading}. {' '.join(document.notes)}".strip()
-    tables = (_latex_table(table, small_print) for table in document.tables)
-    return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *tables]) + "\n"
-
-
-def _latex_table(table: Table, small_print: str) -> str:
-    def text(words: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in one_line(words))
-
-    def row(cells: Sequence[str]) -> str:
-        # Without the braces, a [ or * that starts a row would be read as an argument of the last row's end.
-        return " & ".join([f"{{{text(cells[0])}}}", *map(text, cells[1:])]) + r" \\"
-
-    return "\n".join(
-        [
-            r"\begin{table}[htbp]",
-            r"\centering",
-            rf"\caption{{{text(table.title)}; {text(small_print)}}}",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",
-            r"\toprule",
-            row(table.columns),
-            r"\midrule",
-            *map(row, table.rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            r"\end{table}",
-        ]
-    )
+    return "\n\n".join(blocks if document.heading else [*blocks, *map(text, document.notes)]) + "\n"
 
 
 def _is_figure(words: str) -> bool:
@@ -138,6 +100,26 @@ def _report_rows(report: Figures) -> Iterator[Sequence[Any]]:
         totals |= {f"marks.{name}": share for name, share in marks_of(run).items()}
         for metric, value in totals.items():
             yield *who, "all", "", run["episodes"], metric, value, None, None, *terms
+
+
+def _overview_rows(overview: Figures) -> Iterator[Sequence[Any]]:
+    """The table as it is shown, with each figure's interval, its number of seeds and their deviation beside it."""
+    parts, metric = overview_parts(overview), overview["metric"]
+    seeds = {
+        (column["name"], run["row"]): len(run["seeds"]) for column in overview["columns"] for run in column["runs"]
+    }
+    more = "", " low", " high", " seeds", " deviation"
+
+    def cells(part: OverviewPart, row: int) -> list[Any]:
+        if not (found := part.cells.get(row)) or found[metric] is None:
+            return [None] * len(more)
+        return [found[metric], *found["intervals"][metric], seeds[part.group, row], found.get("deviation")]
+
+    yield "agent", "metric", *(f"{part.group}: {part.name}{word}" for part in parts for word in more)
+    for row, title in enumerate(overview["rows"]):
+        yield title, metric, *(cell for part in parts for cell in cells(part, row))
+    if metric == "success":
+        yield CHANCE, metric, *(cell for part in parts for cell in (part.chance, *[None] * len(more[1:])))
 
 
 def _comparison_rows(comparison: Figures) -> Iterator[Sequence[Any]]:

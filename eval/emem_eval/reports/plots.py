@@ -1,19 +1,20 @@
-"""Plots of a report: success by family, against the clue's age, and against tokens."""
+"""Plots of a report: success by family, by the gap since the clue, and against tokens and bytes kept."""
 
+import re
 import textwrap
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, PercentFormatter, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from emem_bench.storage.files import replacing
-from emem_eval.reports.formats import one_line
 from emem_eval.reports.runs import Conditions
-from emem_eval.reports.tables import Figures
+from emem_eval.reports.tables import Figures, one_line
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555")
@@ -23,16 +24,29 @@ _LEVEL_NAMES = 6  # More would overlap.
 _SUFFIXES = ("png", "pdf")
 
 
-def draw_plots(report: Figures, folder: Path) -> list[Path]:
-    """The plot against tokens is left out, and an older one removed, where no run called a model."""
-    plots = {"families": _families, "clue_age": _clue_age, "tokens": _tokens}
-    if not any(point["ages"][1] for run in report["runs"] for point in run["by_age"]):  # No task names its clue.
-        del plots["clue_age"]
-    if not any(_tokens_of(run) for run in report["runs"]):
-        del plots["tokens"]
-        for suffix in _SUFFIXES:
-            (folder / f"tokens.{suffix}").unlink(missing_ok=True)
-    written = []
+def draw_plots(figures: Figures, folder: Path) -> list[Path]:
+    """Of a report, or of each column of an overview, whose name then ends the file's."""
+    if "columns" not in figures:
+        return _draw(figures, folder, "")
+    endings = ["--" + re.sub(r"[^\w.]+", "-", column["name"])[:150] for column in figures["columns"]]
+    endings = [ending if endings.index(ending) == n else f"{ending}-{n}" for n, ending in enumerate(endings)]
+    return [path for one in zip(figures["columns"], endings, strict=True) for path in _draw(one[0], folder, one[1])]
+
+
+def _draw(report: Figures, folder: Path, ending: str) -> list[Path]:
+    """A plot that would be empty, as that of tokens is where no run called a model, is left out. An older one goes."""
+    runs, written = report["runs"], []
+    plots: dict[str, Callable[[Axes, Figures], None]] = {}
+    for name, has_points, plot in (
+        ("families", True, _families),
+        ("clue_age", any(point["ages"][1] for run in runs for point in run["by_age"]), _clue_age),
+        ("tokens", any(map(_tokens_of, runs)), partial(_against, _tokens_of, "tokens", "for each task, in and out")),
+        ("bytes", any(map(_bytes_of, runs)), partial(_against, _bytes_of, "bytes", "kept, at the average task")),
+    ):
+        if has_points:
+            plots[name + ending] = plot
+        for suffix in () if has_points else _SUFFIXES:
+            (folder / f"{name}{ending}.{suffix}").unlink(missing_ok=True)
     # A label is never a formula, whatever the user's matplotlibrc says.
     with rc_context({"text.parse_math": False, "text.usetex": False, "pdf.fonttype": 42, "font.size": 10}):
         for name, draw in plots.items():
@@ -66,15 +80,16 @@ def _families(axes: Axes, report: Figures) -> None:
         groups = {**run["families"], "mean": run["mean"]}
         places = [place - 0.4 + (n + 0.5) * width for place, name in enumerate(chances) if name in groups]
         shown = [groups[name] for name in chances if name in groups]
-        rates, hatch = [group["success"] for group in shown], _HATCHES[n // len(_COLOURS) % len(_HATCHES)]
-        axes.bar(places, rates, width * 0.92, color=_colour(n), hatch=hatch, label=_label(run))
-        axes.bar(places, -0.02, width * 0.92, color=_colour(n))  # A foot, so that a bar at 0% still has a colour.
+        row = run.get("row", n)  # In an overview, an agent has one colour in all the plots.
+        rates, hatch = [group["success"] for group in shown], _HATCHES[row // len(_COLOURS) % len(_HATCHES)]
+        axes.bar(places, rates, width * 0.92, color=_colour(row), hatch=hatch, label=_label(run))
+        axes.bar(places, -0.02, width * 0.92, color=_colour(row))  # A foot, so that a bar at 0% still has a colour.
         whiskers = _whiskers(rates, [group["intervals"]["success"] for group in shown])
         axes.errorbar(places, rates, whiskers, fmt="none", ecolor=_INK, elinewidth=0.9, capsize=2)
     axes.axhline(0, color="white", lw=1)
     starts = [place - 0.45 for place in range(len(chances))]
     ends = [start + 0.9 for start in starts]
-    axes.hlines(list(chances.values()), starts, ends, color=_INK, ls="--", lw=1, label="guessing")
+    axes.hlines(list(chances.values()), starts, ends, color=_INK, ls="--", lw=1, label=_chance_label(report))
     slant: dict[str, Any] = {"rotation": 35, "ha": "right"} if len(chances) > _LEVEL_NAMES else {}
     axes.set_xticks(range(len(chances)), [one_line(name) for name in chances], **slant)
 
@@ -87,27 +102,31 @@ def _clue_age(axes: Axes, report: Figures) -> None:
         points = run["by_age"]
         ages = [point["median_age"] + (n - (len(runs) - 1) / 2) * nudge for point in points]
         rates = [point["success"] for point in points]
-        _points(axes, n, _label(run), ages, rates, [point["interval"] for point in points])
+        _points(axes, run.get("row", n), _label(run), ages, rates, [point["interval"] for point in points])
     ages, chances = ([point[name] for point in widest] for name in ("median_age", "guessing"))
-    axes.plot(ages, chances, "--" if len(ages) > 1 else "_", color=_INK, lw=1, markersize=24, label="guessing")
-    axes.set_xlabel("Steps since the deciding clue (medians of groups of tasks)")
+    axes.plot(
+        ages, chances, "--" if len(ages) > 1 else "_", color=_INK, lw=1, markersize=24, label=_chance_label(report)
+    )
+    axes.set_xlabel("Gap: steps since the deciding clue (medians of groups of tasks)")
 
 
-def _tokens(axes: Axes, report: Figures) -> None:
+def _against(amount_of: Callable[[Figures], float | None], unit: str, when: str, axes: Axes, report: Figures) -> None:
+    """A run that has none, or does not say, has no place on the axis, and is a line across."""
     for n, run in enumerate(report["runs"]):
-        rate, interval = run["mean"]["success"], run["mean"]["intervals"]["success"]
-        if tokens := _tokens_of(run):
-            _points(axes, n, _label(run), [tokens], [rate], [interval])
+        rate, interval, row = run["mean"]["success"], run["mean"]["intervals"]["success"], run.get("row", n)
+        if amount := amount_of(run):
+            _points(axes, row, _label(run), [amount], [rate], [interval])
         else:
-            axes.axhline(rate, color=_colour(n), lw=1.2, ls=":", label=f"{_label(run)}: no tokens")
-    spent = [tokens for run in report["runs"] if (tokens := _tokens_of(run))]
-    axes.axhline(report["guessing"]["mean"], color=_INK, lw=1, ls="--", label="guessing")
-    axes.set(xscale="log", xlim=(min(spent) / 3.2, max(spent) * 3.2), xlabel="Tokens for each task, in and out")
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+            why = f"{unit} not reported" if amount is None else f"no {unit}"
+            axes.axhline(rate, color=_colour(row), lw=1.2, ls=":", label=f"{_label(run)}: {why}")
+    amounts = [amount for run in report["runs"] if (amount := amount_of(run))]
+    axes.axhline(report["guessing"]["mean"], color=_INK, lw=1, ls="--", label=_chance_label(report))
+    axes.set(xscale="log", xlim=(min(amounts) / 3.2, max(amounts) * 3.2), xlabel=f"{unit.capitalize()} {when}")
+    axes.xaxis.set_major_formatter(EngFormatter(unit="B") if unit == "bytes" else StrMethodFormatter("{x:,.0f}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
-    if max(spent) < 100 * min(spent):
+    if max(amounts) < 100 * min(amounts):
         low, high = axes.get_xlim()
-        axes.set_xticks([tick for power in range(12) for m in (1, 2, 5) if low <= (tick := m * 10**power) <= high])
+        axes.set_xticks([tick for power in range(19) for m in (1, 2, 5) if low <= (tick := m * 10**power) <= high])
 
 
 def _points(
@@ -125,9 +144,20 @@ def _tokens_of(run: Figures) -> float:
     return float(run["usage"]["prompt_tokens"] + run["usage"]["completion_tokens"]) / int(run["episodes"])
 
 
+def _bytes_of(run: Figures) -> float | None:
+    kept: float | None = run["kept_bytes"]["mean"]
+    return kept
+
+
+def _chance_label(report: Figures) -> str:
+    """As in the table that the plot goes with."""
+    return "chance" if "name" in report else "guessing"
+
+
 def _label(run: Figures) -> str:
     """A legend leaves out a label that starts with an underscore, unless a space of no width goes first."""
-    return "\u200b" + textwrap.fill(one_line(run["title"]), 48)
+    seeds = f", {count} seeds" if (count := len(run.get("seeds", ()))) > 1 else ""
+    return "\u200b" + textwrap.fill(one_line(run["title"]) + seeds, 48)
 
 
 def _colour(n: int) -> str:

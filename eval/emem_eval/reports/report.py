@@ -9,8 +9,8 @@ from typing import Any
 from emem_agent import InputError
 from emem_agent.models import Usage
 from emem_eval.reports.failures import CAUSES, causes_in
-from emem_eval.reports.runs import OpenRun, dataset_of, on_shared_episodes, open_runs
-from emem_eval.scoring.intervals import Score, rate
+from emem_eval.reports.runs import OpenRun, comparable, dataset_of, find_runs, on_shared_episodes
+from emem_eval.scoring.intervals import Score, rate, rate_over_seeds
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.scores import METRICS, average, by_twins, rates, scores_of, summarise
 
@@ -19,16 +19,12 @@ _AGE_GROUPS = 5
 _LEAST_IN_AGE_GROUP = 16
 
 
-def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool = False) -> dict[str, Any]:
-    """With `shared`, every run is scored on the episodes that all of them have."""
-    runs = open_runs(list({folder.resolve(): folder for folder in folders}.values()))
-    notes = []
-    if any(run.results.keys() != runs[0].results.keys() for run in runs):
-        if shared:
-            runs = on_shared_episodes(runs)
-            notes.append(f"Only the {len(runs[0].results)} episodes that all runs have are scored.")
-        else:
-            notes.append("The runs cover DIFFERENT EPISODES. To score all on those that they share, give `shared`.")
+def report(
+    folders: Sequence[Path], *, dataset: str | None = None, shared: bool = False, labels: Sequence[str] = ()
+) -> dict[str, Any]:
+    """With `shared`, every run is scored on the episodes that all of them have. `labels` has one for each folder."""
+    found, waiting = find_runs(folders, labels)
+    runs, notes = on_equal_terms(comparable(found), shared)
     causes: Sequence[Mapping[str, str] | None]
     try:
         causes = causes_in(runs, dataset_of(runs[0], dataset))
@@ -41,21 +37,31 @@ def report(folders: Sequence[Path], *, dataset: str | None = None, shared: bool 
     ages = age_groups(everything)
     return {
         "terms": runs[0].terms.model_dump(),
-        "complete": not any(run.unsettled for run in runs),
+        "complete": not (waiting or any(run.unsettled for run in runs)),
         "same_episodes": all(len(run.results) == len(everything) for run in runs),
-        "notes": [*caveats(runs), *notes],
+        "notes": [*waiting, *caveats(runs), *notes],
         "note": runs[0].manifest.note,
         "clustered_by": clustered_by(everything),
-        "guessing": _guessing(summarise(everything)),
+        "guessing": guessing(everything),
         "runs": [_figures(run, found, ages) for run, found in zip(runs, causes, strict=True)],
     }
 
 
-def caveats(runs: Sequence[OpenRun]) -> list[str]:
+def on_equal_terms(runs: list[OpenRun], shared: bool) -> tuple[list[OpenRun], list[str]]:
+    """Where the runs cover different episodes, a note says so, or with `shared` they are cut to those in common."""
+    if all(run.results.keys() == runs[0].results.keys() for run in runs):
+        return runs, []
+    if not shared:
+        return runs, ["The runs cover DIFFERENT EPISODES. To score all on those that they share, give `shared`."]
+    runs = on_shared_episodes(runs)
+    return runs, [f"Only the {len(runs[0].results)} episodes that all runs have are scored."]
+
+
+def caveats(runs: Sequence[OpenRun], *, pair_success: bool = True) -> list[str]:
     notes = [note for note in (runs[0].manifest.note, *(run.shortfall for run in runs)) if note]
     for run in runs:
         lone = sum(len(twins) == 1 for twins in by_twins(run.results.values()))
-        if lone and not run.terms.recorded:
+        if lone and pair_success and not run.terms.recorded:
             notes.append(f"Pair success leaves out the episodes of {run.label} that are scored without a twin: {lone}.")
         if run.manifest.served_by:
             notes.append(f"The server of {run.label} gave its model's name as {' and '.join(run.manifest.served_by)}.")
@@ -79,7 +85,9 @@ def clustered_by(results: Sequence[Result]) -> str:
     return "twin lives" if results[0].sense else "home"
 
 
-def _guessing(summary: Mapping[str, Any]) -> dict[str, Any]:
+def guessing(results: Sequence[Result]) -> dict[str, Any]:
+    summary = summarise(results)
+
     def chances(groups: Mapping[str, Any]) -> dict[str, float]:
         return {name: group["chance"] for name, group in groups.items()}
 
@@ -110,12 +118,13 @@ def age_groups(results: Sequence[Result]) -> list[range]:
     return [range(start, stop) for start, stop in zip(starts, [*starts[1:], gaps[-1] + 1], strict=True)]
 
 
-def _by_age(results: Sequence[Result], ages: Sequence[range]) -> list[dict[str, Any]]:
-    """Episodes weigh equally here: a stretch may hold only one or two of a family."""
+def by_age(seeds: Sequence[Sequence[Result]], ages: Sequence[range]) -> list[dict[str, Any]]:
+    """Of one run, or of several seeds. Episodes weigh equally here: a stretch may hold only one or two of a family."""
     points = []
     for age in ages:
-        if group := [result for result in results if result.gap in age]:
-            found = rate([Score(result.success, result.cluster) for result in group])
+        if groups := [group for results in seeds if (group := [result for result in results if result.gap in age])]:
+            found = rate_over_seeds([[Score(result.success, result.cluster) for result in one] for one in groups])
+            group = max(groups, key=len)
             points.append(
                 {
                     "ages": [age.start, age.stop - 1],
@@ -140,7 +149,7 @@ def _figures(run: OpenRun, causes: Mapping[str, str] | None, ages: Sequence[rang
         "wanted": run.wanted,
         "scoring_rules": manifest.settings.scoring_rules,
         **summary,
-        "by_age": _by_age(results, ages),
+        "by_age": by_age([results], ages),
         "failures": None if causes is None else {cause: counts[cause] for cause in CAUSES},
         "failed_episodes": causes,
         "cost": manifest.model and manifest.model.cost(Usage(**summary["usage"])),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from emem_bench.env.senses import ExtraSense, Sensors
 from emem_bench.storage.files import explain
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import Run
+from emem_eval.scoring.sweep_list import listed_runs
 
 
 class Conditions(BaseModel, frozen=True):
@@ -48,6 +50,7 @@ class Conditions(BaseModel, frozen=True):
         )
 
 
+_NAMED = 5  # So many runs are named in a note.
 _TERM_NAMES = {"backend": "back end", "task_steps": "task steps"}
 
 
@@ -56,6 +59,7 @@ class _RunSettings(Conditions, frozen=True):
     version: str = ""
     scoring_rules: int = 1
     perceiver: str | None = None
+    seed: int = 0
 
 
 class RunManifest(BaseModel):
@@ -68,6 +72,11 @@ class RunManifest(BaseModel):
     served_by: list[str] = []
     dropped: list[str] = []
     note: str = ""
+    labelled: bool = False  # Whether the label is the user's own.
+
+
+class _NotStarted(InputError):
+    """The run has no result yet."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +88,14 @@ class OpenRun:
     results: dict[str, Result]
     wanted: int
     unsettled: int  # Tasks with no result, or with an infrastructure error that resuming would try again.
+    given_label: str = ""  # The user's own, from the run or from the report.
+
+    @property
+    def entrant(self) -> str:
+        """Its label without its seed. An ablation must not pass for the whole agent, so options are named."""
+        options = sorted(self.manifest.settings.options.items())
+        named = ", ".join(f"{key}={value}" for key, value in options if key != "memory")  # The label has the memory.
+        return self.given_label or (f"{self.manifest.label} [{named}]" if named else self.manifest.label)
 
     @property
     def title(self) -> str:
@@ -104,12 +121,13 @@ class OpenRun:
         )
 
 
-def open_run(folder: Path) -> OpenRun:
+def open_run(folder: Path, label: str = "") -> OpenRun:
+    """`label` takes the place of the run's own."""
     if (folder / "retrieval.json").is_file():
         raise InputError(f"{folder}: a retrieval run has no episodes. Read its summary.json, or `compare` two of them.")
     files = Run(folder)
     if files.manifest.keys() == {"format", "settings"}:
-        raise InputError(f"{folder}: this run has not started. Run the same command again to resume it.")
+        raise _NotStarted(f"{folder}: this run has not started. Run the same command again to resume it.")
     try:
         manifest = RunManifest.model_validate(files.manifest)
     except ValidationError as error:
@@ -117,26 +135,50 @@ def open_run(folder: Path) -> OpenRun:
     stored, settings, tasks = files.results(), manifest.settings, manifest.tasks or manifest.episodes
     results = {task: stored[task] for task in tasks if task in stored}
     if not results:
-        raise InputError(f"{folder}: no episode of this run is finished. Run the same command again to resume it.")
+        raise _NotStarted(f"{folder}: no episode of this run is finished. Run the same command again to resume it.")
     if odd := [name for name, result in results.items() if min(result.candidates, result.shortest) < 1]:
         raise InputError(f"{folder / 'results.jsonl'}: {odd[0]} has no candidate or no plan")
-    # An ablation must not pass for the whole agent. The memory is in the label already.
-    options = ", ".join(f"{key}={value}" for key, value in sorted(settings.options.items()) if key != "memory")
-    wanted = len(set(tasks))
-    return OpenRun(
-        files,
-        f"{manifest.label} [{options}]" if options else manifest.label,
-        Conditions.model_validate(settings.model_dump()),
-        manifest,
-        results,
-        wanted,
-        wanted - sum(result.settled for result in results.values()),
-    )
+    wanted, terms = len(set(tasks)), Conditions.model_validate(settings.model_dump())
+    unsettled, given = wanted - sum(result.settled for result in results.values()), manifest.labelled and manifest.label
+    run = OpenRun(files, "", terms, manifest, results, wanted, unsettled, label or given or "")
+    return replace(run, label=f"{run.entrant} [seed {settings.seed}]" if settings.seed else run.entrant)
+
+
+def find_runs(folders: Sequence[Path], labels: Sequence[str] = ()) -> tuple[list[OpenRun], list[str]]:
+    """Each run once, and a note if some have no result yet. A folder of runs stands for them all.
+
+    `labels` has one for each of `folders`, or none. An empty one leaves its runs as they are.
+    """
+    if labels and len(labels) != len(folders):
+        raise InputError(
+            f"`labels`: give one for each of the {len(folders)} folders, in their order, not {len(labels)}"
+        )
+    runs, waiting = dict[Path, OpenRun](), list[Path]()
+    for folder, label in zip(folders, labels or [""] * len(folders), strict=True):
+        for inner in _runs_in(folder):
+            try:
+                if inner != folder and not (inner / "run.json").exists():
+                    waiting.append(inner)
+                elif label or inner.resolve() not in runs:
+                    runs[inner.resolve()] = open_run(inner, label.strip())
+            except _NotStarted:
+                if inner == folder:
+                    raise
+                waiting.append(inner)
+    if not runs:
+        raise InputError(f"{waiting[0]}: no episode of this run is finished. Run the same command again to resume it.")
+    names = ", ".join("/".join(folder.parts[-2:]) for folder in waiting[:_NAMED])
+    names += " and more" if len(waiting) > _NAMED else ""
+    notes = [f"INCOMPLETE: runs with no result yet are left out, {len(waiting)} in all: {names}."] * bool(waiting)
+    return list(runs.values()), notes
 
 
 def open_runs(folders: Sequence[Path]) -> list[OpenRun]:
-    """Runs that may be compared, each under a label of its own. A folder of runs stands for them all."""
-    runs = [open_run(run) for folder in folders for run in _runs_in(folder)]
+    return comparable([open_run(folder) for folder in folders])
+
+
+def comparable(runs: Sequence[OpenRun]) -> list[OpenRun]:
+    """The same runs, each under a label of its own. Refuses those that may not be compared."""
     for run in runs[1:]:
         _refuse_unlike(runs[0], run)
     for name in (lambda folder: folder.resolve().name), str:
@@ -191,8 +233,16 @@ def plain_term(value: object) -> object:
 
 
 def _runs_in(folder: Path) -> list[Path]:
-    inner = [] if (folder / "run.json").exists() else sorted(path.parent for path in folder.glob("*/run.json"))
-    return inner or [folder]
+    """Those of a sweep, or of one of its folders, come first and in the config's order, even if they never started."""
+    if (folder / "run.json").exists() or not folder.is_dir():
+        return [folder]
+    listed = listed_runs(folder)
+    pattern = "*/*/run.json" if listed else "*/run.json"
+    with suppress(InputError):  # A sweep.json in the folder above may be the user's own.
+        above = (Path(name).parts for name in listed_runs(folder.resolve().parent))
+        listed = listed or [parts[-1] for parts in above if parts[:-1] == (folder.resolve().name,)]
+    found = sorted(path.parent for path in folder.glob(pattern))
+    return list(dict.fromkeys([*(folder / name for name in listed), *found])) or [folder]
 
 
 def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
@@ -206,5 +256,6 @@ def _refuse_unlike(first: OpenRun, second: OpenRun) -> None:
         again = "Evaluate both with the same `track`, or report" if ours["track"] != theirs["track"] else "Report"
         raise InputError(
             f"{first.files.folder} and {second.files.folder} cannot be compared: they differ in "
-            f"{' and in '.join(unlike)}. {again} each on its own."
+            f"{' and in '.join(unlike)}. {again} each on its own. For a column of each, use: "
+            "emem-bench report RUN... --table mean"
         )

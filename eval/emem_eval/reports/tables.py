@@ -1,8 +1,10 @@
-"""A report's or a comparison's figures, laid out as tables of text."""
+"""The figures of a report, an overview or a comparison, laid out as tables of text."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 from emem_eval.reports.runs import Conditions
 from emem_eval.scoring.scores import METRICS
@@ -10,17 +12,27 @@ from emem_eval.scoring.scores import METRICS
 Figures = Mapping[str, Any]
 _NONE = "-"
 _GUESSING = "guessing"
+CHANCE = "chance"
 _RUNS_ACROSS = 4
 COMPARED_PARTS = ("families", "subsets", "senses", "gaps")
+# Besides controls and line ends: the marks that reverse the direction of text, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first column is names, and the others figures."""
+    """The first column is names, and the others figures. A column may stand under one of `groups`, with others."""
 
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
+    groups: Sequence[str] = ()
+    last_apart: bool = False  # Whether the last row is no run, but what they are measured against.
+
+    @property
+    def headings(self) -> list[str]:
+        """For forms that have one row of them."""
+        return [f"{group}: {name}" if group else name for name, group in zip_longest(self.columns, self.groups)]
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,10 @@ class Document:
     heading: str
     notes: Sequence[str]
     tables: Sequence[Table]
+
+
+def one_line(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def report_document(report: Figures) -> Document:
@@ -40,7 +56,7 @@ def report_document(report: Figures) -> Document:
 
     def table(title: str, columns: Sequence[str], cells: Callable[[Figures], list[str]], *last: list[str]) -> Table:
         rows = [[run["title"], *cells(run)] for run in runs]
-        return Table(title, ["run", *map(_words, columns)], [*rows, *last])
+        return Table(title, ["run", *map(_words, columns)], [*rows, *last], last_apart=bool(last))
 
     def counts(title: str, key: str) -> Table:
         names = [name for name in runs[0][key] if any(run[key][name] for run in runs)]
@@ -88,6 +104,70 @@ def report_document(report: Figures) -> Document:
     return Document(str(Conditions(**report["terms"])), report["notes"], tables)
 
 
+class OverviewPart(NamedTuple):
+    """One column of figures in an overview. `cells` are by the number of their row."""
+
+    group: str
+    name: str
+    chance: float
+    cells: Mapping[int, Figures]
+
+
+def overview_parts(overview: Figures) -> list[OverviewPart]:
+    """For each of its columns, the families, senses or gaps if they were asked for, and then the mean."""
+    parts, by = [], overview["by"]
+    for column in overview["columns"]:
+        chances = {
+            "mean": {},
+            "family": column["guessing"]["families"],
+            "sense": {sense: column["guessing"].get(sense) for sense in ("seen", "told")},
+            "gap": {_stretch(point): point["guessing"] for point in column["by_age"]},
+        }[by]
+        groups = {
+            run["row"]: gaps_of(run) if by == "gap" else run["families"] if by == "family" else run
+            for run in column["runs"]
+        }
+        for name, chance in chances.items():
+            if cells := {row: own[name] for row, own in groups.items() if name in own}:
+                parts.append(OverviewPart(column["name"], name, chance, cells))
+        means = {run["row"]: run["mean"] for run in column["runs"]}
+        parts.append(OverviewPart(column["name"], "mean", column["guessing"]["mean"], means))
+    return parts
+
+
+def overview_document(overview: Figures) -> Document:
+    """Families are too many to show their intervals, which the CSV and JSON have."""
+    parts, metric, by, columns = overview_parts(overview), overview["metric"], overview["by"], overview["columns"]
+    seeds = [
+        sorted({len(run["seeds"]) for column in columns for run in column["runs"] if run["row"] == row})
+        for row in range(len(overview["rows"]))
+    ]
+    averaged = any(counts[-1] > 1 for counts in seeds)
+
+    def cell(part: OverviewPart, row: int) -> str:
+        found, bare = part.cells.get(row), by == "family" and part.name != "mean"
+        return _percent(found[metric]) if found and bare else _rate(found, metric)
+
+    rows = [
+        [title, *["-".join(map(str, seeds[row]))] * averaged, *(cell(part, row) for part in parts)]
+        for row, title in enumerate(overview["rows"])
+    ]
+    if has_chance := metric == "success":
+        rows.append([CHANCE, *[""] * averaged, *(_percent(part.chance) for part in parts)])
+    names = ["agent", *["seeds"] * averaged, *(part.group if by == "mean" else part.name for part in parts)]
+    groups = [] if by == "mean" else [*[""] * (1 + averaged), *(part.group for part in parts)]
+    title = f"{_words(metric).capitalize()}{'' if by == 'mean' else f' by {by}'}, in % [95% interval]"
+    said = ["A mean weighs the families equally."]
+    said += ["Seeds are averaged, and intervals allow for other episodes and for other seeds."] * averaged
+    said += ["Chance is a blind pick among a task's candidates, which the agents are not told."] * has_chance
+    terms = [
+        f"{column['name']}: {column['episodes']:,} tasks, {Conditions(**column['terms'])}, "
+        f"scoring rules {' and '.join(map(str, column['scoring_rules']))}."
+        for column in columns
+    ]
+    return Document("", [" ".join(said), *terms, *overview["notes"]], [Table(title, names, rows, groups, has_chance)])
+
+
 def comparison_document(comparison: Figures) -> Document:
     unit, part = ("episodes", "families") if "episodes" in comparison else ("queries", "subsets")
     cluster, metric = comparison["clustered_by"], _words(comparison["metric"])
@@ -120,7 +200,11 @@ def marks_of(run: Figures) -> dict[str, float]:
 
 def gaps_of(run: Figures) -> dict[str, Figures]:
     points = ((point, {"intervals": {"success": point["interval"]}}) for point in run["by_age"])
-    return {"{:,} to {:,} steps".format(*point["ages"]): point | more for point, more in points}
+    return {_stretch(point): point | more for point, more in points}
+
+
+def _stretch(point: Figures) -> str:
+    return "{:,} to {:,} steps".format(*point["ages"])
 
 
 _BREAKDOWNS: dict[str, Callable[[Figures], Mapping[str, Figures]]] = {

@@ -31,27 +31,31 @@ def evaluate(
         if fresh := not (prepared.stored(out) or (out / "run.json").exists()):
             check_model(entrant, workers)  # Before the claim, so that a wrong name or key leaves nothing behind.
         with claim(out, "run", prepared.settings, format=FORMAT):
-            driver = _EpisodeDriver(prepared, Run(out), evaluation.token_cap)
+            driver = _EpisodeDriver(prepared, Run(out), evaluation.token_cap, evaluation.label)
             if not fresh and driver.pending() and not driver.capped():
                 check_model(entrant, workers)
             driver.write_manifest()
-            driver.run(workers, entrant.label, pays=bool(entrant.model), kin=pair_of)
+            driver.run(workers, driver.label, pays=bool(entrant.model), kin=pair_of)
             return driver.write_summary(driver.summary())
 
 
 class _EpisodeDriver(Driver):
     """Hands out episodes, and stores each task's row as it comes back."""
 
-    def __init__(self, prepared: PreparedRun, run: Run, token_cap: int | None) -> None:
+    def __init__(self, prepared: PreparedRun, run: Run, token_cap: int | None, label: str | None) -> None:
         super().__init__(run.folder, list(prepared.tasks), token_cap)
         self._prepared, self._run, self._results = prepared, run, prepared.stored(run.folder)
+        if label is None and run.manifest.get("labelled"):
+            label = str(run.manifest.get("label", ""))
+        self._labelled, self.label = bool(label), label or prepared.setup.entrant.label
 
     def pending(self) -> list[str]:
         return self._prepared.pending(self._results)
 
     def write_manifest(self) -> None:
         prepared, entrant = self._prepared, self._prepared.setup.entrant
-        details: dict[str, Any] = {"label": entrant.label, "dataset": str(prepared.dataset.folder.resolve())}
+        details: dict[str, Any] = {"label": self.label, "labelled": self._labelled}
+        details["dataset"] = str(prepared.dataset.folder.resolve())
         details |= {"model": entrant.model and entrant.model.to_json(), **self.served, "drawn_by": prepared.drawn_by}
         details |= {"episodes": list(prepared.tasks), "tasks": prepared.task_ids, **self._noted}
         write_manifest(self._run.folder, "run", prepared.settings, format=FORMAT, **details)
@@ -60,6 +64,8 @@ class _EpisodeDriver(Driver):
         prepared, entrant = self._prepared, self._prepared.setup.entrant
         return {
             "agent": entrant.label,
+            "label": self.label,
+            "seed": entrant.seed,
             "track": entrant.track,
             "perceiver": prepared.settings["perceiver"],
             "senses": list(prepared.setup.sensors.senses),

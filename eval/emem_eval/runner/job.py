@@ -112,7 +112,7 @@ def play_episode(
         if entrant.memory:
             stack.enter_context(entrant.memory.received())
 
-        context = Context(model, options, entrant.agent_track, episode.seed, trace, Path(folder))
+        context = Context(model, options, entrant.agent_track, entrant.seed_for(episode), trace, Path(folder))
         looking = replace(context, options=entrant.perceiver_options, track="vision")
         environment = open_environment(
             episode,

@@ -2,8 +2,9 @@
 
 import hashlib
 import inspect
+import zlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,11 @@ class Entrant:
     prompts: PromptFiles = ()
     perceiver: Plugin | None = None
     perceiver_options: Mapping[str, str] = field(default_factory=dict)
+    seed: int = 0
+
+    def seed_for(self, episode: Episode) -> int:
+        """What the agent is given as `context.seed`."""
+        return zlib.crc32(f"{episode.seed}/{self.seed}".encode()) if self.seed else episode.seed
 
     @property
     def agent_track(self) -> Track:
@@ -101,6 +107,8 @@ class Entrant:
             "perceiver": self.perceiver and self.perceiver.name,
             "perceiver_source": self.perceiver and self.perceiver.source_digest(),
         }
+        if self.seed:  # A run with seed 0 is a run with none, and goes on in that one's folder.
+            identity["seed"] = self.seed
         if self.prompts:
             identity["prompts"] = {name: hashlib.sha256(content).hexdigest() for name, content in self.prompts}
         return identity
@@ -115,6 +123,8 @@ def resolve(evaluation: Evaluation) -> Entrant:
     """Checks all that can be checked without a run."""
     agent = _find_agent(evaluation.agent)
     options, model = split_model(evaluation.options, evaluation.model, evaluation.base_url, evaluation.token_cap)
+    if model and evaluation.seed:
+        model = replace(model, seed=((model.seed or 0) + evaluation.seed) % 2**63)
     if evaluation.memory:
         options["memory"] = evaluation.memory
     default_track = not evaluation.perceiver and agent.member("default_track", "has_model")
@@ -132,7 +142,7 @@ def resolve(evaluation: Evaluation) -> Entrant:
             raise
         memory = None  # The agent's own option may mean something else.
     prompts = read_prompts(options["prompts"]) if options.get("prompts") else ()
-    return Entrant(agent, track, options, memory, model, prompts, perceiver, for_perceiver)
+    return Entrant(agent, track, options, memory, model, prompts, perceiver, for_perceiver, evaluation.seed)
 
 
 def perceiver_for(track: Track, named: str | Callable[..., Any] | None) -> Plugin | None:

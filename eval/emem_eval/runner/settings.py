@@ -15,6 +15,7 @@ from emem_bench.storage.config import as_json
 from scene_builder.backends import RendererChoice
 
 TaskSteps = Annotated[int, Field(ge=LONGEST_PLAN, le=100)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
 _JSON = (int, float, list, tuple, type(None))
 
 
@@ -71,6 +72,7 @@ class Evaluation(Scope):
 
     With no `track`, the agent's `default_track` decides, or else it is vision. `limit`, `episodes`, `one_twin` and
     `token_cap` say how far a run goes, and may be widened when it is resumed. So may `families`, except on lives.
+    `label` moves no score. Without one a resumed run keeps the label that it has, and an empty one takes that away.
     """
 
     agent: str | Callable[..., Any] = Field(description="name one, such as emem, or give a `config` that does")
@@ -84,6 +86,8 @@ class Evaluation(Scope):
     perceiver: str | Callable[..., Any] | None = None
     senses: tuple[ExtraSense, ...] = ()
     noise: NoiseLevel = "none"
+    seed: Seed = 0
+    label: str | None = None
 
     @property
     def sensors(self) -> Sensors:
@@ -93,6 +97,11 @@ class Evaluation(Scope):
     @classmethod
     def _senses(cls, value: Any) -> Any:
         return cls._names(value) if isinstance(value, str | list | tuple) else value
+
+    @field_validator("label", mode="before")
+    @classmethod
+    def _number_as_text(cls, label: Any) -> Any:
+        return str(label).strip() if type(label) in (str, int, float) else label
 
     @field_validator("perceiver", mode="before")
     @classmethod

@@ -1,14 +1,13 @@
 """Means with 95% intervals that allow for clusters of tasks, and the exact test of a paired difference."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import fmean, variance
 from typing import NamedTuple
 
-_UPPER = 0.975
-_Z = NormalDist().inv_cdf(_UPPER)
+from emem_bench.clustering import Z, cluster_sums, equal_weights, squares, student, variance_from
 
 
 class Score(NamedTuple):
@@ -53,17 +52,37 @@ def rate(scores: Sequence[Score]) -> Estimate:
     (1.0, 0.886, 1.0)
     """
     spread = _spread(scores)
-    p, squares = spread.mean, _squares(spread.weights)
+    p, plain = spread.mean, squares(spread.weights)
     clusters, rarer = len(spread.cluster_weights), len(scores) * min(p, 1 - p)
     added, doubt = (p**2 + (1 - p) ** 2) / clusters, (clusters / rarer) ** 2 if rarer > clusters > 1 else 1.0
     clustered = spread.clustered
     if doubt < 1:
-        clustered *= doubt + (1 - doubt) * (_student(clusters - 1) / _Z) ** 2
-    clustered += added * max(max(doubt, 1 / clusters) * _squares(spread.cluster_weights), squares)
-    effect = clustered / (spread.independent + added * squares)
-    share = _Z**2 * squares * max(effect, 1)  # The square of z over the effective number.
+        clustered *= doubt + (1 - doubt) * (student(clusters - 1) / Z) ** 2
+    clustered += added * max(max(doubt, 1 / clusters) * squares(spread.cluster_weights), plain)
+    effect = clustered / (spread.independent + added * plain)
+    share = Z**2 * plain * max(effect, 1)  # The square of z over the effective number.
     centre, half = (p + share / 2) / (1 + share), math.sqrt(share * p * (1 - p) + share**2 / 4) / (1 + share)
     return Estimate(p, max(centre - half, 0.0) if p else 0.0, min(centre + half, 1.0) if p < 1 else 1.0, len(scores))
+
+
+def rate_over_seeds(seeds: Sequence[Sequence[Score]]) -> Estimate:
+    """The rate of several runs on the same tasks. Its interval allows for other tasks, and for other seeds.
+
+    A cluster holds its scores from every run, so playing a task again does not pass for having more tasks. The variance
+    of the runs' own means is then added, and Student's t, with Satterthwaite's degrees of freedom, allows for the
+    runs being few. Runs that agree on every task give the interval of one.
+    """
+    if all(list(scores) == list(seeds[0]) for scores in seeds):
+        return rate(seeds[0])
+    pooled, between = rate([score for scores in seeds for score in scores]), variance(map(mean_of, seeds)) / len(seeds)
+
+    def widened(margin: float) -> float:
+        total = (margin / Z) ** 2 + between
+        return student((len(seeds) - 1) * (total / between) ** 2) * math.sqrt(total) if between else margin
+
+    value = pooled.value
+    low, high = value - widened(value - pooled.low), value + widened(pooled.high - value)
+    return Estimate(value, max(low, 0.0), min(high, 1.0), max(map(len, seeds)))
 
 
 def difference(scores: Sequence[Score]) -> Estimate:
@@ -73,8 +92,8 @@ def difference(scores: Sequence[Score]) -> Estimate:
     """
     spread = _spread(scores)
     mean, freedom = spread.mean, len(spread.cluster_weights) - 1
-    added = ((1 - mean) ** 2 + (1 + mean) ** 2) * _squares(spread.weights) / len(scores)
-    half = _student(freedom) * math.sqrt(spread.clustered + added) if freedom else math.inf
+    added = ((1 - mean) ** 2 + (1 + mean) ** 2) * squares(spread.weights) / len(scores)
+    half = student(freedom) * math.sqrt(spread.clustered + added) if freedom else math.inf
     return Estimate(mean, max(mean - half, -1.0), min(mean + half, 1.0), len(scores))
 
 
@@ -91,12 +110,6 @@ def mcnemar(first_only: int, second_only: int) -> float:
     return min(2 * float(bdtr(min(first_only, second_only), first_only + second_only, 0.5)), 1.0)
 
 
-def _student(freedom: int) -> float:
-    from scipy.special import stdtrit  # It is slow to load, and `eval` has no need of it.
-
-    return float(stdtrit(freedom, _UPPER))
-
-
 def _stratum_means(scores: Iterable[Score]) -> dict[str, float]:
     strata = defaultdict(list)
     for score in scores:
@@ -105,19 +118,10 @@ def _stratum_means(scores: Iterable[Score]) -> dict[str, float]:
 
 
 def _spread(scores: Sequence[Score]) -> _Spread:
-    means, sizes = _stratum_means(scores), Counter(score.stratum for score in scores)
-    weights = [1 / (len(sizes) * sizes[score.stratum]) for score in scores]
+    means, clusters = _stratum_means(scores), [score.cluster for score in scores]
+    weights = equal_weights([score.stratum for score in scores])
     residuals = [weight * (score.value - means[score.stratum]) for score, weight in zip(scores, weights, strict=True)]
-    totals, shares = defaultdict[str, float](float), defaultdict[str, float](float)
-    for score, weight, residual in zip(scores, weights, residuals, strict=True):
-        totals[score.cluster] += residual
-        shares[score.cluster] += weight
-    clustered = _squares(totals.values()) * len(totals) / max(len(totals) - 1, 1)
-    independent = _squares(residuals) * len(scores) / max(len(scores) - 1, 1)
-    if len(totals) == 1:  # Its residuals cancel, whatever they are. Take its scores to be wholly alike.
-        clustered = independent / _squares(weights)
-    return _Spread(fmean(means.values()), clustered, independent, weights, list(shares.values()))
-
-
-def _squares(values: Iterable[float]) -> float:
-    return math.fsum(value**2 for value in values)
+    totals, independent = cluster_sums(clusters, residuals), variance_from(residuals)
+    # A lone cluster's residuals cancel, whatever they are. Take its scores to be wholly alike.
+    clustered = variance_from(totals) if len(totals) > 1 else independent / squares(weights)
+    return _Spread(fmean(means.values()), clustered, independent, weights, cluster_sums(clusters, weights))

@@ -18,6 +18,7 @@ Ending = Literal[
     "agent_error",
     "infrastructure_error",
 ]
+ERRORS: tuple[Ending, ...] = ("context_overflow", "request_refused", "agent_error", "infrastructure_error")
 
 
 class Result(BaseModel, frozen=True):

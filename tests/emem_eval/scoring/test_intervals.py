@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from emem_eval.scoring.intervals import Score, difference, mcnemar, rate
+from emem_eval.scoring.intervals import Score, difference, mcnemar, rate, rate_over_seeds
 
 
 def in_homes(values, size):
@@ -77,3 +77,18 @@ def test_large_clusters_get_intervals_that_cover_and_are_no_wider_than_they_need
         found.append(rate([Score(rng.random() < own, str(life)) for life, own in enumerate(rates) for _ in range(36)]))
     assert sum(one.low <= truth <= one.high for one in found) >= 0.93 * len(found)
     assert fmean(one.high - one.low for one in found) < 1.9 * 2 * 1.96 * pstdev(one.value for one in found)
+
+
+def test_seeds_that_agree_give_the_interval_of_one():
+    scores = in_homes([n % 3 == 0 for n in range(60)], 2)
+    assert rate_over_seeds([scores] * 3) == rate(scores)
+
+
+@pytest.mark.parametrize("swing", [0, 0.15])
+def test_the_interval_over_seeds_covers_the_truth_where_seeds_differ(swing):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300):
+        ease = rng.uniform(0.25, 0.75, 30).repeat(2)
+        found.append(rate_over_seeds([in_homes(rng.random(60) < ease + rng.normal(0, swing), 2) for _ in range(3)]))
+    assert fmean(one.low <= 0.5 <= one.high for one in found) >= 0.92
+    assert fmean(one.high - one.low for one in found) < 2.2 * 2 * 1.96 * pstdev(one.value for one in found)

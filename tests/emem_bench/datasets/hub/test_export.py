@@ -7,8 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from emem_agent import InputError
+from emem_bench.datasets.hub.export import export_hf
 from emem_bench.datasets.hub.tables import FRAMES, Shards, read_rows
 from emem_bench.datasets.opening import open_dataset
+from emem_bench.jobs.in_process import InProcessExecutor
 
 pytestmark = pytest.mark.xdist_group("export")
 
@@ -31,6 +33,7 @@ def made(cli, tmp_path_factory):
         ["generate", "--out", "plain", *recipe],
         ["generate", "--out", "framed", *recipe, "--frames"],
         ["export", "hf", "plain", "--out", "exported"],
+        ["export", "hf", "framed", "--out", "bare", "--no-frames"],
     ):
         done = cli(*command, cwd=folder)
         assert done.returncode == 0, done.stderr
@@ -40,12 +43,12 @@ def made(cli, tmp_path_factory):
 def test_stored_and_exported_frames_give_the_runs_of_the_original(made, cli):
     (made / "peeker.py").write_text(PEEKER)
     results = []
-    for name in ("plain", "framed", "exported"):
+    for name in ("plain", "framed", "exported", "bare"):
         ran = cli("eval", name, "--agent", "peeker.py:Peeker", "--renderer", "cpu", "--out", f"run-{name}", cwd=made)
         assert ran.returncode == 0, ran.stderr
         lines = (made / f"run-{name}/results.jsonl").read_text().splitlines()
         results.append({row["episode"]: (row["ending"], row["moves"]) for row in map(json.loads, lines)})
-    assert results[0] == results[1] == results[2]
+    assert results[0] == results[1] == results[2] == results[3]
     assert len({moves[0]["action"] for _, moves in results[0].values()}) == 4
 
 
@@ -62,6 +65,21 @@ def test_datasets_loads_it_with_images_decoded(made, tmp_path):
     )
     assert len(episodes) == 4 and frames[0]["image"].size == (500, 500)
     assert {step["frame"] for steps in episodes["steps"] for step in steps} == set(frames["frame"])
+
+
+def test_an_export_without_frames_has_the_episodes_and_promises_no_more(made, tmp_path):
+    bare, plain = open_dataset(made / "bare"), open_dataset(made / "plain")
+    assert (bare.digest, list(bare.episodes())) == (plain.digest, list(plain.episodes()))
+    assert bare.frames("passive-00000") is None and not (made / "bare/frames").exists()
+    rows = pq.read_table(made / "bare/episodes").to_pylist()
+    assert {step["frame"] for row in rows for step in row["steps"]} == {None}
+    card = (made / "bare/README.md").read_text()
+    assert "frames/*.parquet" not in card and "The frames are left out" in card
+    with pytest.raises(InputError, match="frames was False and is now True"):
+        export_hf(plain, made / "bare", InProcessExecutor())
+    plain.settings["backend"] = "ai2thor"
+    with pytest.raises(InputError, match="made in Unity"):
+        export_hf(plain, tmp_path, InProcessExecutor(), no_frames=True)
 
 
 def test_a_rejected_episode_takes_its_twin_along_and_the_card_says_so(made, cli):

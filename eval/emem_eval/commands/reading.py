@@ -85,14 +85,20 @@ def view(
         Path | None, typer.Option(metavar="DIR", help="A second command adds to it. Default: views/NAME.")
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(metavar="N", help="Draw N episodes, as whole pairs. Default: 16.")
+        int | None, typer.Option(metavar="N", help="Draw N episodes, as whole pairs. Default: 16, or 4 lives.")
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Draw every episode.")] = False,
     episode: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this episode and its twin; repeatable.")
+        list[str] | None, typer.Option(metavar="ID", help="Only this episode and its twin, or this life; repeatable.")
     ] = None,
     family: Families = None,
-    failed: Annotated[bool, typer.Option("--failed", help="Only pairs of which the run failed a twin.")] = False,
+    failed: Annotated[bool, typer.Option("--failed", help="Only pairs or lives in which a run failed.")] = False,
+    against: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="A second run on the same dataset, to show beside the first.")
+    ] = None,
+    all_frames: Annotated[
+        bool, typer.Option("--all-frames", help="Draw every frame of a life, and not only those that bear on a task.")
+    ] = False,
     dataset: MovedDataset = None,
     backend: Backend = None,
     renderer: Renderer = "auto",
@@ -110,13 +116,15 @@ def view(
     if every and limit is not None:
         raise InputError("--all and --limit contradict each other")
     given = {"limit": limit, "every": every, "episodes": episode, "families": family, "failed": failed}
+    given |= {"against": against and str(against), "all_frames": all_frames}
     asked = settle(ViewSettings, None, given | {"dataset": dataset, "backend": backend, "renderer": renderer})
-    made = write_site(source, asked, out or Path("views", Path(source).resolve().name), executor(workers, ray=ray))
+    name = "-against-".join(Path(one).resolve().name for one in (source, against) if one)
+    made = write_site(source, asked, out or Path("views", name), executor(workers, ray=ray))
     address = Path(made["page"]).resolve().as_uri()
     if as_json:
         print_json(made)
     else:
-        say(f"{made['episodes']} episodes: {address}")
+        say(f"{made['episodes']} {'episode' if made['episodes'] == 1 else 'episodes'}: {address}")
     for note in made["notes"]:
         warn(note)
     if browse:
@@ -129,14 +137,16 @@ def play(
         Path | None, typer.Option(metavar="RUN", help="The same command resumes there. Default: runs/play-PLAYER.")
     ] = None,
     player: Annotated[str | None, typer.Option(metavar="NAME", help="Labels the run. Default: person.")] = None,
-    limit: Annotated[int | None, typer.Option(metavar="N", help="Episodes, each of another pair. Default: 4.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", help="Episodes, each of another pair. Default: 4, or 1 life.")
+    ] = None,
     episode: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Only this pair; repeatable. The twin is drawn by lot.")
     ] = None,
     family: Families = None,
     track: Annotated[str, typer.Option(metavar="vision|captioned")] = "vision",
     from_memory: Annotated[
-        bool, typer.Option("--from-memory", help="Close the history once the task is shown.")
+        bool, typer.Option("--from-memory", help="Close the history once the task is shown, or in a life each step.")
     ] = False,
     task_steps: Annotated[int | None, typer.Option(metavar="N", help="Steps allowed for the task. Default: 8.")] = None,
     backend: Backend = None,
@@ -145,7 +155,7 @@ def play(
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the page's address.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Do episodes yourself, in a browser, and be scored like any agent."""
+    """Do episodes or live a life yourself, in a browser, and be scored like any agent."""
     import threading
     import webbrowser
 

@@ -1,6 +1,5 @@
 """Which pairs a page shows."""
 
-from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.env.contract import pair_of
 from emem_eval.runner.selection import select
@@ -9,9 +8,4 @@ from emem_eval.runner.settings import Scope
 
 def pairs_to_show(dataset: Dataset, scope: Scope) -> list[str]:
     """Families take turns. The limit is left to the caller."""
-    if dataset.suite == "life":
-        raise InputError(
-            f"{dataset.folder} holds lives, and the viewer and `play` take only standard episodes. "
-            "Score a life with `eval`, and read its run with `report`."
-        )
     return list(dict.fromkeys(map(pair_of, select(dataset, scope.model_copy(update={"limit": None})))))

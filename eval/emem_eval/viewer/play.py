@@ -1,8 +1,9 @@
 """A person as the agent. They are given what an agent is given, and their run is stored and scored like any other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,20 @@ from pydantic import field_validator
 
 from emem_agent import InputError, Step, Track
 from emem_bench.datasets.dataset import Dataset
-from emem_bench.env.contract import RECORDED, SCORING_RULES, TASK_STEPS, Environment, Episode, episode_ids, pair_of
+from emem_bench.env.contract import (
+    RECORDED,
+    SCORING_RULES,
+    TASK_STEPS,
+    Environment,
+    Episode,
+    TaskKey,
+    episode_ids,
+    pair_of,
+)
 from emem_bench.env.opening import open_environment
 from emem_bench.storage.folder import claim, write_manifest
 from emem_bench.storage.journal import Journal
-from emem_eval.runner.selection import lot
+from emem_eval.runner.selection import lot, select
 from emem_eval.runner.settings import Scope, TaskSteps
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.run import FORMAT, Run
@@ -23,7 +33,7 @@ from emem_eval.viewer.scenes import step_data
 from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Backend
 
-_LIMIT = 4
+_LIMIT, _LIVES = 4, 1
 
 
 class PlaySettings(Scope):
@@ -53,93 +63,176 @@ class OutOfTurn(Exception):
 
 
 class PlaySession:
-    """Each choice is on disk before its outcome is shown, so that stopping and resuming undoes nothing."""
+    """Each choice is on disk before its outcome is shown, so that stopping and resuming undoes nothing.
 
-    def __init__(self, dataset: Dataset, asked: PlaySettings, backend: Backend, run: Run, episodes: list[str]) -> None:
-        self._dataset, self._asked, self._backend, self._run, self._episodes = dataset, asked, backend, run, episodes
+    `tasks` has the ids of those to play, by episode.
+    """
+
+    def __init__(
+        self, dataset: Dataset, asked: PlaySettings, backend: Backend, run: Run, tasks: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._dataset, self._asked, self._backend, self._run, self._tasks = dataset, asked, backend, run, tasks
         self._journal, self._results = Journal(run.folder / "moves.jsonl"), run.results()
         self._now: _Attempt | None = None
         self._turn = 0
 
     @property
     def finished(self) -> bool:
-        return all(episode in self._results for episode in self._episodes)
+        return all(map(self._is_played, self._tasks))
 
     def state(self) -> dict[str, Any]:
-        """All that the page is ever told: no id, family, role or answer, and no task until the history has ended."""
+        """All that the page is ever told: no id, family, role or answer, and no task until its history has ended.
+
+        Steps are numbered as they were shown. `steps` are the latest, and those from `first` on can be asked for.
+        """
         now = self._now or self._deal()
-        environment, result = now.environment, self._results.get(now.episode.id)
-        played = [self._results[episode] for episode in self._episodes if episode in self._results]
+        played = {
+            name: [self._results[task] for task in own] for name, own in self._tasks.items() if self._is_played(name)
+        }
+        results, first = played.get(now.episode.id), self._first_open(now)
         state = {
             "turn": self._turn,
-            "number": len(played) + (result is None),
-            "episodes": len(self._episodes),
-            "successes": sum(result.success for result in played),
+            "number": len(played) + (results is None),
+            "episodes": len(self._tasks),
+            "successes": sum(result.success for own in played.values() for result in own),
             "history": now.history,
-            "first": self._first_open(now),
-            "steps": [step_data(step) for step in now.steps[self._first_open(now) :]],
+            "first": first,
+            "last": len(now.steps) - 1,
+            "steps": [step_data(step) for step in now.steps[-1 if isinstance(now, _Living) else first :]],
             "from_memory": self._asked.from_memory,
             "finished": self.finished,
         }
+        if isinstance(now, _Living):
+            own = self._tasks[now.episode.id]
+            done = sum(task in self._results for task in own)
+            state["life"] = {"steps": now.length, "tasks": len(own), "done": done, "task_ended": now.task_ended}
+            if results:  # An agent is never told how it did, so a person is told only when it can no longer help.
+                keys = now.episode.tasks
+                state["outcomes"] = [_outcome(one) | {"instruction": keys[one.number].instruction} for one in results]
+            if now.task_ended:
+                return state
+        elif results:
+            state["outcome"] = _outcome(results[0])
         if now.started:
-            task = environment.task()
-            state["task"] = {name: getattr(task, name) for name in ("instruction", "holding", "actions", "steps_left")}
-        if result:
-            state["outcome"] = {name: getattr(result, name) for name in ("success", "ending", "memory_error")}
+            given = "instruction", "holding", "actions", "steps_left", "speaker"
+            state["task"] = {name: getattr(now.environment.task(), name) for name in given}
         return state
 
-    def step(self, index: int) -> Step:
+    def step(self, number: int) -> Step:
         now = self._now or self._deal()
-        if not self._first_open(now) <= index < len(now.steps):
+        if not self._first_open(now) <= number < len(now.steps):
             raise OutOfTurn
-        return now.steps[index]
+        return now.steps[number]
 
     def choose(self, turn: int, action: str | None) -> None:
-        """No action ends the history, or moves on from an episode that is over. `turn` is that of the page's state."""
+        """No action goes on: to a life's next step, to the task, or to the next episode. `turn` is the page's."""
         now = self._now or self._deal()
-        playing = now.started and not now.environment.ending
+        playing = now.started and not now.task_ended
         if turn != self._turn or self.finished or playing != (action is not None):
             raise OutOfTurn
-        if now.environment.ending:
+        if self._is_played(now.episode.id):
             self._deal()
         else:
             self._journal.append({"episode": now.episode.id, "action": action})
             self._apply(now, action)
         self._turn += 1
 
+    def _is_played(self, episode: str) -> bool:
+        return all(task in self._results for task in self._tasks[episode])
+
     def _first_open(self, now: "_Attempt") -> int:
-        return now.history - 1 if self._asked.from_memory and now.started else 0
+        return now.first_from_memory if self._asked.from_memory else 0
 
     def _deal(self) -> "_Attempt":
         """The next episode, as it was left. One that was begun comes before any other."""
         entries = self._journal.read()
         begun = {entry.get("episode") for entry in entries}
-        name = min((name for name in self._episodes if name not in self._results), key=lambda name: name not in begun)
+        name = min((name for name in self._tasks if not self._is_played(name)), key=lambda name: name not in begun)
         episode, backend, asked = self._dataset.episode(name), self._backend, self._asked
         frames = self._dataset.frames_for(pair_of(name), backend.name, backend.renderer)
-        environment = open_environment(episode, backend, asked.track, task_steps=asked.task_steps, frames=frames)
-        self._now = now = _Attempt(episode, environment)
+        # A person is shown each frame as it comes, and an agent that reads them all may keep them all too.
+        environment = open_environment(
+            episode, backend, asked.track, task_steps=asked.task_steps, frames=frames, keep_frames=True
+        )
+        keys = [key for key in episode.tasks if key.id in self._tasks[name]]
+        self._now = now = (_Living if episode.frames_pass else _Attempt)(episode, environment, keys)
         for entry in entries:
-            if entry.get("episode") == name and not environment.ending:
-                self._apply(now, None if entry.get("action") is None else str(entry["action"]))
+            if entry.get("episode") == name and not self._is_played(name):
+                action = None if entry.get("action") is None else str(entry["action"])
+                if (now.started and not now.task_ended) != (action is not None):
+                    raise InputError(
+                        f"{self._journal.path}: its moves do not fit {name}. Choose a new folder as `out`."
+                    )
+                self._apply(now, action)
         return now
 
     def _apply(self, now: "_Attempt", action: str | None) -> None:
-        environment, now.started = now.environment, True
-        if action is not None:
-            environment.act(action)
-            now.steps.append(environment.task().now)
-        if environment.ending:
-            result = Result.of(now.episode, now.episode.tasks[0], environment.ending, moves=environment.moves)
-            self._run.record(result, None)
-            self._results[result.episode] = result
+        if action is None:
+            now.go_on()
+        else:
+            now.act(action)
+        if now.started and (ending := now.environment.ending) and now.key.id not in self._results:
+            self._results[now.key.id] = Result.of(now.episode, now.key, ending, moves=now.environment.moves)
+            self._run.record(self._results[now.key.id], None)
 
 
 class _Attempt:
-    def __init__(self, episode: Episode, environment: Environment) -> None:
-        self.episode, self.environment = episode, environment
-        self.steps = list(environment.history())
+    """An episode of one task, whose whole history is open from the start. `steps` are those shown so far."""
+
+    def __init__(self, episode: Episode, environment: Environment, keys: Sequence[TaskKey]) -> None:
+        self.episode, self.environment, self._keys, self.key = episode, environment, keys, episode.tasks[0]
+        self._coming = environment.history()
+        self.steps = list(islice(self._coming, 1 if episode.frames_pass else None))
         self.history, self.started = len(self.steps), False
+
+    @property
+    def task_ended(self) -> bool:
+        return self.started and self.environment.ending is not None
+
+    @property
+    def first_from_memory(self) -> int:
+        return self.history - 1 if self.started else 0
+
+    def go_on(self) -> None:
+        self.started = True
+
+    def act(self, action: str) -> None:
+        self.environment.act(action)
+        self.steps.append(self.environment.task().now)
+
+
+class _Living(_Attempt):
+    """A life comes a step at a time, as it does to an agent, and nothing says when the next task is due."""
+
+    @property
+    def length(self) -> int:
+        return self._keys[-1].history
+
+    @property
+    def first_from_memory(self) -> int:
+        return self.history if self.started else self.history - 1
+
+    def go_on(self) -> None:
+        del self.steps[self.history :]  # A task is undone.
+        passed, self.started = self.started, False
+        while (step := next(self._coming, None)) is None:
+            if self.key in self._keys and not passed:
+                self.started = True
+                self.steps.append(self.environment.task().now)
+                return
+            self.key, self._coming, passed = self.episode.tasks[self.key.number + 1], self.environment.history(), False
+        self.steps.append(step)
+        self.history += 1
+
+    def act(self, action: str) -> None:
+        """No agent sees what its last move led to."""
+        self.environment.act(action)
+        if not self.environment.ending:
+            self.steps.append(self.environment.task().now)
+
+
+def _outcome(result: Result) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in ("success", "ending", "memory_error")}
 
 
 @contextmanager
@@ -147,20 +240,29 @@ def open_session(dataset: Dataset, asked: PlaySettings, out: Path) -> Iterator[P
     """Holds the run's folder. What an earlier session chose stays in the run, so that no episode can be dodged."""
     if dataset.suite == RECORDED:
         raise InputError(f"{dataset.folder} holds recorded episodes, which have no world to play in")
-    pairs = pairs_to_show(dataset, asked)[: asked.limit or (None if asked.episodes else _LIMIT)]
+    lives = dataset.suite == "life"
+    pairs = pairs_to_show(dataset, asked)[: asked.limit or (None if asked.episodes else _LIVES if lives else _LIMIT)]
     backend = open_backend(asked.backend_for(dataset), asked.renderer)
     settings = {name: getattr(asked, name) for name in ("player", "from_memory", "track", "task_steps")}
     settings |= {"agent": "person", "dataset": dataset.digest, "backend": backend.name, "renderer": backend.renderer}
     settings |= {"version": version("emem-bench"), "scoring_rules": SCORING_RULES}
+    if (
+        lives and asked.families
+    ):  # They choose tasks within a life, and one that was passed over cannot be gone back to.
+        settings["families"] = sorted(set(asked.families))
     with claim(out, "run", settings, format=FORMAT) as earlier:
         pairs = list(dict.fromkeys([*map(pair_of, earlier.get("episodes", [])), *pairs]))
         if unknown := [pair for pair in pairs if pair not in dataset.listings]:
             raise InputError(f"{out / 'run.json'}: the dataset has no pair {unknown[0]!r}")
-        episodes = _deal_twins(dataset.digest, asked.player, pairs)
-        details = {"label": asked.label, "dataset": str(dataset.folder.resolve()), "episodes": episodes}
-        write_manifest(out, "run", settings, format=FORMAT, **details, tasks=episodes, model=None)
+        offered = select(dataset, Scope(episodes=tuple(pairs), families=asked.families if lives else ()))
+        tasks = {episode: offered[episode] for episode in _deal_twins(dataset.digest, asked.player, pairs)}
+        details = {"label": asked.label, "dataset": str(dataset.folder.resolve()), "episodes": list(tasks)}
+        write_manifest(out, "run", settings, format=FORMAT, **details, tasks=[*chain(*tasks.values())], model=None)
         backend.prepare(frames=True)
-        yield PlaySession(dataset, asked, backend, Run(out), episodes)
+        session = PlaySession(dataset, asked, backend, Run(out), tasks)
+        if not session.finished:
+            session.state()  # An episode that cannot be opened is refused before any address is given.
+        yield session
 
 
 def _deal_twins(dataset: str, player: str, pairs: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from email.message import Message
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -16,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from emem_agent import InputError
 from emem_eval.viewer.play import OutOfTurn, PlaySession
-from emem_eval.viewer.scenes import jpeg
+from emem_eval.viewer.scenes import jpeg, step_data
 
 _PAGES = {
     "": ("play.html", "text/html"),
@@ -25,9 +26,12 @@ _PAGES = {
     "dom.js": ("dom.js", "text/javascript"),
     "play.js": ("play.js", "text/javascript"),
 }
-_FRAME = re.compile(r"frames/([0-9]{1,8})")
+_OF_A_STEP = re.compile(r"(frames|steps)/([0-9]{1,8})")
+_THIS_MACHINE = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?")  # A forwarded port may have any number.
 _LONGEST_BODY = 4096
+_SECONDS_OF_SILENCE = 5
 _Response = tuple[HTTPStatus, str, bytes]
+_GOODBYE: _Response = HTTPStatus.OK, "text/plain", b"Goodbye."
 
 
 class _Chosen(BaseModel):
@@ -45,6 +49,7 @@ class _Request:
 def serve(session: PlaySession, port: int, announce: Callable[[str], None]) -> None:
     """Returns after the last episode. The address holds a secret, so that no other page or user can make a move.
 
+    After the last episode the page fetches what it lacks, so that it can still look back, and then says `goodbye`.
     Threads only accept requests. This one answers them, since a GPU's context belongs to the thread that made it.
     """
     root, requests = f"/{secrets.token_urlsafe(16)}/", SimpleQueue[_Request]()
@@ -58,15 +63,17 @@ def serve(session: PlaySession, port: int, announce: Callable[[str], None]) -> N
             announce(f"http://127.0.0.1:{server.server_port}{root}")
             while True:
                 try:
-                    request = requests.get(timeout=1)
+                    request = requests.get(timeout=_SECONDS_OF_SILENCE)
                 except Empty:
-                    if session.finished:  # And the page has had a moment to fetch the last frame.
+                    if session.finished:  # And the page has been closed.
                         return
                     continue
                 try:
-                    _send(request.handler, _answer(session, root, request))
+                    _send(request.handler, response := _answer(session, root, request))
                 finally:
                     request.answered.set()
+                if response is _GOODBYE:
+                    return
         finally:
             server.shutdown()
 
@@ -91,6 +98,8 @@ def _handler(requests: SimpleQueue[_Request]) -> type[BaseHTTPRequestHandler]:
 
 
 def _answer(session: PlaySession, root: str, request: _Request) -> _Response:
+    if _is_foreign(request.handler.headers):
+        return HTTPStatus.FORBIDDEN, "text/plain", b"Only the page of `emem-bench play`, on 127.0.0.1, may ask this."
     path = request.handler.path.partition("?")[0]
     name = path[len(root) :] if secrets.compare_digest(path[: len(root)].encode(), root.encode()) else "?"
     try:
@@ -99,9 +108,14 @@ def _answer(session: PlaySession, root: str, request: _Request) -> _Response:
                 chosen = _Chosen.model_validate_json(request.body)
                 session.choose(chosen.turn, chosen.action)
             return HTTPStatus.OK, "application/json", json.dumps(session.state()).encode()
-        # The step is copied, so that a long history does not keep every frame that has been looked at.
-        if (frame := _FRAME.fullmatch(name)) and (image := replace(session.step(int(frame[1]))).image):
-            return HTTPStatus.OK, "image/jpeg", jpeg(image)
+        if name == "goodbye" and session.finished:
+            return _GOODBYE
+        if wanted := _OF_A_STEP.fullmatch(name):
+            step = replace(session.step(int(wanted[2])))  # A copy, so that a long history does not keep its frames.
+            if wanted[1] == "steps":
+                return HTTPStatus.OK, "application/json", json.dumps(step_data(step)).encode()
+            if step.image:
+                return HTTPStatus.OK, "image/jpeg", jpeg(step.image)
     except OutOfTurn:
         return HTTPStatus.CONFLICT, "text/plain", b"Not now."
     except ValidationError:
@@ -110,6 +124,12 @@ def _answer(session: PlaySession, root: str, request: _Request) -> _Response:
         page, kind = _PAGES[name]
         return HTTPStatus.OK, f"{kind}; charset=utf-8", (files("emem_eval.viewer") / "page" / page).read_bytes()
     return HTTPStatus.NOT_FOUND, "text/plain", b"Open the whole address that `emem-bench play` printed."
+
+
+def _is_foreign(headers: Message) -> bool:
+    """Another site's page names itself in `Origin`, or in `Host` if it has had its own name lead to this machine."""
+    host = headers.get("Host", "").lower()
+    return not _THIS_MACHINE.fullmatch(host) or headers.get("Origin", f"http://{host}") != f"http://{host}"
 
 
 def _send(handler: BaseHTTPRequestHandler, response: _Response) -> None:

@@ -1,7 +1,6 @@
-"""Writing the viewer's folder. Its data are script files, since a page opened from disk may not fetch any other."""
+"""Writing the viewer's folder. It is drawn a part at a time: a pair, a recorded episode, or one life."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -13,7 +12,7 @@ from typing import Any
 from emem_agent import InputError
 from emem_bench.datasets.dataset import Dataset
 from emem_bench.datasets.opening import open_dataset
-from emem_bench.env.contract import TASK_STEPS, episode_ids
+from emem_bench.env.contract import episode_ids, pair_of
 from emem_bench.env.senses import Sensors
 from emem_bench.jobs.contract import Executor
 from emem_bench.jobs.draining import drain
@@ -25,24 +24,13 @@ from emem_eval.reports.runs import OpenRun, dataset_of, events_of, open_run
 from emem_eval.runner.settings import Scope
 from emem_eval.scoring.results import Result
 from emem_eval.scoring.scores import grouped
+from emem_eval.viewer.attempts import RunExcerpt
 from emem_eval.viewer.choice import pairs_to_show
-from emem_eval.viewer.drawing import PairJob
+from emem_eval.viewer.drawing import DATA, DrawingJob, script
 from scene_builder.backends import open_backend
 from scene_builder.backends.contract import Backend
 
-_LIMIT = 16
-_PAGE = (
-    "index.html",
-    "theme.css",
-    "viewer.css",
-    "dom.js",
-    "boxes.js",
-    "twins.js",
-    "trace.js",
-    "maps.js",
-    "review.js",
-    "viewer.js",
-)
+_LIMIT, _LIVES = 16, 4
 
 
 class ViewSettings(Scope):
@@ -51,153 +39,185 @@ class ViewSettings(Scope):
     every: bool = False
     failed: bool = False
     dataset: str | None = None
+    against: str | None = None
+    all_frames: bool = False
 
 
 @dataclass(frozen=True)
 class _Source:
+    """A dataset, with no run, one, or one and another to set against it."""
+
     dataset: Dataset
-    run: OpenRun | None
+    runs: Sequence[OpenRun] = ()
 
-    def results(self, pair: str) -> dict[str, Result]:
-        """By task."""
-        return {result.task: result for result in self._by_pair.get(pair, ())}
-
-    @cached_property
-    def _by_pair(self) -> dict[str, list[Result]]:
-        return grouped(self.run.results.values() if self.run else (), lambda result: [result.pair])
+    @property
+    def lives(self) -> bool:
+        return self.dataset.suite == "life"
 
     @property
     def each(self) -> int:
-        """The episodes in a pair."""
-        return len(episode_ids(next(iter(self.dataset.listings))))
+        """The episodes in a part."""
+        return 1 if self.lives else len(episode_ids(next(iter(self.dataset.listings))))
 
-    def pairs(self) -> list[str]:
-        return [pair for pair in self.dataset.listings if not self.run or self.results(pair)]
+    def pair(self, part: str) -> str:
+        return pair_of(part) if self.lives else part
 
-    def stamp(self, pair: str) -> str:
-        """Changes when what was drawn of the pair is out of date, as after an episode is tried again."""
-        return hashlib.sha256(f"{version('emem-bench')} {self.results(pair)}".encode()).hexdigest()[:16]
+    def parts_of(self, pair: str) -> tuple[str, ...]:
+        return episode_ids(pair) if self.lives else (pair,)
 
-    def job(self, pair: str, backend: Backend, asked: ViewSettings) -> PairJob:
-        dataset, run, results = self.dataset, self.run, self.results(pair)
-        stored = dataset.frames_for(pair, backend.name, backend.renderer)
-        traces = {episode: events_of(run.files, episode) for episode in results} if run else {}
-        sensors = Sensors(noise=run.terms.noise if run else "none")
-        steps, track = (run.terms.task_steps, run.evidence_track) if run else (TASK_STEPS, "captioned")
-        return PairJob(
-            pair, dataset.packed(pair), backend.name, asked.renderer, stored, steps, track, results, traces, sensors
-        )
+    def parts(self) -> list[str]:
+        """Those that can be drawn."""
+        every = (part for pair in self.dataset.listings for part in self.parts_of(pair))
+        return [part for part in every if all(self.results(part))]
+
+    def results(self, part: str) -> list[list[Result]]:
+        """Those of each run."""
+        return [own.get(part, []) for own in self._by_part]
+
+    @cached_property
+    def _by_part(self) -> list[dict[str, list[Result]]]:
+        return [grouped(run.results.values(), lambda r: [r.episode if self.lives else r.pair]) for run in self.runs]
+
+    def stamp(self, part: str) -> str:
+        """Changes when what was drawn of the part is out of date, as after an episode is tried again."""
+        return hashlib.sha256(f"{version('emem-bench')} {self.results(part)}".encode()).hexdigest()[:16]
+
+    def job(self, part: str, backend: Backend, asked: ViewSettings) -> DrawingJob:
+        pair, excerpts = self.pair(part), []
+        for run, own in zip(self.runs, self.results(part), strict=True):
+            results = {result.task: result for result in own}
+            traces = {task: events_of(run.files, task) for task in results}
+            excerpts.append(RunExcerpt(run.evidence_track, run.terms.task_steps, results, traces))
+        packed, stored = self.dataset.packed(pair), self.dataset.frames_for(pair, backend.name, backend.renderer)
+        sensors = Sensors(noise=self.runs[0].terms.noise if self.runs else "none")
+        return DrawingJob(part, packed, backend.name, asked.renderer, stored, excerpts, sensors, asked.all_frames)
 
 
 def write_site(name: str, asked: ViewSettings, out: Path, executor: Executor) -> dict[str, Any]:
-    """Draws the chosen pairs that `out` lacks. The page lists those that earlier commands drew as well."""
+    """Draws the chosen parts that `out` lacks. The page lists those that earlier commands drew as well."""
     source = _open(name, asked)
-    run, chosen = source.run, _choose(source, asked)
-    backend = asked.backend_for(source.dataset) if asked.backend or not run else run.terms.backend
-    settings = {"dataset": source.dataset.digest, "backend": backend, "run": run and run.files.settings}
+    runs, chosen = source.runs, _choose(source, asked)
+    backend = asked.backend_for(source.dataset) if asked.backend or not runs else runs[0].terms.backend
+    settings = {"dataset": source.dataset.digest, "backend": backend, "run": runs[0].files.settings if runs else None}
+    settings |= {"against": runs[1].files.settings} if asked.against else {}
     journal = Journal(out / "drawn.jsonl")
 
-    def keep_picture(pair: str, picture: tuple[str, bytes]) -> None:
-        (folder := out / "pairs" / pair).mkdir(parents=True, exist_ok=True)
-        (folder / picture[0]).write_bytes(picture[1])
+    def keep_file(part: str, file: tuple[str, bytes]) -> None:
+        (folder := out / "parts" / part).mkdir(parents=True, exist_ok=True)
+        (write_atomically if file[0] == DATA else Path.write_bytes)(folder / file[0], file[1])
 
-    def keep_pair(pair: str, content: dict[str, Any]) -> None:
-        _write_script(out / "pairs" / pair / "data.js", "receivePair", content)
-        journal.append({"stamp": source.stamp(pair), "pair": _listing(content)})
+    def keep_part(part: str, listing: dict[str, Any]) -> None:
+        whole = asked.all_frames or not source.lives
+        journal.append({"stamp": source.stamp(part), "part": listing | {"all_frames": whole}})
 
     with claim(out, "view", settings):
-        drawn, job = (
-            _drawn(source, journal),
-            partial(source.job, backend=open_backend(backend, asked.renderer), asked=asked),
-        )
-        pending = [pair for pair in chosen if pair not in drawn]
-        drain(executor, pending, job, keep_pair, sent=keep_picture, label="pairs drawn", total=len(chosen))
-        pairs = list(_drawn(source, journal).values())
-        notes = _notes(source, pairs)
-        _write_script(out / "listing.js", "receiveListing", _index(source, pairs, notes))
-        for page in _PAGE:
-            write_atomically(out / page, (files("emem_eval.viewer") / "page" / page).read_bytes())
-    left_out = source.each * (len(source.pairs()) - len(pairs))
-    return {"page": str(out / "index.html"), "episodes": source.each * len(pairs), "left_out": left_out, "notes": notes}
+        job = partial(source.job, backend=open_backend(backend, asked.renderer), asked=asked)
+        drawn = {part for part, had in _drawn(source, journal).items() if had.get("all_frames") or not asked.all_frames}
+        pending, label = [part for part in chosen if part not in drawn], f"{'lives' if source.lives else 'pairs'} drawn"
+        drain(executor, pending, job, keep_part, sent=keep_file, label=label, total=len(chosen))
+        parts = list(_drawn(source, journal).values())
+        notes = _notes(source, parts)
+        listing = _index(source, parts) | {"notes": notes, "command": _command(name, asked, out)}
+        write_atomically(out / "listing.js", script(listing))
+        for page in (files("emem_eval.viewer") / "page").iterdir():
+            if not page.name.startswith(("play.", ".")):
+                write_atomically(out / page.name, page.read_bytes())
+    left_out = source.each * (len(source.parts()) - len(parts))
+    return {"page": str(out / "index.html"), "episodes": source.each * len(parts), "left_out": left_out, "notes": notes}
 
 
 def _open(name: str, asked: ViewSettings) -> _Source:
     folder = Path(name)
     if (folder / "run.json").exists() or (folder / "retrieval.json").exists():
-        run = open_run(folder)
-        return _Source(dataset_of(run, asked.dataset), run)
+        runs = [open_run(Path(one)) for one in (name, asked.against) if one]
+        dataset = dataset_of(runs[0], asked.dataset)
+        for other in runs[1:]:
+            if other.terms.dataset != dataset.digest:
+                raise InputError(f"`against`: {asked.against} and {name} were run on different datasets")
+            dataset_of(other, str(dataset.folder))
+        return _Source(dataset, runs)
     if folder.exists() and not (folder / "dataset.json").exists():
         raise InputError(f"{name}: neither a dataset nor a run (it has no dataset.json or run.json)")
     dataset = open_dataset(name)
-    if asked.failed or asked.dataset:
-        raise InputError(f"{'`failed`' if asked.failed else '`dataset`'} is for a run, and {name} is a dataset")
-    return _Source(dataset, None)
+    for setting in "failed", "dataset", "against":
+        if getattr(asked, setting):
+            raise InputError(f"`{setting}` is for a run, and {name} is a dataset")
+    return _Source(dataset)
 
 
 def _choose(source: _Source, asked: ViewSettings) -> list[str]:
-    pairs = pairs_to_show(source.dataset, asked)
-    if source.run:
-        folder = source.run.files.folder
-        if asked.episodes and (lacking := [pair for pair in pairs if not source.results(pair)]):
+    offered = [source.parts_of(pair) for pair in pairs_to_show(source.dataset, asked)]
+    parts = [part for own in offered for part in [one for one in own if one in asked.episodes] or own]
+    for n, run in enumerate(source.runs):
+        folder, had = run.files.folder, [part for part in parts if source.results(part)[n]]
+        # A pair's id asks for whichever of its lives were run.
+        run_pairs = set(map(source.pair, had))
+        insisted = [part for part in parts if part in asked.episodes or source.pair(part) not in run_pairs]
+        if asked.episodes and (lacking := [part for part in insisted if part not in had]):
             raise InputError(f"`episodes`: {folder} has no result for {lacking[0]}")
-        if not (pairs := [pair for pair in pairs if source.results(pair)]):
-            raise InputError(f"`families`: {folder} has no result in {', '.join(asked.families)}")
-        if asked.failed:
-            pairs = [pair for pair in pairs if not all(result.success for result in source.results(pair).values())]
-            if not pairs:
-                raise InputError(f"`failed`: {folder} failed none of these episodes")
-    limit = asked.limit or (None if asked.every or asked.episodes else _LIMIT)
-    return pairs[: limit and limit // source.each]
+        if not (parts := had):
+            if asked.families:
+                raise InputError(f"`families`: {folder} has no result in {', '.join(asked.families)}")
+            raise InputError(f"`against`: {folder} has no episode in common with {source.runs[0].files.folder}")
+    if asked.failed:
+
+        def failed(result: Result) -> bool:
+            return not result.success and result.family in (asked.families or (result.family,))
+
+        if not (parts := [part for part in parts if any(any(map(failed, own)) for own in source.results(part))]):
+            who = " and ".join(str(run.files.folder) for run in source.runs)
+            raise InputError(f"`failed`: {who} failed none of these episodes")
+    limit = asked.limit or (None if asked.every or asked.episodes else _LIVES if source.lives else _LIMIT)
+    return parts[: limit and limit // source.each]
 
 
 def _drawn(source: _Source, journal: Journal) -> dict[str, dict[str, Any]]:
-    """The listings of the pairs that are whole and up to date, in the dataset's order."""
-    latest = {str(entry["pair"].get("id")): entry for entry in journal.read() if isinstance(entry.get("pair"), dict)}
+    """The listings of the parts that are whole and up to date, in the dataset's order."""
+    latest = {str(entry["part"].get("id")): entry for entry in journal.read() if isinstance(entry.get("part"), dict)}
     return {
-        pair: latest[pair]["pair"]
-        for pair in source.pairs()
-        if pair in latest
-        and latest[pair].get("stamp") == source.stamp(pair)
-        and (journal.path.parent / "pairs" / pair / "data.js").exists()
+        part: latest[part]["part"]
+        for part in source.parts()
+        if part in latest
+        and latest[part].get("stamp") == source.stamp(part)
+        and (journal.path.parent / "parts" / part / DATA).exists()
     }
 
 
-def _listing(pair: Mapping[str, Any]) -> dict[str, Any]:
-    """The page lists the tasks of a recorded episode as it does twins, but each has a heading of its own."""
-
-    def heading(entry: Mapping[str, Any], *more: str) -> dict[str, Any]:
-        return {name: entry[name] for name in ("id", "family", "variants", "instruction", *more) if name in entry}
-
-    return heading(pair, "renderer") | {"twins": [heading(twin, "outcome") for twin in pair["twins"]]}
-
-
-def _notes(source: _Source, pairs: Sequence[Mapping[str, Any]]) -> list[str]:
-    notes, total = [note] if (note := source.dataset.note) else [], len(source.pairs())
-    if len(pairs) < total:
+def _notes(source: _Source, parts: Sequence[Mapping[str, Any]]) -> list[str]:
+    notes, total = [note] if (note := source.dataset.note) else [], len(source.parts())
+    if len(parts) < total:
         notes.append(
-            f"{source.each * (total - len(pairs)):,} of {source.each * total:,} episodes are left out. "
+            f"{source.each * (total - len(parts)):,} of {source.each * total:,} episodes are left out. "
             "To add some, run `view` again with a higher limit, or name the episodes or families."
         )
-    if run := source.run:
-        notes += [run.shortfall] if run.shortfall else []
-        if others := {pair["renderer"] for pair in pairs} - {run.terms.renderer}:
+    notes += [run.shortfall for run in source.runs if run.shortfall]
+    for run in source.runs[:1]:
+        if others := {part["renderer"] for part in parts} - {run.terms.renderer}:
             notes.append(f"These frames were drawn by {', '.join(sorted(others))}, the run's by {run.terms.renderer}.")
+        for other in source.runs[1:]:
+            if other.terms != run.terms:
+                notes.append(f"The runs had different conditions, and the frames are A's. B had: {other.terms}.")
     return notes
 
 
-def _index(source: _Source, pairs: Sequence[Mapping[str, Any]], notes: Sequence[str]) -> dict[str, Any]:
-    dataset, run = source.dataset, source.run
+def _index(source: _Source, parts: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    dataset, runs, drawn = source.dataset, source.runs, {part["id"] for part in parts}
+    alike = len({run.title for run in runs}) < len(runs)
+    labels = [f"{run.title} in {run.files.folder.resolve().name}" if alike else run.title for run in runs]
     return {
-        "title": run.title if run else dataset.folder.resolve().name,
-        "terms": str(run.terms) if run else f"dataset {dataset.digest[:12]}",
-        "track": run and run.terms.track,
+        "title": " against ".join(labels) or dataset.folder.resolve().name,
+        "terms": str(runs[0].terms) if runs else f"dataset {dataset.digest[:12]}",
+        "runs": [{"label": label, "track": run.terms.track} for label, run in zip(labels, runs, strict=True)],
+        "suite": dataset.suite,
         "dataset": dataset.digest,
-        "notes": notes,
         "causes": CAUSES,
-        "pairs": pairs,
+        "parts": parts,
+        "undrawn": [part for part in source.parts() if part not in drawn],
     }
 
 
-def _write_script(path: Path, function: str, content: object) -> None:
-    """JSON in ASCII is a JavaScript value and nothing more."""
-    write_atomically(path, f"{function}({json.dumps(content, separators=(',', ':'))});\n".encode())
+def _command(name: str, asked: ViewSettings, out: Path) -> dict[str, str]:
+    """What the page needs to spell a command that adds to it, from any folder. A dataset on the Hub is no path."""
+    paths = {"source": name, "against": asked.against, "dataset": asked.dataset, "out": str(out)}
+    given = {key: str(Path(path).resolve()) if Path(path).exists() else path for key, path in paths.items() if path}
+    return given | ({"backend": asked.backend} if asked.backend else {})

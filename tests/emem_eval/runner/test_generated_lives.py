@@ -64,9 +64,3 @@ def test_a_killed_command_keeps_every_finished_task_and_paid_reply(run, lives, s
     assert outcome(folder) == outcome(tmp_path / "whole")
     rows = list(map(json.loads, (folder / "results.jsonl").read_text().splitlines()))
     assert len(rows) == needed
-
-
-@pytest.mark.parametrize("name", ["view", "play"])
-def test_the_viewer_and_play_refuse_lives(cli, lives, tmp_path, name):
-    done = cli(name, lives, cwd=tmp_path)
-    assert done.returncode == 2 and "holds lives" in done.stderr and not list(tmp_path.iterdir())

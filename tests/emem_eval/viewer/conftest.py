@@ -28,7 +28,7 @@ def browser():
 def page(browser):
     """Any error in a script, and anything that the page's policy blocks, fails the test."""
     errors = []
-    with browser.new_context(viewport={"width": 1400, "height": 900}) as context:
+    with browser.new_context(viewport={"width": 1280, "height": 720}) as context:
         context.set_default_timeout(120_000)
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from emem_bench.datasets.opening import open_dataset
 from emem_bench.datasets.review import read_review
 from emem_bench.env.opening import open_environment
 from emem_eval.reports.report import report
+from emem_eval.scoring.run import Run
 from emem_eval.viewer.site import ViewSettings, write_site
 from model_server import ModelServer, schema_of
 from scene_builder.backends import open_backend
@@ -66,7 +68,11 @@ def opened(made, page, expect):
 
 
 def stored(made):
-    return json.loads((made / "view/pairs" / PAIR / "data.js").read_text().removeprefix("receivePair(")[:-3])
+    return json.loads((made / "view/parts" / PAIR / "data.js").read_text().removeprefix("receive(")[:-3])
+
+
+def attempts(made):
+    return [twin["tasks"][0]["attempts"][0] for twin in stored(made)["episodes"]]
 
 
 def test_it_says_what_it_left_out(made):
@@ -76,14 +82,16 @@ def test_it_says_what_it_left_out(made):
 
 
 def test_twins_share_frames_except_where_they_see_different_things(made, twins):
-    one, other = ([step["frame"] for step in twin["steps"]] for twin in stored(made)["twins"])
+    one, other = ([step["frame"] for step in twin["steps"]] for twin in stored(made)["episodes"])
     clue = twins[1].key.evidence[0][0]
     assert one[clue] != other[clue]
-    assert len(list((made / "view/pairs" / PAIR).glob("*.jpg"))) == len({*one, *other}) < 0.6 * len(one + other)
+    moves = [step["frame"] for attempt in attempts(made) for step in attempt["steps"]]
+    drawn = list((made / "view/parts" / PAIR).glob("*.jpg"))
+    assert len(drawn) == len({*one, *other, *moves}) < 0.6 * len(one + other + moves)
     seen = list(open_environment(twins[1], open_backend(), "vision").history())[clue].image
 
     def distance(frame):
-        with Image.open(made / "view/pairs" / PAIR / f"{frame}.jpg") as shown:
+        with Image.open(made / "view/parts" / PAIR / f"{frame}.jpg") as shown:
             return sum(ImageStat.Stat(ImageChops.difference(shown, seen)).mean)
 
     assert distance(other[clue]) < min(distance(one[clue]), 10)
@@ -102,7 +110,7 @@ def test_a_second_command_draws_nothing_twice_and_a_foreign_folder_is_left_alone
 
 def test_the_page_and_the_report_give_the_same_cause(made):
     causes = report([made / "run"])["runs"][0]["failed_episodes"]
-    assert [twin["outcome"]["cause"] for twin in stored(made)["twins"]] == [causes[f"{PAIR}-a"], causes[f"{PAIR}-b"]]
+    assert [attempt["cause"] for attempt in attempts(made)] == [causes[f"{PAIR}-a"], causes[f"{PAIR}-b"]]
     assert set(causes.values()) == {"format"}
 
 
@@ -113,6 +121,7 @@ def test_keys_scrub_the_history_and_filters_narrow_the_list(opened, expect, twin
     expect(chosen).to_contain_text(f"Answer: {one.key.answer.right}")
     expect(chosen.locator(".chip.clue")).to_have_text("deciding clue")
     expect(chosen.locator(".frame")).to_have_js_property("naturalWidth", 500)
+    page.keyboard.press("5")
     expect(page.locator(".plan img")).not_to_have_js_property("naturalWidth", 0)
     for key, step in ("Home", 0), ("]", next(filter(None, clues))), ("t", len(one.history.steps) - 1):
         page.keyboard.press(key)
@@ -133,8 +142,9 @@ def test_a_models_text_stays_text(opened, expect):
     expect(page.locator("#title")).to_have_text("emem (openai/<i>m)")
     page.keyboard.press("End")
     expect(page.locator(".twin.chosen .action")).to_contain_text(HOSTILE)
-    for tab in "243":
+    for tab, shows in ("1", ".why"), ("2", ".steps"), ("4", ".rooms"), ("3", ".kinds"):
         page.keyboard.press(tab)
+        expect(panel.locator(shows)).to_be_visible()
         expect(panel).to_contain_text(HOSTILE.rstrip(">"))  # EMem takes the wrapping off a name.
         assert page.locator("#bad, img[src=x]").count() == 0
     panel.locator("summary", has_text="act →").first.click()
@@ -157,10 +167,69 @@ def test_a_review_survives_a_reload_and_is_saved_as_export_reads_it(opened, expe
     assert (review.rejected_pairs, review.verdicts[f"{PAIR}-a"].verdict) == ({PAIR}, "accept")
     assert review.verdicts[f"{PAIR}-b"].reason == f"too dark {HOSTILE}"
 
-    page.locator(".twin .reject").last.click()
+    page.locator(".twin .undo").last.click()
     expect(page.locator("#tally")).to_have_text("1 accepted, 0 rejected")
     (other := tmp_path / "other.json").write_text(path.read_text().replace(review.dataset, "other"))
     page.set_input_files("#review-file", other)
     expect(page.locator("#trouble")).to_contain_text("another dataset")
     page.set_input_files("#review-file", path)
     expect(page.locator("#tally")).to_have_text("1 accepted, 1 rejected")
+
+
+def test_rejecting_a_second_time_keeps_the_verdict_and_its_reason(opened, expect):
+    page, twin = opened, opened.locator(".twin.chosen")
+    page.keyboard.type("rtoo dark\n")
+    twin.locator(".reject").click()
+    page.keyboard.type("\nr\n")
+    expect(twin.locator(".reason")).to_have_value("too dark")
+    expect(twin.locator(".reason")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#tally")).to_have_text("0 accepted, 1 rejected")
+
+
+def test_the_error_of_a_bad_review_file_is_in_view_and_no_verdict_is_lost(opened, expect):
+    page, trouble = opened, opened.locator("#trouble")
+    page.keyboard.press("a")
+    verdicts = {f"{PAIR}-a": {"verdict": "reject"}, HOSTILE: {"verdict": "maybe"}}
+    files = {"{": "not the JSON", '{"verdicts": []}': "no verdicts", json.dumps({"verdicts": verdicts}): HOSTILE}
+    for text, cause in files.items():
+        page.set_input_files("#review-file", {"name": "bad.json", "mimeType": "text/plain", "buffer": text.encode()})
+        expect(trouble).to_contain_text(cause)
+        expect(trouble).to_be_in_viewport(ratio=1)
+    expect(page.locator("#tally")).to_have_text("1 accepted, 0 rejected")
+
+
+def test_a_link_to_an_episode_that_was_not_drawn_says_how_to_draw_it(opened, expect, made):
+    page, missing = opened, opened.locator("#missing")
+    (pair,) = {result.pair for result in Run(made / "run").results().values()} - {PAIR}
+    page.goto(f"{(made / 'view' / 'index.html').as_uri()}#{pair}-b/5")
+    expect(missing).to_contain_text(f"{pair}-b has not been drawn")
+    expect(missing).to_be_in_viewport(ratio=1)
+    expect(page.locator("#task")).to_be_hidden()
+    command = ["emem-bench", "view", str(made / "run"), "--episode", pair, "--out", str(made / "view")]
+    assert shlex.split(missing.locator("pre").inner_text()) == command
+    page.evaluate("location.hash = 'passive-99999-a'")
+    expect(missing).to_contain_text("There is no passive-99999-a here")
+    page.keyboard.press("j")
+    expect(page.locator(".twin.chosen h3")).to_have_text(f"{PAIR}-a")
+
+
+def test_the_steps_follow_and_the_controls_stay_in_view(opened, expect, twins):
+    page, last = opened, len(twins[0].history.steps) - 1
+    page.keyboard.press("2")
+    for key, step in ("Home", 0), ("t", last), ("Shift+ArrowLeft", last - 10), ("Shift+ArrowLeft", last - 20):
+        page.keyboard.press(key)
+        expect(page.locator("tr[aria-current] .step")).to_have_text(str(step))
+        for part in "tr[aria-current] .step", "#scrubber", ".twin.chosen .frame", ".twin.chosen .verdict":
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_escape_leaves_the_filter_and_shortcuts_work_again(opened, expect):
+    page, chosen = opened, opened.locator(".twin.chosen h3")
+    page.keyboard.type("/passive")
+    page.keyboard.press("Escape")
+    page.keyboard.press("j")
+    expect(chosen).to_have_text(f"{PAIR}-b")
+    expect(page.locator("#search")).to_have_value("passive")
+    page.locator("#outcome").focus()  # A menu would take a letter for the start of a choice.
+    page.keyboard.press("k")
+    expect(chosen).to_have_text(f"{PAIR}-a")

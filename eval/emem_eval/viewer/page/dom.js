@@ -33,21 +33,29 @@ function svg(tag, attributes = {}, ...children) {
   return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** False where the feedback only repeats a `goto`. */
+const tellsMore = (step) => !step.ok || step.feedback !== `You are at the ${step.action.slice("goto ".length)}.`;
+
 /** What a step said, under its frame. */
 function stepText(step, index) {
   return [
-    el("p.action", {}, el("span.index", {}, index), step.action, el("span.room", {}, [step.room, step.time].filter(Boolean).join(", "))),
-    el(step.ok ? "p.feedback" : "p.feedback.bad", {}, step.feedback),
+    el("p.action", {}, index !== "" && el("span.index", {}, index), step.action),
+    el("p.room", {}, [step.room, step.time].filter(Boolean).join(", ")),
+    tellsMore(step) && el(step.ok ? "p.feedback" : "p.feedback.bad", {}, step.feedback),
     step.speech && el("p.speech", {}, step.speaker && `${step.speaker}: `, `“${step.speech}”`),
   ];
 }
 
-/** Runs `keys[event.key]`, unless the key belongs to a field or to the browser. */
+/** Runs `keys[event.key]`, unless the key belongs to a field or to the browser. A menu keeps only the keys that move in it. */
 function listenForKeys(keys) {
   document.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("input:not([type=range]), textarea, select");
-    if (typing && event.key === "Escape") event.target.blur();
-    if (typing || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+    const field = event.target.matches("input:not([type=range]), textarea, select");
+    if (field && event.key === "Escape") {
+      event.preventDefault();  // It would empty a search field.
+      event.target.blur();
+    }
+    const taken = field && !(event.target.matches("select") && event.key.length === 1);
+    if (taken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     keys[event.key](event);
   });

@@ -1,23 +1,24 @@
 // The home from above, and the agent's entity graph.
 "use strict";
 
-function homePanel(pair, twin) {
+function homePanel(task) {
   const at = ([x, y]) => ({ left: `${100 * x}%`, top: `${100 * y}%` });
-  const places = new Map(pair.places.map((place) => [place.name, place]));
-  const candidates = new Set(twin.candidates.map(([, place]) => place));
-  const right = twin.candidates.find(([name]) => name === twin.right)?.[1];
-  const kind = (name) => (name === right ? ".right" : "");
+  const places = new Map(task.part.places.map((place) => [place.name, place])), steps = task.stepsOf();
+  const candidates = new Set(task.candidates.flatMap(([, own]) => own));
+  const right = task.candidates.find(([name]) => name === task.right)?.[1] ?? [];
+  const kind = (name) => (right.includes(name) ? ".right" : "");
   const robot = el("i.robot");
   return {
-    node: el("div", {},
-      el("p.faint", {}, "Blue: the agent at this step. Green: the answer. Amber: the other candidates. The candidates: ",
-        twin.candidates.map(([name]) => name).join(", "), "."),
+    node: el("div.card.scrolls.home", {},
       el("div.plan", {},
-        el("img", { src: `pairs/${pair.id}/plan.png`, alt: "The home from above" }),
+        el("img", { src: `${task.folder}/plan.png`, alt: "The home from above" }),
         [...candidates].map((name) => el(`i.ring${kind(name)}`, { title: name, style: at(places.get(name).centre) })),
         robot),
-      el("ol.places", {}, pair.places.map(({ name }) => el(candidates.has(name) ? `li.candidate${kind(name)}` : "li", {}, name)))),
-    showStep: (index) => Object.assign(robot.style, at(places.get((twin.steps[index] ?? twin.steps.at(-1)).at).stand)),
+      el("div", {},
+        el("p.faint", {}, "Blue: the agent at this step. Green: the answer. Amber: the other candidates. The candidates: ",
+          task.candidates.map(([name]) => name).join(", "), "."),
+        el("ol.places", {}, [...places.keys()].map((name) => el(candidates.has(name) ? `li.candidate${kind(name)}` : "li", {}, name))))),
+    showStep: (index) => Object.assign(robot.style, at(places.get((steps[index] ?? steps.at(-1)).at).stand)),
   };
 }
 
@@ -37,14 +38,15 @@ function forestOf(graph) {
   return [...nodes.values()].filter((each) => !each.support).sort((a, b) => b.children.length - a.children.length);
 }
 
-function drawTrees(roots, twin) {
-  const ROW = 19, INDENT = 26, marks = [], keys = new Set([twin.target, ...twin.candidates.map(([name]) => name)]);
+/** Edges that were learnt after the step `since` are marked as new. */
+function drawTrees(roots, keys, since) {
+  const ROW = 19, INDENT = 20, marks = [];
   let rows = 0;
   const draw = ({ name, state, edge, children }, depth) => {
     const x = 8 + depth * INDENT, y = ++rows * ROW - 8;
     const learnt = Number.isInteger(edge?.step);
     const how = edge && [edge.relation, edge.learnt, learnt && `step ${edge.step}`].filter(Boolean).map(asText).join(", ");
-    marks.push(svg("g", { class: `${keys.has(name) ? "key" : ""} ${learnt ? "learnt" : ""}`, click: () => learnt && viewer.go(edge.step) },
+    marks.push(svg("g", { class: `${keys.has(name) ? "key" : ""} ${learnt ? "learnt" : ""} ${edge?.step > since ? "new" : ""}`, click: () => learnt && viewer.visit(edge.step) },
       svg("circle", { cx: x, cy: y, r: 3.5 }),
       svg("text", { x: x + 9, y: y + 4 }, name, state && ` (${asText(state)})`, how && svg("tspan", { dx: 8 }, how))));
     for (const child of children) {
@@ -57,12 +59,28 @@ function drawTrees(roots, twin) {
   return svg("svg", { width: 380, height: rows * ROW + 4, viewBox: `0 0 380 ${rows * ROW + 4}` }, marks);
 }
 
-function graphPanel(pair, twin) {
-  const graph = eventsOf(twin, "graph").at(-1), roots = graph ? forestOf(graph) : [];
-  if (!roots.length) return { node: el("p.faint", {}, "The agent traced no entity graph, or an empty one.") };
-  const roomOf = (root) => asText(root.room || "no known room");
+/** Only the branches that lead to one of `keys`. */
+function pruned(nodes, keys) {
+  return nodes.map((node) => ({ ...node, children: pruned(node.children, keys) })).filter((node) => keys.has(node.name) || node.children.length);
+}
+
+function graphPanel(task) {
+  const graph = task.trace.findLast((event) => event.event === "graph"), roots = graph ? forestOf(graph) : [];
+  if (!roots.length) return { node: el("p.card.faint", {}, "The agent traced no entity graph for this task, or an empty one.") };
+  const keys = new Set([...task.things, ...task.candidates.flatMap(([name]) => name.split(" + "))]), known = new Set();
+  const note = (node) => { known.add(node.name); node.children.forEach(note); };
+  roots.forEach(note);
+  const { tasks } = task.episode, since = tasks[tasks.findIndex(({ id }) => id === task.id) - 1]?.opens;
+  const roomOf = (root) => asText(root.room || "no known room"), lacking = task.things.filter((name) => !known.has(name));
   const rooms = [...new Set(roots.map(roomOf))].sort().map((room) =>
-    el("section", {}, el("h3", {}, room), drawTrees(roots.filter((root) => roomOf(root) === room), twin)));
-  const about = "What the agent believed as the task began. The target and the candidates are amber; a click goes to the step that taught it.";
-  return { node: el("div", {}, el("p.faint", {}, about), el("div.rooms", {}, rooms)) };
+    el("section", {}, el("h3", {}, room), drawTrees(roots.filter((root) => roomOf(root) === room), keys, since)));
+  return {
+    node: el("div.card.scrolls", {},
+      el("p.faint", {}, runMark(viewer.run), "The agent's entity graph as this task began. The task's things and candidates are amber. ",
+        since && "A blue dot marks what was learnt since the task before. ", "A click goes to the step that taught it."),
+      el("div.rooms", {},
+        el("section.own", {}, el("h3", {}, "Of this task"), drawTrees(pruned(roots, keys), keys, since),
+          lacking.length > 0 && el("p.faint", {}, `Not in the graph: ${lacking.join(", ")}`)),
+        el("div", {}, rooms))),
+  };
 }

@@ -44,8 +44,13 @@ class Review {
   }
 
   parse(text) {
-    const review = JSON.parse(text);
-    if (!review?.verdicts || typeof review.verdicts !== "object") throw new Error("it has no verdicts");
+    let review;
+    try {
+      review = JSON.parse(text);
+    } catch (error) {
+      throw new Error(`it is not the JSON that “Save review” writes. ${error.message}`);
+    }
+    if (review?.verdicts?.constructor !== Object) throw new Error("it has no verdicts");
     if (review.dataset && review.dataset !== this.dataset) throw new Error("it is a review of another dataset");
     return new Map(Object.entries(review.verdicts).map(([episode, given]) => {
       if (!["accept", "reject"].includes(given?.verdict)) throw new Error(`${episode} is neither accept nor reject`);
@@ -63,5 +68,36 @@ class Review {
     const href = URL.createObjectURL(new Blob([this.text(), "\n"], { type: "application/json" }));
     el("a", { href, download: "review.json" }).click();
     this.safe = true;
+  }
+}
+
+/** A verdict that is given again stays as it is. Only Undo takes one back, with its reason. */
+class VerdictControls {
+  constructor(id, noun = "") {
+    const { review } = viewer;
+    this.id = id;
+    this.accept = el("button.good.accept", { click: () => this.give("accept") }, `Accept${noun}`);
+    this.reject = el("button.bad.reject", { click: () => this.give("reject") }, `Reject${noun}`);
+    this.undo = el("button.undo", { click: () => this.give(null) }, "Undo");
+    this.reason = el("input.reason", {
+      "aria-label": `Reason for the verdict on ${id}`,
+      placeholder: "Reason",
+      input: () => review.give(id, review.of(id).verdict, this.reason.value),
+      keydown: (event) => event.key === "Enter" && this.reason.blur(),
+    });
+    this.node = el("div.row.verdict", {}, this.accept, this.reject, this.undo, this.reason);
+  }
+
+  give(verdict) {
+    viewer.review.give(this.id, verdict);
+    if (verdict === "reject") this.reason.focus();
+  }
+
+  show() {
+    const { verdict, reason } = viewer.review.of(this.id);
+    this.accept.setAttribute("aria-pressed", verdict === "accept");
+    this.reject.setAttribute("aria-pressed", verdict === "reject");
+    this.reason.hidden = this.undo.hidden = !verdict;
+    if (this.reason.value !== reason) this.reason.value = reason;
   }
 }

@@ -3,7 +3,6 @@
 
 const STEP_FIELDS = ["step", "steps", "asked", "skipped"];
 const OPEN_AT_FIRST = ["evidence", "error"];
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value) ?? "");
 const filled = (fields) => Object.entries(fields).filter(([, value]) => value != null && value.length !== 0);
 const hiddenKinds = new Set(["write", "perceived"]);
 
@@ -22,19 +21,19 @@ function gist(event) {
   return (gists.get(kind) ?? plain)().slice(0, 300);
 }
 
-function field(twin, name, value) {
+function field(task, name, value) {
   const steps = [value].flat();
-  if (STEP_FIELDS.includes(name) && steps.every(Number.isInteger)) return steps.map((index) => stepButton(twin, index));
+  if (STEP_FIELDS.includes(name) && steps.every(Number.isInteger)) return steps.map((index) => stepButton(task, index));
   if (Array.isArray(value)) return el("pre", {}, value.map(asText).join("\n"));
   return typeof value === "string" ? el("pre", {}, value) : asText(value);
 }
 
 /** Its body is built only when it is opened, since a long run's prompts are megabytes. */
-function eventRow(twin, event) {
+function eventRow(task, event) {
   const { event: kind, ...fields } = event;
   const build = () => row.open && row.children.length === 1 && row.append(
-    el("dl", {}, filled(fields).map(([name, value]) => [el("dt", {}, words(name)), el("dd", {}, field(twin, name, value))])));
-  const deciding = stepsIn(event).some((index) => isFact(twin, index));
+    el("dl", {}, filled(fields).map(([name, value]) => [el("dt", {}, words(name)), el("dd", {}, field(task, name, value))])));
+  const deciding = stepsIn(event).some((index) => task.deciding.has(index));
   const row = el(deciding ? "details.event.fact" : "details.event", { toggle: build },
     el("summary", {}, el("b", {}, kind), " ", el("span.faint", {}, gist(event))));
   row.open = OPEN_AT_FIRST.includes(kind) || (kind === "write" && deciding);
@@ -42,13 +41,13 @@ function eventRow(twin, event) {
   return row;
 }
 
-function tracePanel(pair, twin) {
-  if (!twin.trace.length) return { node: el("p.faint", {}, "This episode has no trace.") };
+function tracePanel(task) {
+  if (!task.trace.length) return { node: el("p.card.faint", {}, "This task has no trace.") };
   const events = el("div");
-  const deciding = (event) => event.event === "write" && stepsIn(event).some((index) => isFact(twin, index));
+  const deciding = (event) => event.event === "write" && stepsIn(event).some((index) => task.deciding.has(index));
   const show = () => fill(events,
-    twin.trace.filter((event) => !hiddenKinds.has(event.event) || deciding(event)).map((event) => eventRow(twin, event)));
-  const kinds = [...new Set(twin.trace.map((event) => event.event))];
+    task.trace.filter((event) => !hiddenKinds.has(event.event) || deciding(event)).map((event) => eventRow(task, event)));
+  const kinds = [...new Set(task.trace.map((event) => event.event))];
   const switches = kinds.map((kind) => el("button", {
     "aria-pressed": String(!hiddenKinds.has(kind)),
     click: (event) => {
@@ -56,7 +55,7 @@ function tracePanel(pair, twin) {
       event.currentTarget.setAttribute("aria-pressed", !hiddenKinds.has(kind));
       show();
     },
-  }, `${kind} ${eventsOf(twin, kind).length}`));
-  const hint = kinds.includes("write") && el("span.faint", {}, "Writes of deciding steps are always shown.");
-  return { node: el("div", {}, el("div.row.kinds", {}, switches, hint), show()) };
+  }, `${kind} ${task.trace.filter((event) => event.event === kind).length}`));
+  const hint = kinds.includes("write") && el("span.faint", {}, task.thread ? "These events came since the task before." : "Writes of deciding steps are always shown.");
+  return { node: el("div.card.scrolls", {}, el("div.row.kinds", {}, switches, hint), show()) };
 }

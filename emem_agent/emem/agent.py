@@ -18,7 +18,7 @@ from emem_agent.emem.prompting import ModelDecider
 from emem_agent.emem.retrieval import as_evidence, retrieve
 from emem_agent.emem.rules import RuleDecider
 from emem_agent.emem.scene import FRAME_BYTES
-from emem_agent.emem.writer import Writer
+from emem_agent.emem.writer import WritePolicy, Writer
 from emem_agent.errors import FormatError, InputError
 from emem_agent.events import KeptEvent, QueryEvent
 from emem_agent.options import PromptOptions
@@ -58,11 +58,14 @@ class EMem:
         self._decider = decider
         bank = Bank(context.track, [name for name in MEMORIES if getattr(options, name)])
         batch = options.batch or (_BATCH if costly else 1)
-        skip = batch > 1 if options.skip is None else options.skip
+        policy = WritePolicy(
+            batch,
+            skips_repeats=batch > 1 if options.skip is None else options.skip,
+            copies_captions=costly and options.captions == "copy",
+            keeps_frames=context.track == "vision" and options.frames > 0,
+        )
         bank.scene.album.limit(options.frame_bytes)
-        copy, frames = costly and options.captions == "copy", context.track == "vision" and options.frames > 0
-        chooser = FrameChooser(options.novelty)
-        self._writer = Writer(bank, decider, context.trace, chooser, batch=batch, skip=skip, copy=copy, frames=frames)
+        self._writer = Writer(bank, decider, context.trace, FrameChooser(options.novelty), policy)
         self._before_task: Writer | None = None
         self._actor = Actor(context.trace)
         self._last_step = -1

@@ -10,6 +10,8 @@ from emem_agent.emem.decisions import Aspect, MemoryName, Query, Recollection
 from emem_agent.emem.english import may_mean, uncoloured
 from emem_agent.emem.instances import tracks
 from emem_agent.emem.matching import similarities
+from emem_agent.emem.questions import side_in
+from emem_agent.emem.sentences import read
 
 WHOLE: tuple[Aspect, ...] = ("every", "changes", "owner", "wishes", "contents")
 """Their answers need no more about the things that they name."""
@@ -79,15 +81,18 @@ def _beside(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection
         began = min(stays, key=lambda stay: stay.first, default=None)
         if since is not None and not moment and began and query.place not in (None, began.support):
             found += bank.scene.beside(name, None, began.first)  # The place that was asked for may be the later one.
-    return found
+    side = side_in(read(query.text, bank.names_in(query.text)))
+    return [one for one in found if one.about != "neighbour" or side in one.action]
 
 
 def _contents(bank: Bank, query: Query, names: Sequence[str]) -> list[Recollection]:
-    places = names or [query.place or ""]
+    furniture = [name for room in query.entities for name in bank.lexicon.receptacles_in(room)]
+    places = [name for name in names if name in query.entities] + furniture if furniture else names
+    places = places or [query.place or ""]
     parts = [part for place in places for part in bank.lexicon.fixtures(place) if part not in places]
     if moment := moment_of(bank, query.when)[0]:
         return [one for place in (*places, *parts) for one in bank.where.held(place, moment)]
-    found = [one for place in places for one in bank.where.contents(place, even_if_empty=True)]
+    found = [one for place in places for one in bank.where.contents(place, even_if_empty=not furniture)]
     found += [one for part in parts for one in bank.where.contents(part)]
     return found + [one for place in places for one in bank.scene.about(place)[:1] if one.draw]
 

@@ -288,7 +288,7 @@ class Bank:
         self._recent = (*self._recent, remark)[-RECENT_REMARKS:]
         if "event" in self.memories:
             said = read(step.speech, names)
-            named = [word.roles for word in said.words if word.known and "person" not in word.roles]
+            named = [word.roles for word in said.words if (word.known or word.is_item) and "person" not in word.roles]
             particular = any(roles != {"kind"} for roles in named) or (named and not said.has("longs"))
             self.events.hear(step, list(remark.items), idle=not (note.topics or note.lapsed or particular))
 

@@ -127,6 +127,11 @@ class EventMemory:
         latest = f"SELECT step FROM topics WHERE name = ? ORDER BY step DESC LIMIT {k}"
         return self._remarks(f"step IN ({latest}) ORDER BY step DESC", name)
 
+    def remarks_by(self, speaker: str) -> list[Recollection]:
+        latest = f"speaker = ? AND idle = ? ORDER BY step DESC LIMIT {_REMARKS}"
+        said = self._remarks(latest, speaker, False) + self._remarks(latest, speaker, True)
+        return sorted(said, key=lambda remark: -remark.steps[0])[:_REMARKS]
+
     def idle_remarks(self, speaker: str) -> list[Recollection]:
         """The latest first, each once."""
         said = self._remarks(f"speaker = ? AND idle = 1 ORDER BY step DESC LIMIT {_IDLE_READ}", speaker)

@@ -99,6 +99,10 @@ class Lexicon:
         """The compartments and devices that are used from `place`."""
         return self._store.column("SELECT name FROM names WHERE place = ? LIMIT ?", place, _NAMES_A_NOUN)
 
+    def receptacles_in(self, room: str) -> list[str]:
+        names = self._store.column("SELECT name FROM names WHERE room = ? LIMIT ?", room, _NAMES_A_NOUN)
+        return [name for name in names if "receptacle" in self.roles(name)]
+
     def known_as(self, name: str) -> str | None:
         """The known name that is `name`, however it is spelt."""
         if self.is_given(name):

@@ -4,6 +4,7 @@ import re
 
 from emem_agent.emem.clock import names_a_time
 from emem_agent.emem.decisions import MEMORIES, Aspect, Query
+from emem_agent.emem.english import cue
 from emem_agent.emem.names import Roles
 from emem_agent.emem.sentences import Word, Wording, read, settled
 
@@ -12,6 +13,10 @@ _OCCASION = re.compile(
     r"(?!you (?:have a|get|can|are|know|go|do|see|like|wish)\b)"
     r"(?=(?:the|that|this|my|our|your|we|i|you|he|she|they|it|[A-Z][a-z]+) \w)[^.,;:!?]+",
     re.IGNORECASE,
+)
+_HOMELESS = re.compile(
+    r"where (?:(?:does|do|should|would|shall|can) (?:i |we |you )?)(?:(?:put|keep|store) (?:away )?(?:the|this|these|an?|my) "
+    r"((?:\w+ ?){1,3}?)(?: away)?|(?:(?:the|this|these|an?|my) )?((?:\w+ ){1,3})(?:go|belong|live))$"
 )
 
 
@@ -24,12 +29,21 @@ def time_in(text: str) -> str:
     return text if names_a_time(text) else "; ".join(_OCCASION.findall(text))
 
 
+def side_in(said: Wording) -> str:
+    """The side of the named thing on which the wanted one stood."""
+    sides = re.findall("left|right", " ".join(cue("side").findall(said.shape)[:1]) or said.shape)
+    turned = any(clause.has("other side") for clause in said.clauses())
+    return "" if not sides else "left" if (sides[-1] == "left") != turned else "right"
+
+
 def read_question(text: str, names: Roles) -> Query:
     """A question that fits no aspect is searched for by its names and its words."""
     said = Wording(
         tuple(word if word.is_item or not word.roles else settled(word, names) for word in read(text, names).words)
     )
     things = [word for word in said.words if word.is_item or "device" in word.roles]
+    if not things and (new := _HOMELESS.search(said.shape)):  # Where a thing goes is mostly asked of a new one.
+        return Query(memories=list(MEMORIES), entities=[new[1] or new[2]], about="belongs")
     places = [word.text for word in said.words if word.is_place and word not in things]
     person = next((word.text for word in said.words if "person" in word.roles), None)
     when = time_in(text)
@@ -41,7 +55,8 @@ def read_question(text: str, names: Roles) -> Query:
         if about in ("earlier", "usual", "changes", "contents")
         else "at first" * (about == "beside" and said.has("at first"))
     )
-    person = person if about in ("owner", "wishes", "now") else None
+    quoted = about is None and said.has("said")
+    person = person if quoted or about in ("owner", "wishes", "now") else None
     return Query(
         memories=list(MEMORIES), entities=entities, text=text, about=about, when=when, place=place, person=person
     )

@@ -45,6 +45,9 @@ def retrieve(
                 fitting = belonging(name, bank.lexicon, bank.events, bank.spatial if detailed else None)
                 columns.insert(0 if query.about == "belongs" else len(columns), fitting)
     found += [finding for finding in chain.from_iterable(zip_longest(*columns)) if finding]
+    if query.person and not query.about and "event" in query.memories:
+        people = [person for person in bank.people if normalise(person) == query.person]
+        found += [one for person in people if not asked for one in bank.events.remarks_by(person)]
     found = _in_room(found, query)
     if text := query.text or ("" if found or not guess else " ".join(query.entities)):
         found += _search(bank, text, query, by_meaning=not found)

@@ -20,6 +20,7 @@ CREATE INDEX names_by_spelling ON names (spelling);
 CREATE INDEX names_by_noun ON names (noun);
 CREATE INDEX names_by_kind ON names (kind_spelling);
 CREATE INDEX names_by_place ON names (place) WHERE place IS NOT NULL;
+CREATE INDEX names_by_room ON names (room) WHERE room IS NOT NULL;
 CREATE TABLE kinds (spelling TEXT PRIMARY KEY, kind TEXT NOT NULL, step INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX kinds_by_step ON kinds (step);
 CREATE TABLE people (name TEXT PRIMARY KEY) WITHOUT ROWID;

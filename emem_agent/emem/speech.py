@@ -18,8 +18,7 @@ Mood = Literal["fact", "denial", "rule", "unreal", "idle", "past", "other"]
 """What is planned, wished or ordered is `unreal`. What is asked, doubted or denied of no one place is `idle`."""
 
 RECENT_REMARKS = 6
-_PRONOUNS = "it|they|them|^which"
-_HOLLOW, _BREAKS = word_set("hollow"), word_set("breaks")
+_HOLLOW, _BREAKS = word_set("hollow") | word_set("rooms"), word_set("breaks")
 _SUBJECT = "i|we|you|he|she|PERSON|someone|somebody"
 _DISOWNS = r"(?:not|never) (?:\w+ )?(?:mine|my|PERSON|belong|own)"
 _UNDER_WAY = r"(?:i|we|you|he|she|PERSON) (?:am|are|is) (?:\w+ )?\w+ing"
@@ -29,6 +28,7 @@ _FRAME = re.compile(
 )
 _ADJUNCTS, _REPORTING = word_set("adjuncts"), word_set("reporting")
 _IS_AT = r"(?:is|are) (?:\w+ )?(?:on|in|inside) (?:the|my|your|our) PLACE"
+_HAPPENED = r"^(?:when|once|as soon as) (?:\w+ ){1,3}(?:had|was|were|came|got|went|bought|\w+[^e]ed)"
 _PRONOUN_REACH = 8  # Steps. After that, "it" is not taken for the last remark's thing.
 _UNKNOWN_SUBJECT = re.compile(
     r"^(?:i (?:have )?(?:just )?(?:put|left|moved|placed) )?(?:the|my|your|our|PERSON 's) ((?:[a-z]+ ){1,3}?)"
@@ -132,9 +132,7 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             or any(c.has("asks") and not c.has("aside") for c in sentence.clauses())
         )
         conditions = [clause for clause in sentence.clauses() if clause.has("supposes") and not clause.has("aside")]
-        supposed = any(
-            not clause.says("^(?:when|once|as soon as) (?:i|we) (?:had|was|were|\\w+ed)") for clause in conditions
-        )
+        supposed = any(not clause.says(_HAPPENED) for clause in conditions)
         # "Try the shelf, if you want the mug" is advice that rests on a fact.
         sought = [word.text for clause in sentence.clauses() if clause.has("aside") for word in _items(clause)]
         if len(sought) == 1:
@@ -158,7 +156,7 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             if shifted and not (idle or supposed) and clause.says("^(?:look|try|check|see) (?:on |in )?the PLACE$"):
                 mood, elided = "fact", True  # "I have moved it; look on the shelf."
             shifted = shifted or (mood == "fact" and clause.has("moved") and not places)
-            pronoun = len(topic) == 1 and clause.says(_PRONOUNS)
+            pronoun = len(topic) == 1 and clause.says("it|^which" + "|they|them" * _is_plural(topic[0]))
             subjects = named or (topic if pronoun or elided else ())
             if not places and subjects and (clause.has("finds") or clause.says("there|is where") or mood == "denial"):
                 places = waiting  # "If you look on the shelf, you will find it."
@@ -167,6 +165,10 @@ def _claims(said: Wording, topic: tuple[str, ...]) -> list[_Claim]:
             claims += [_Claim(subjects, place, mood, inside, clause) for place, inside in places]
             waiting, before = places or waiting, mood if len(clause.words) > 1 else before
     return claims
+
+
+def _is_plural(name: str) -> bool:
+    return name.endswith("s") or may_mean("keys", name)
 
 
 def _doubted(sentence: Wording) -> bool:

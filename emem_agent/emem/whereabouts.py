@@ -146,6 +146,8 @@ class Locator:
             was, stays = max(before, key=lambda stay: min(stay.last, since), default=None), self._spatial.stays(name)
             new = next((stay for stay in standing(self._spatial.story(name)) if stay.first > since), None)
             old = next((stay for stay in before if stay.ended is not None), None) or was
+            if not old and stays and stays[-1] != new and stays[-1].first > since and _was_there(stays[-1]):
+                old = stays[-1]
             if new and (old.support != new.support if old else new.looked is not None or new.source != "seen"):
                 came = f"moved from {old.support}, and is" if old else "appeared"
                 text = f"{name} {came} {new.relation} {new.support} ({self._how(new)}, {self._clock.stamp(new.first)})."
@@ -235,3 +237,8 @@ class Locator:
     def _how(self, stay: Placement) -> str:
         told = f"told by {stay.speaker}" if stay.speaker else "told"
         return {"seen": "seen", "told": told, "did": "by me"}[stay.source]
+
+
+def _was_there(stay: Placement) -> bool:
+    """What the first look at a place shows is taken to have been there all along."""
+    return stay.source == "seen" and stay.looked is None and stay.support != ROBOT

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from emem_agent.actions import parse
 from emem_agent.contracts import Step, Trace
@@ -23,43 +23,45 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-@dataclass
-class _Waiting:
-    """A step that `repeats` reuses the last visit's note. One whose caption was `copied` has that note already.
+_Sights = Literal["asked", "copied", "repeated", "unchanged", "unread"]
 
-    One that is `unseen` had a frame that was not worth sending, and is asked about only for its speech.
+
+@dataclass(frozen=True)
+class WritePolicy:
+    """What the decider is asked about, and what is kept beside its notes."""
+
+    batch: int
+    skips_repeats: bool
+    copies_captions: bool  # One that has boxes is filed as it stands, and the decider is asked only about speech.
+    keeps_frames: bool
+
+
+@dataclass(frozen=True)
+class _Waiting:
+    """`sights` says where the note of what the step shows will come from.
+
+    The decider is `asked`, the `caption` is `copied`, or the last visit's whole note is `repeated`. A life's frame that
+    is not sent has the last visit's sights if it is `unchanged`, and none if it is `unread`.
     """
 
     step: Step
-    asked: bool
-    repeats: bool = False
-    copied: Note | None = None
-    unseen: bool = False
+    sights: _Sights
+    caption: Note | None = None
+
+    @property
+    def asked(self) -> bool:
+        return self.sights == "asked" or bool(self.step.speech)
 
 
 class Writer:
-    """`noted` are the steps whose notes hold something, less those whose frames were passed over.
+    """`noted` are the steps whose notes hold something, less those whose frames were passed over."""
 
-    With `copy`, a caption that has boxes is filed as it stands, and the decider is asked only about speech.
-    """
-
-    def __init__(
-        self,
-        bank: Bank,
-        decider: Decider,
-        trace: Trace,
-        chooser: FrameChooser,
-        *,
-        batch: int,
-        skip: bool,
-        copy: bool,
-        frames: bool,
-    ) -> None:
+    def __init__(self, bank: Bank, decider: Decider, trace: Trace, chooser: FrameChooser, policy: WritePolicy) -> None:
         self.bank, self.chooser = bank, chooser
         self.noted: set[int] = set()
         self._decider = decider
         self._trace = trace
-        self._batch, self._skip, self._copy, self._frames = batch, skip, copy, frames
+        self._policy = policy
         self._body = Body()
         self._waiting: list[_Waiting] = []
         self._fresh: list[Step] = []
@@ -80,24 +82,25 @@ class Writer:
         given, step = step, self.bank.meet(step)
         held = hold(step, frame=self.bank.track == "vision")
         self._body = (self._body if self._waiting else self.bank.body).after(step)
-        if self._copy and self.bank.track == "captioned" and any(thing.box for thing in given.seen):
+        if self._policy.copies_captions and self.bank.track == "captioned" and any(thing.box for thing in given.seen):
             note = sights(step, self._body, "captioned")
             self._body = self._body.given(note.handed)
             at_hand = (self._body.holding, self._body.last_put and self._body.last_put[0])
             shown = replace(step, seen=tuple(replace(one, box=None) for one in step.seen if one.name in at_hand))
-            self._waiting.append(_Waiting(held, bool(step.speech), copied=note))
+            self._waiting.append(_Waiting(held, "copied", note))
         else:
             shown = step if step.time else uncached(step)  # A life's frame has just been drawn.
-            verdict = self.chooser.judge(shown) if self._skip and self.bank.track == "vision" and step.draw else None
+            skips = self._policy.skips_repeats
+            verdict = self.chooser.judge(shown) if skips and self.bank.track == "vision" and step.draw else None
             if step.time and verdict in ("same", "unread"):
-                shown, repeats = replace(step, draw=None, seen=()), verdict == "same" and not step.speech
-                self._waiting.append(_Waiting(held, bool(step.speech), repeats, unseen=True))
+                shown = replace(step, draw=None, seen=())
+                self._waiting.append(_Waiting(held, "unchanged" if verdict == "same" and not step.speech else "unread"))
             else:
-                repeats = self._skip and self._repeats(shown, pictured=bool(verdict)) and verdict != "new"
-                self._waiting.append(_Waiting(held, not repeats, repeats))
+                repeats = skips and self._repeats(shown, pictured=bool(verdict)) and verdict != "new"
+                self._waiting.append(_Waiting(held, "repeated" if repeats else "asked"))
         if self._waiting[-1].asked:
             self._fresh.append(shown)
-        if len(self._fresh) >= self._batch:
+        if len(self._fresh) >= self._policy.batch:
             self.flush()
 
     def flush(self) -> None:
@@ -106,34 +109,38 @@ class Writer:
         for at, waiting in enumerate(self._waiting):
             step = waiting.step
             if self._fresh and step.index == self._fresh[0].index:  # Asked now, the steps before it are written.
-                copied = waiting.copied is not None
+                copied = waiting.sights == "copied"
                 by_rules = isinstance(self._decider, RuleDecider) or copied
                 request = self.bank.request(self._fresh, _moves_skipped(self._waiting[at:]), for_rules=by_rules)
                 notes = self._ask(replace(request, copied=copied))
-            note = notes.get(step.index) or Note(step=step.index)
-            if waiting.copied:
-                note = merged(waiting.copied, note.model_copy(update={"seen": [], "states": [], "handed": None}))
-            elif waiting.repeats:
-                note = self._last_note[view_of(step)].model_copy(update={"step": step.index})
-            if waiting.unseen:  # What was said then was not said again, and what is not shown cannot be seen.
-                sighted = {"seen": note.seen, "states": note.states}
-                note = Note(step=step.index) if waiting.repeats else note
-                note = note.model_copy(update=sighted if waiting.repeats else {"seen": [], "states": []})
-            note, left_out = self.bank.ground(step, note)
+            note, left_out = self.bank.ground(step, self._note(waiting, notes.get(step.index) or Note(step=step.index)))
             if left_out:
                 self._trace("lost_write", **LostWriteEvent(steps=[step.index], reason="; ".join(left_out)))
-            if not waiting.unseen:
+            if waiting.sights not in ("unchanged", "unread"):
                 self._last_note[view_of(step)] = note
-            self.bank.write(step, note, frame=partial(_frame, shown.get(step.index, step)) if self._frames else None)
+            frame = partial(_frame, shown.get(step.index, step)) if self._policy.keeps_frames else None
+            self.bank.write(step, note, frame=frame)
             if fields := note.model_dump(exclude_defaults=True, exclude={"step"}):
                 written.append({"step": step.index, **fields})
-                self.noted.update([step.index] if waiting.repeats or not waiting.unseen else [])
+                self.noted.update([step.index] if waiting.sights != "unread" else [])
         if self._waiting:
-            skipped = [one.step.index for one in self._waiting if one.repeats or one.unseen]
+            skipped = [one.step.index for one in self._waiting if one.sights not in ("asked", "copied")]
             logged = [one.step.index for one in self._waiting if one.step.speech or parse(one.step.action)[0] != "goto"]
             steps = sorted({*logged, *(note["step"] for note in written)})
             self._trace("write", **WriteEvent(steps=steps, asked=list(shown), skipped=skipped, notes=written))
         self._waiting, self._fresh = [], []
+
+    def _note(self, waiting: _Waiting, decided: Note) -> Note:
+        if waiting.caption:
+            return merged(waiting.caption, decided.model_copy(update={"seen": [], "states": [], "handed": None}))
+        if waiting.sights == "asked":
+            return decided
+        if waiting.sights == "unread":  # What is not shown cannot be seen.
+            return decided.model_copy(update={"seen": [], "states": []})
+        last = self._last_note[view_of(waiting.step)]
+        if waiting.sights == "unchanged":  # What was said then was not said again.
+            return Note(step=decided.step).model_copy(update={"seen": last.seen, "states": last.states})
+        return last.model_copy(update={"step": decided.step})
 
     def _ask(self, request: WriteRequest) -> dict[int, Note]:
         try:

@@ -10,7 +10,7 @@ from emem_agent.contracts import Task
 from emem_agent.emem.clock import names_a_time
 from emem_agent.emem.english import cue
 from emem_agent.emem.names import Roles
-from emem_agent.emem.questions import time_in
+from emem_agent.emem.questions import side_in, time_in
 from emem_agent.emem.sentences import Wording, read, settled
 
 Goal = Literal[
@@ -97,17 +97,10 @@ def _narrowed(errand: Errand, said: Wording, others: list[int], task: Task, name
         # The place of the row is in the anchor's own sentence.
         ends = [at for at, word in enumerate(said.words) if word.text in (".", "!", "?", ";")]
         origin = min(others, key=lambda at: (bisect(ends, at) != bisect(ends, anchor), at < anchor, abs(at - anchor)))
-        return replace(errand, goal="fetch neighbour", side=_side(said)).starting_at(said.words[origin].text)
+        return replace(errand, goal="fetch neighbour", side=side_in(said)).starting_at(said.words[origin].text)
     if task.now.time:
         return replace(errand, goal="fetch same", origin=source)
     return replace(errand, goal="fetch own" if kind else "fetch", source=source)
-
-
-def _side(said: Wording) -> str:
-    """The side of the named thing on which the wanted one stood."""
-    sides = re.findall("left|right", " ".join(cue("side").findall(said.shape)[:1]) or said.shape)
-    turned = any(clause.has("other side") for clause in said.clauses())
-    return "" if not sides else "left" if (sides[-1] == "left") != turned else "right"
 
 
 def _texts(said: Wording, role: str, held: str) -> tuple[str, ...]:

@@ -76,3 +76,15 @@ def test_the_commands_and_the_log_of_the_page_on_recorded_episodes_run(cli, tmp_
     for words in [*steps, ["import", "log", "shown.jsonl", "--out", "shown"]]:
         done = cli(*words, cwd=tmp_path)
         assert done.returncode == 0, (words, done.stderr)
+
+
+def test_the_tutorial_runs_and_gives_the_table_that_it_shows(cli, tmp_path):
+    text = (ROOT / "docs/tutorial.md").read_text()
+    for name, code in re.findall(r"Save this as `(\S+)`:\s+```python\n(.*?)```", text, re.S):
+        (tmp_path / name).write_text(code)
+    for words in commands("\n".join(re.findall(r"```sh\n(.*?)```", text, re.S))):
+        done = cli(*words, cwd=tmp_path)
+        assert done.returncode == 0, (words, done.stderr)
+    table = [line for line in done.stdout.splitlines() if line.startswith("|")]
+    assert len(table) > 4 and "\n".join(table) in text
+    assert (tmp_path / "fetcher-site/index.html").exists()

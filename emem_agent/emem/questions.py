@@ -15,8 +15,9 @@ _OCCASION = re.compile(
     re.IGNORECASE,
 )
 _HOMELESS = re.compile(
-    r"where (?:(?:does|do|should|would|shall|can) (?:i |we |you )?)(?:(?:put|keep|store) (?:away )?(?:the|this|these|an?|my) "
-    r"((?:\w+ ?){1,3}?)(?: away)?|(?:(?:the|this|these|an?|my) )?((?:\w+ ){1,3})(?:go|belong|live))$"
+    r"where (?:does|do|should|would|shall|can) (?:i |we |you )?"
+    r"(?:(?:put|keep|store) (?:away )?(?:the|this|these|an?|my) ((?:\w+ ?){1,3}?)(?: away)?"
+    r"|(?:(?:the|this|these|an?|my) )?((?:\w+ ){1,3})(?:go|belong|live))$"
 )
 
 

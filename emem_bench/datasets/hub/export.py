@@ -100,7 +100,9 @@ def _write_tables(dataset: Dataset, pairs: list[str], drawn: Path, out: Path, no
                 stored = dataset.frames(pair)
                 with zipfile.ZipFile(io.BytesIO(stored) if stored else drawn / f"{pair}.zip") as archive:
                     names = archive.namelist()
-                    images = ({"frame": f"{pair}/{name}", "image": {"bytes": read_frame(archive, name)}} for name in names)
+                    images = (
+                        {"frame": f"{pair}/{name}", "image": {"bytes": read_frame(archive, name)}} for name in names
+                    )
                     rows[pair]["frames"] = frames.write(images)
             rows[pair]["episodes"] = episodes.write(episode_rows(dataset.packed(pair).unpack(), set(names)))
             advance(2)

@@ -2,25 +2,25 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 from statistics import fmean
 
 from emem_agent.emem.decisions import Recollection, Source
 from emem_agent.emem.events import EventMemory, Example
-from emem_agent.emem.matching import kinship, preferences, similarities
+from emem_agent.emem.matching import akin, kinship, preferences, similarities
 from emem_agent.emem.names import Lexicon
 from emem_agent.emem.spatial import ROBOT, SpatialMemory
 
 _EXAMPLES = 8
 _GIVEN = 6
 _NEAREST_KINDS = 12
-_IN_A_HABIT = 3
-# Cosines of kinds. They were chosen on lives of the train and val splits.
-_KIN, _VERY_LIKE, _OF_THE_SORT = 0.42, 0.6, 0.3
-_LONE_EXAMPLE, _ONLY_SEEN = 0.05, 0.17
-_MOST_FADING, _FADING_STEPS = 0.2, 700
+_LEAST_IN_A_HABIT, _MOST_VOTES = 2, 3
+# These were chosen on lives of the val split.
+_KIN, _OF_THE_SORT, _LONE_EXAMPLE = 0.42, 0.3, 0.05
+_SHARPNESS, _VERY_AKIN, _ONLY_SEEN = 8, 0.35, 0.4
+_FADING_STEPS, _FADED = 600, 900
+_RECENT_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -33,27 +33,17 @@ class Rule:
     colour: str | None = None
     seen: bool = False
     lapsed: int | None = None
-    preference: float = 0.0  # Of a followed rule, against the others, for the kind that is asked about.
+    preference: float = 0.0  # Against the other rules, for the kind that is asked about.
 
     @property
     def followed(self) -> bool:
         return self.examples[0].followed
 
-    def fit(self, kind: str, colour: str | None, now: int) -> float:
-        """A colour that matches outranks any kind. A rule that the robot never followed fades, as others replace it."""
+    def fit(self, kind: str, colour: str | None) -> float:
+        """A colour that matches outranks any kind."""
         if self.colour:
             return 2.0 if colour == self.colour else -1.0
-        if self.followed:
-            return 1.5 if kind in self.kinds else self.preference
-        likeness = {
-            other: min(kinship(kind, [other]), _VERY_LIKE) - _fading(now - example.step)
-            for other, example in zip(self.kinds, self.examples, strict=True)
-        }
-        best = sorted(likeness.values(), reverse=True)
-        if self.seen:
-            coherence = fmean(kinship(one, [other]) for one, other in combinations(likeness, 2))
-            return (fmean(best) + coherence) / 2 - _ONLY_SEEN
-        return fmean(best[:2]) - _LONE_EXAMPLE * (len(best) == 1)
+        return 1.5 if self.followed and kind in self.kinds else self.preference
 
     def finding(self, entity: str) -> Recollection:
         cited = ", ".join(f"{example.item} at step {example.step}" for example in self.examples)
@@ -77,10 +67,12 @@ def belonging(name: str, lexicon: Lexicon, events: EventMemory, spatial: Spatial
     rules = [_dated(rule, lapses) for rule in _grouped([one for one in examples if not one.exception], lexicon)]
     rivals = [rule for rule in rules if rule.followed and not rule.colour]
     scores = dict(zip(rivals, preferences(kind, [list(dict.fromkeys(rule.kinds)) for rule in rivals]), strict=True))
-    rules = [replace(rule, preference=scores.get(rule, 0.0)) for rule in rules]
-    rules += _habits(kind, lexicon, spatial) if spatial else []
-    now = max((rule.examples[-1].step for rule in rules), default=0)
-    rules.sort(key=lambda rule: (not rule.followed, rule.lapsed is not None, -rule.fit(kind, colour, now)))
+    votes = _votes(kind, examples, lexicon, spatial)
+    rules += _habits(votes)
+    tally = {place: sum(vote.weight for vote in cast) for place, cast in votes.items()}
+    shares = {place: weight / sum(tally.values()) for place, weight in tally.items()}
+    rules = [replace(rule, preference=scores.get(rule, shares.get(rule.destination, 0.0))) for rule in rules]
+    rules.sort(key=lambda rule: (not rule.followed, rule.lapsed is not None, -rule.fit(kind, colour)))
     own = next((one for one in examples if lexicon.looks(one.item)[0] == kind), None)
     if own and own.exception:
         exception = _dated(Rule(own.destination, (own,), (kind,)), lapses)
@@ -88,10 +80,6 @@ def belonging(name: str, lexicon: Lexicon, events: EventMemory, spatial: Spatial
     elif own and not any(rule.followed or _overtakes(rule, own, kind) for rule in rules):
         rules.sort(key=lambda rule: own not in rule.examples or rule.lapsed is not None)
     return [rule.finding(name) for rule in rules[:_GIVEN]]
-
-
-def _fading(steps: int) -> float:
-    return _MOST_FADING * (1 - math.exp(-steps / _FADING_STEPS))
 
 
 def _overtakes(rule: Rule, own: Example, kind: str) -> bool:
@@ -124,20 +112,64 @@ def _grouped(examples: Sequence[Example], lexicon: Lexicon) -> list[Rule]:
     return rules
 
 
-def _habits(kind: str, lexicon: Lexicon, spatial: SpatialMemory) -> list[Rule]:
-    """Places at which things of several kinds like this one were seen to arrive, and not by the robot's hand."""
-    kinds = sorted((other for other in lexicon.kinds() if other != kind), key=lambda other: -kinship(kind, [other]))
-    arrivals: defaultdict[str, dict[str, Example]] = defaultdict(dict)
-    for other in kinds[:_NEAREST_KINDS]:
-        for item in lexicon.of_kind(other):
-            stays = spatial.stays(item)
-            for stay in () if any(stay.support == ROBOT for stay in stays) else stays:
-                known = arrivals[stay.support].get(other)
-                if stay.source == "seen" and stay.looked is not None and not (known and known.step > stay.first):
-                    arrivals[stay.support][other] = Example(stay.first, item, stay.support, False, False)
-    rules = []
-    for support, by_kind in arrivals.items():
-        nearest = sorted(list(by_kind.items())[:_IN_A_HABIT], key=lambda pair: pair[1].step)
-        if len(nearest) == _IN_A_HABIT:
-            rules.append(Rule(support, tuple(one for _, one in nearest), tuple(dict(nearest)), seen=True))
-    return rules
+@dataclass(frozen=True)
+class _Vote:
+    """What one kind of thing says for a destination. It was corrected, or else `seen` to arrive there."""
+
+    kind: str
+    example: Example
+    weight: float
+    seen: bool
+
+
+def _votes(
+    kind: str, examples: Sequence[Example], lexicon: Lexicon, spatial: SpatialMemory | None
+) -> dict[str, list[_Vote]]:
+    """The strongest few for each destination. A vote counts for more, the more its kind is akin and the newer it is."""
+    by_kind: dict[str, list[_Vote]] = {}
+    for example in (one for one in examples if not one.exception):
+        other = lexicon.looks(example.item)[0]
+        by_kind.setdefault(other, [_Vote(other, example, 1.0, seen=False)])
+    if spatial:
+        others = sorted((other for other in lexicon.kinds() if other != kind), key=lambda other: -akin(kind, other))
+        for other in others[:_NEAREST_KINDS]:
+            arrivals = _arrivals(other, lexicon, spatial)
+            if _latest(arrivals) > _latest(by_kind.get(other, ())):
+                by_kind[other] = arrivals
+    cast = [vote for own in by_kind.values() for vote in own]
+    now, votes = _latest(cast), defaultdict[str, list[_Vote]](list)
+    for vote in cast:
+        likeness, age = min(akin(kind, vote.kind), _VERY_AKIN), min(now - vote.example.step, _FADED)
+        weight = vote.weight * math.exp(_SHARPNESS * likeness - age / _FADING_STEPS)
+        votes[vote.example.destination].append(replace(vote, weight=weight))
+    return {place: sorted(own, key=lambda vote: -vote.weight)[:_MOST_VOTES] for place, own in votes.items()}
+
+
+def _latest(votes: Sequence[_Vote]) -> int:
+    return max((vote.example.step for vote in votes), default=-1)
+
+
+def _arrivals(kind: str, lexicon: Lexicon, spatial: SpatialMemory) -> list[_Vote]:
+    """A kind's one vote is shared among the places where residents put it. So what turns up anywhere says little."""
+    stories = (spatial.stays(item) for item in lexicon.of_kind(kind))
+    stays = [stay for story in stories if all(one.support != ROBOT for one in story) for stay in story]
+    came = sorted((one for one in stays if one.source == "seen" and one.looked is not None), key=lambda one: one.first)
+    weights = defaultdict[str, float](float)
+    for stay in came:
+        weights[stay.support] += math.exp((stay.first - came[-1].first) / _RECENT_STEPS)
+    latest = {stay.support: Example(stay.first, stay.thing, stay.support, False, False) for stay in came}
+    scale = _ONLY_SEEN / (sum(weights.values()) or 1)
+    return [_Vote(kind, example, scale * weights[place], seen=True) for place, example in latest.items()]
+
+
+def _habits(votes: Mapping[str, Sequence[_Vote]]) -> list[Rule]:
+    """Places at which things of several like kinds were seen to arrive."""
+    seen = {
+        place: sorted((vote for vote in cast if vote.seen), key=lambda vote: vote.example.step)
+        for place, cast in votes.items()
+    }
+    return [
+        Rule(place, tuple(vote.example for vote in cast), tuple(vote.kind for vote in cast), seen=True)
+        for place, cast in seen.items()
+        if len(cast) >= _LEAST_IN_A_HABIT
+    ]

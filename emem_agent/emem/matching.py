@@ -16,6 +16,7 @@ from emem_agent.memories.words import FUNCTION_WORDS, terms
 _POSTINGS = 64
 _RECENT = 512
 _ALIKE = 0.4
+_OF_A_SORT, _PHRASE_WEIGHT = "{}, and other household things of the same category", 0.6  # Chosen on val lives.
 _NOUN_WEIGHT, _RIDGE = 0.3, 0.5  # Chosen on TidyBot's even-numbered scenarios.
 
 
@@ -44,6 +45,20 @@ def kinship(kind: str, kinds: Sequence[str]) -> float:
     # The article makes `watch` and `plate` nouns. A colour would pull unlike things together, and is left out.
     centre = np.mean([_vector(f"a {other}") for other in kinds], axis=0)
     return float(_vector(f"a {kind}") @ centre / np.linalg.norm(centre))
+
+
+def akin(kind: str, other: str) -> float:
+    """How far two kinds of object are of one sort. Unrelated ones score about 0.1."""
+    if default_embedder() is None:
+        return similarities(kind, [other])[0]
+    return float(_sort_vector(kind) @ _sort_vector(other))
+
+
+@lru_cache(maxsize=4096)
+def _sort_vector(kind: str) -> NDArray[np.float32]:
+    """The phrase draws out a thing's sort rather than its spelling. What the phrase itself adds is taken off again."""
+    vector = _vector(_OF_A_SORT.format(kind)) - _PHRASE_WEIGHT * _vector(_OF_A_SORT.format("something"))
+    return vector / np.float32(np.linalg.norm(vector))
 
 
 def preferences(kind: str, groups: Sequence[Sequence[str]]) -> list[float]:

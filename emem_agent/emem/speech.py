@@ -28,7 +28,7 @@ _FRAME = re.compile(
 )
 _ADJUNCTS, _REPORTING = word_set("adjuncts"), word_set("reporting")
 _IS_AT = r"(?:is|are) (?:\w+ )?(?:on|in|inside) (?:the|my|your|our) PLACE"
-_HAPPENED = r"^(?:when|once|as soon as) (?:\w+ ){1,3}(?:had|was|were|came|got|went|bought|\w+[^e]ed)"
+_HAPPENED = r"^(?:when|once|as soon as) (?:(?:i|we) (?:had|was|were)|(?:\w+ ){1,3}(?:came|got|went|bought|\w+[^e]ed))"
 _PRONOUN_REACH = 8  # Steps. After that, "it" is not taken for the last remark's thing.
 _UNKNOWN_SUBJECT = re.compile(
     r"^(?:i (?:have )?(?:just )?(?:put|left|moved|placed) )?(?:the|my|your|our|PERSON 's) ((?:[a-z]+ ){1,3}?)"

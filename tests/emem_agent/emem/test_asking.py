@@ -167,6 +167,32 @@ def test_rules_come_from_corrections_and_habits_from_sights_and_both_cite_their_
     )
 
 
+def test_a_habit_of_like_things_outranks_a_newer_rule_for_unlike_ones_and_things_that_turn_up_anywhere(home):
+    if default_embedder() is None:
+        pytest.skip("the sentence embedder cannot be downloaded")
+    for place in ("shelf", "desk", "sofa"):
+        home.visit(0, 8, place)
+    home.visit(0, 9, "shelf", "red hammer").visit(0, 10, "shelf", "red hammer", "blue wrench")
+    for hour, place in enumerate(("sofa", "desk", "shelf", "desk"), 11):
+        home.visit(0, hour, place, f"green{hour} pliers", f"green{hour} drill")
+    home.visit(1, 9, "porch", speech="The red apple goes in the fridge.")
+    assert places(home.memory.ask("Where should I put the screwdriver?", 1)) == ["shelf"]
+    assert places(home.memory.ask("Where does a banana belong?", 1)) == ["fridge"]
+
+
+def test_a_room_holds_what_its_furniture_does(home):
+    home.visit(0, 8, "desk", "red mug").visit(0, 9, "shelf", "blue pen")
+    home.visit(0, 10, "counter", "green pear", room="kitchen")
+    text = " ".join(answer.text for answer in home.memory.ask("What is in the den?"))
+    assert "red mug" in text and "blue pen" in text and "pear" not in text
+
+
+def test_what_one_person_said_is_given_without_the_others(home):
+    home.visit(0, 8, "desk", speech="I leave at noon.", speaker="Ana")
+    home.visit(0, 9, "desk", speech="I leave at six.", speaker="Ben")
+    assert [answer.step for answer in home.memory.ask("What did Ana say?")] == [0]
+
+
 def test_frames_stay_within_their_budget_and_a_places_latest_is_the_last_to_go(tmp_path):
     frame = Image.effect_noise((64, 64), 80)
     with RobotMemory(tmp_path / "home.db", frame_bytes=14_000) as memory:

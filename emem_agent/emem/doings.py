@@ -12,20 +12,20 @@ PLAIN = "did: "
 """Begins an action that would otherwise pass for one of the menu's."""
 
 _NAME = r"(?P<name>.+?)"
-_GO = r"(?:go|went|walk|mov|driv|drove|head|navigat|return|travel|roll|proceed|advanc|c[ao]m|ma\w+ \w+ way)\w*"
-_PICK = r"(?:pick\w*(?: up)?|(?:tak\w+|took)(?: hold of)?|got|(?:grab|grasp|lift|collect|retriev|fetch|get)\w*)"
-_PUT = r"(?:put|plac|set|drop|leav|left|lay|laid|deposit|stow|stor|return|deliver|releas)\w*(?: down| off)?"
+_GO = r"(?:go|went|walk|mov|driv|drove|head|navigat|return|travel|roll|proceed|advanc|step|c[ao]m|ma\w+ \w+ way)\w*"
+_PICK = r"(?:pick\w*(?: up)?|(?:tak\w+|took)(?: hold of)?|got|scoop\w* up|(?:grab|grasp|lift|collect|retriev|fetch|get)\w*)"
+_PUT = r"(?:put|plac|set|drop|leav|left|lay|laid|deposit|stow|stor|return|deliver|releas|lower)\w*(?: down| off)?"
 _FORMS = {
     "goto": rf"(?:goto|{_GO}(?: over| back| up)? to(?:wards?)?|arriv\w+ at|approach\w*|reach\w*) {_NAME}",
     "pick": rf"{_PICK} {_NAME}(?: up)?(?: (?:from|off|out of) .+)?",
     "put": rf"{_PUT}(?: (?P<thing>.+?))??(?: down| back)? (?:on top of|onto|on|into|inside|in|at|to) {_NAME}",
     "open": rf"(?:(?:pull|slid|sw[iu]ng|push)\w* )?open\w*(?: up)? {_NAME}",
     "close": rf"(?:(?:slid|sw[iu]ng|push)\w* )?(?:clos\w+|shut(?! off)) {_NAME}",
-    "turn on": rf"(?:(?:turn|switch|toggl|power)\w* ?on|activat\w+|lit) {_NAME}",
-    "turn off": rf"(?:(?:turn|switch|toggl|power|shut)\w* ?off|deactivat\w+) {_NAME}",
+    "turn on": rf"(?:(?:turn|switch|toggl|power|flick)\w* ?on|activat\w+|lit) {_NAME}",
+    "turn off": rf"(?:(?:turn|switch|toggl|power|flick|shut)\w* ?off|deactivat\w+) {_NAME}",
 }
 _LEAD = re.compile(r"(?:(?:i|ve|m|have|am|robot|just|now|then|successfully|carefully|gently|slowly|finally) )*")
-_SPLIT_PARTICLE = re.compile(r"((?:turn|switch|pull|slid|push)\w*) (.+) (on|off|open|shut|closed)$")
+_SPLIT_PARTICLE = re.compile(r"((?:turn|switch|flick|pull|slid|push)\w*) (.+) (on|off|open|shut|closed)$")
 _LOOSE = re.compile(r"\b(?:the|a|an|my|it|up|down|away|back|on|onto|in|into|from|off|to|for|with|and|then)\b|[_(),.]")
 
 

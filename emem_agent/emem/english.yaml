@@ -152,7 +152,7 @@ cues:
     - maybe|perhaps|probably|possibly|presumably|apparently|allegedly|unsure|doubt\w*|claim\w*|rumou?r\w*|pretend\w*
     - not (?:sure|certain|true|(?:know|remember|recall|tell)(?! it))|no idea|for all i know|could have sworn|kidding|joking|hop(?:e|ed|ing)
     - likely|supposedly|seem\w*|guess(?! what| where)|bet|hunch|feeling|chances|odds|reported\w*|according to|in theory
-    - half remember|vague\w*|quote me
+    - half remember|vague\w*|quote me|^knowing|(?:something|gut|instinct) (?:tells|says)|with (?:any |a bit of )?luck|fingers crossed
   # What is wished, planned or merely possible.
   unreal:
     - will|would|shall|should|could|might|may|must|ought|can|going to|gonna|about to|due to|meant for|(?:is|are|has|have|had|needs?) to
@@ -172,6 +172,7 @@ cues:
     - used to|formerly|originally|at first|previously|back (?:when|then)|once upon|at one (?:time|point)|in (?:19|20)\d\d
     - in (?:the|those) (?:\w+ )?(?:days|past)|when (?:i|we) (?:was|were|first)|as a (?:child|kid)|(?:i|we|ITEM|it|PLACE) once|(?:ages|years|months|weeks|long|long while|long time) back
     - (?:old|former|previous|original) (?:spot|place|home)|days when|the (?:day|week|year|summer|time) (?:i|we)|at (?:christmas|easter|new year)
+    - way back|always (?:put|left|set|placed|had)
     - in (?:january|february|march|april|june|july|august|september|october|november|december)
   # Before a statement, these leave it one that the speaker stands by.
   vouches:
@@ -190,6 +191,7 @@ cues:
     - chucked|flung|slung|bunged|plopped|propped|slid|positioned|delivered|ferried|switched|wedged|lodged|abandoned
   commands:
     - '^(?:(?:please|now|just|then|and|so|kindly|do|not|never|always|first|also|go and|but|PERSON) )*(?:put|place|take|bring|fetch|get|move|leave|set|drop|carry|keep|store|return|look|check|search|go|find|grab|pop|stick|tuck|lay|hand|give|make|see|tell|let|mind|hold|stow|shift|pick|remember|be|use|deliver|park|hang|imagine|picture|say)'
+    - ^(?:on|in)to the PLACE with
   # Where things belong, rather than where they are.
   habitual:
     - belongs?|go|goes|lives?|keep|keeps|kept|stays?|stored?|stores|rule|policy|home|always|usually|normally|generally
@@ -244,6 +246,7 @@ cues:
     - blank slate|unlearn|erase|reset|abolish\w*|scrapp\w+|no rule|is over|are over|are no more|not (?:have|own) .*any ?more
   parted:
     - (?:threw|thrown|throwing|chucked|tossed|cleared) (?:\w+ ){0,3}(?:out|away)|(?:gave|given|giving|sent|packed) (?:\w+ ){0,3}(?:away|off)
+    - (?:gave|given|posted|mailed) (?:the |my |our )?ITEM to (?:a|the|my|our) (?!PLACE)\w+|in the recycling
     - lent|loaned|sold|donated|binned|discarded|got rid|recycled|charity|(?:left|leaving|out of) the (?:house|home|flat)|on loan
     - parted with|to the (?:shop|store|tip|dump|library)|(?:has|have) borrowed the ITEM for|ITEM (?:\w+ )?with (?:her|him|them)
     - (?:tak\w+|took) (?:\w+ ){0,2}ITEM away|(?:is|are) away|(?:gone|went) (?:for good|to (?:a|the|my) (?!PLACE)\w+)|none left|ITEM (?:is )?left in the house
@@ -262,11 +265,11 @@ cues:
     - usual\w*|normal\w*|typical\w*|general\w*|regular\w*|habit\w*|routine\w*|custom\w*|tends?|(?:is|are) always|mostly|daily
     - (?:every|each) (?:day|morning|midday|noon|afternoon|evening|night)|(?:this|that|the) (?:time|hour)|time of day|hours
     - most (?:often|days|of the time)|often|mornings|afternoons|evenings|nights|timetable|clockwork
-    - schedule|pattern|rounds|clock|o clock|\d\d? \d\d
+    - schedule|pattern|rounds|clock|o clock|\d\d? \d\d|as a rule
   every: ['every|each|all|any|wherever|everywhere|how many']
   changes: ['chang\w+|different|moved|new|happened|since']
-  whose: ['whose|who owns|who does|owner|belongs? to|own|owns|ITEM (?:PERSON ''s|mine|yours|ours|hers|his)$']
-  belongs: ['belongs?|go|goes|live|lives|keep|kept|stored?|put away|proper|(?:right|correct) (?:place|spot)|(?:supposed|meant) to|should|ought']
+  whose: ['whose|to whom|who owns|who does|^is (?:this|that|it) PERSON ''s|owner|belongs? to|own|owns|ITEM (?:PERSON ''s|mine|yours|ours|hers|his)$']
+  belongs: ['belongs?|go|goes|live|lives|keep|kept|stored?|put away|proper|(?:right|correct) (?:place|spot)|(?:supposed|meant) to|should|ought|home for']
   beside: ['beside|next to|neighbou?r\w*|adjacent|alongside']
   # "Left" and "right" have many other senses.
   side:
@@ -278,5 +281,5 @@ cues:
     - ITEM (?:\w+ )?(?:was|stood|sat|lay|to be|to stand|to sit) (?:(?:to|on|at|the|just|\w+ly) )*(?:left|right) (?:\w+ ){0,2}of
   at first: ['first|original\w*|initial\w*|began|begin|start\w*|once|used to|before|earlier|formerly|was|sat|stood|had']
   starts: ['(?:turn|switch|put|power|fire|start|get) (?:on|up)|start|work\w*|sound|function\w*|broken|faulty|dead|dud|runs|going|comes? on|order']
-  works: ['work\w*|broken|faulty|fail\w*|function\w*|order|wrong|dead|c[ao]mes? on|stuck|jammed|locked']
+  works: ['work\w*|broken|faulty|fail\w*|function\w*|order|wrong|dead|c[ao]mes? on|stuck|jammed|locked|any good']
   puts: ['put\w*|leave|leaving|set\w*|drop\w*|place|placing|want\w*|need\w*|like|end up|be|belongs?|deliver|lay|pop|stand|park|go|goes|will have|deposit|rest|bring|move|carry']

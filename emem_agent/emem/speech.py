@@ -217,7 +217,8 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
     current = finds or is_at or clause.has("present") or (clause.has("is") and not clause.has("moved", "past"))
     if clause.has("long ago") or (sentence.has("long ago") and not current):
         return "past"
-    if clause.has("commands") or (before == "denial" and clause.says("^(?:is|are)") and clause.joiner == ","):
+    urged = sentence.says("please") and clause.says("^(?:some|any)(?:body|one) (?:please )?(?:put|set)")
+    if urged or clause.has("commands") or (before == "denial" and clause.says("^(?:is|are)") and clause.joiner == ","):
         return "unreal"
     if clause.has("denies"):
         return "idle" if clause.has("past", "habitual", "moved") else "denial"

@@ -50,6 +50,23 @@ report:
   - On the sofa, that's where the red mug is.
   - In case you're wondering, the red mug is on the sofa.
   - Guess what, the red mug has found its way to the sofa.
+  - The cleaner has put the red mug on the sofa.
+  - I tripped over the red mug, so it's on the sofa now.
+  - It took some finding, but the red mug is on the sofa.
+  - I carried the red mug in and left it on the sofa.
+  - My red mug is sat on the sofa as we speak.
+  - Two minutes ago I set the red mug on the sofa.
+  - The red mug has a new spot. It's on the sofa.
+  - You can stop looking, the red mug is right there on the sofa.
+  - I'm looking at the red mug, and it's on the sofa.
+  - The kids have left the red mug on the sofa again.
+  - Quick update, the red mug went onto the sofa a moment ago.
+  - I swear the red mug is on the sofa, I put it there myself.
+  - We shoved the red mug onto the sofa to make room.
+  - The red mug isn't lost. I dropped it on the sofa.
+  - On my way past I parked the red mug on the sofa.
+  - The sofa's got the red mug now.
+  - After washing the red mug I put it on the sofa.
 question:
   - Has anyone put the red mug on the sofa?
   - Didn't I leave the red mug on the sofa
@@ -67,6 +84,12 @@ question:
   - Ben asked me if the red mug is on the sofa.
   - Red mug on the sofa, yes or no?
   - The question is whether the red mug is on the sofa.
+  - So is the red mug on the sofa or not
+  - You didn't leave the red mug on the sofa, did you?
+  - Go and see whether the red mug is on the sofa.
+  - I need to find out if the red mug is on the sofa.
+  - Why is everyone saying the red mug is on the sofa?
+  - Might the red mug be on the sofa, by any chance?
 command:
   - Pop the red mug on the sofa for me.
   - Kindly see that the red mug is on the sofa.
@@ -82,6 +105,12 @@ command:
   - Your next job is putting the red mug on the sofa.
   - You put the red mug on the sofa, and I'll do the dishes.
   - The red mug needs moving to the sofa.
+  - Whack the red mug on the sofa.
+  - See to it that the red mug is on the sofa.
+  - I want the red mug on the sofa by the time I'm back.
+  - Somebody put the red mug on the sofa, please.
+  - Do me a favour and drop the red mug on the sofa.
+  - Onto the sofa with the red mug!
 guess:
   - I bet the red mug is on the sofa.
   - Chances are the red mug is on the sofa.
@@ -95,6 +124,12 @@ guess:
   - Let's say the red mug is on the sofa.
   - Supposedly the red mug is on the sofa.
   - I half remember that I left the red mug on the sofa, but don't quote me.
+  - I dare say the red mug is on the sofa.
+  - Knowing Ben, the red mug is on the sofa.
+  - Something tells me the red mug is on the sofa.
+  - With luck the red mug is on the sofa.
+  - I'd be surprised if the red mug is on the sofa.
+  - Rumour has it the red mug is on the sofa.
 plan:
   - I'll put the red mug on the sofa after lunch.
   - I'm thinking of moving the red mug to the sofa.
@@ -120,6 +155,16 @@ plan:
   - I was going to put the red mug on the sofa, and I still might.
   - Note to self, move the red mug to the sofa.
   - By tonight I'll have put the red mug on the sofa.
+  - I fully intend to put the red mug on the sofa.
+  - Maybe I'll move the red mug to the sofa.
+  - The red mug could do with going on the sofa at some point.
+  - I'm minded to leave the red mug on the sofa.
+  - Come Friday, the red mug will be living on the sofa.
+  - I've been wanting to try the red mug on the sofa.
+  - Shall I take the red mug to the sofa?
+  - When spring comes I'm putting the red mug on the sofa.
+  - The long-term home for the red mug is going to be the sofa.
+  - I've pencilled in the sofa for the red mug.
 past:
   - We always had the red mug on the sofa in the old flat.
   - There was a time when the red mug lived on the sofa.
@@ -137,6 +182,13 @@ past:
   - At Christmas I set the red mug on the sofa.
   - It's been ages since the red mug was on the sofa.
   - When the kids were small, I hid the red mug on the sofa.
+  - In my student days the red mug lived on the sofa.
+  - The red mug had a spell on the sofa.
+  - Way back, I left the red mug on the sofa.
+  - Until last month the red mug was on the sofa.
+  - Granny always put the red mug on the sofa.
+  - I recall seeing the red mug on the sofa one summer.
+  - The red mug started life on the sofa.
 denial elsewhere:
   - You won't find the red mug on the sofa.
   - Don't bother checking the sofa for the red mug.
@@ -154,6 +206,11 @@ denial elsewhere:
   - Whoever says the red mug is on the sofa is wrong.
   - I failed to find the red mug on the sofa.
   - The last place the red mug is, is on the sofa.
+  - The red mug is definitely not on the sofa.
+  - Skip the sofa, the red mug isn't there.
+  - I turned the sofa upside down and no red mug.
+  - Nobody has put the red mug on the sofa.
+  - Contrary to what Ben says, the red mug is not on the sofa.
 denial:
   - The red mug isn't on the desk.
   - The red mug is no longer on the desk.
@@ -163,6 +220,8 @@ denial:
   - The red mug is missing from the desk.
   - I've just checked the desk, and the red mug's not there.
   - No sign of the red mug on the desk.
+  - The red mug's not on the desk any longer.
+  - The desk doesn't have the red mug on it.
 retraction:
   - I was wrong about the red mug.
   - Forget what I told you about the red mug.
@@ -192,6 +251,16 @@ retraction:
   - That business about the red mug was a mix-up.
   - Undo that, the red mug was never moved.
   - I stand corrected on the red mug, nobody moved it.
+  - I had it wrong about the red mug.
+  - Scrub what I said about the red mug.
+  - I was talking nonsense about the red mug.
+  - Sorry, the red mug hasn't moved an inch.
+  - That was the blue pen I was thinking of, not the red mug.
+  - Don't go by what I told you about the red mug.
+  - I retract my news of the red mug.
+  - I got ahead of myself. I haven't shifted the red mug.
+  - Correction, the red mug is where it always was.
+  - I dreamt that bit about the red mug.
 small talk:
   - The red mug was a gift from my aunt.
   - I've never liked the red mug much.
@@ -209,6 +278,10 @@ small talk:
   - I bought the red mug at the market.
   - There's nothing wrong with the red mug.
   - I finally read the label on the red mug.
+  - The red mug is older than I am.
+  - The red mug isn't dishwasher safe.
+  - Do you think the red mug suits me?
+  - We got the red mug in Wales.
 carried out:
   - I've done what I said I would with the red mug.
   - The red mug is now where I said I'd put it.
@@ -236,6 +309,13 @@ carried out:
   - The red mug's move went ahead this morning.
   - I said I'd shift the red mug, and so I did.
   - Consider the red mug moved, exactly as I proposed.
+  - I did move the red mug in the end, just where I planned.
+  - My plan for the red mug? Done.
+  - I've made good on my promise about the red mug.
+  - You know where I wanted the red mug. Well, it's there.
+  - At last the red mug sits where I intended.
+  - I meant to move the red mug, and today I did.
+  - The red mug is no longer waiting to be moved. I've put it where I said.
 not carried out:
   - I still haven't moved the red mug.
   - I've dropped my plan for the red mug.
@@ -251,6 +331,11 @@ not carried out:
   - I forgot to move the red mug as I promised.
   - I gave up on my idea for the red mug.
   - Moving the red mug is still on my list.
+  - I haven't yet done what I said with the red mug.
+  - I've shelved the idea of moving the red mug.
+  - I keep saying I'll move the red mug.
+  - Has Ben moved the red mug as planned?
+  - The red mug will go where I said, one day.
 gone:
   - The red mug went to the charity shop.
   - I've thrown the red mug out.
@@ -266,6 +351,11 @@ gone:
   - The red mug is no longer with us.
   - We got rid of every mug we had.
   - All the mugs have been cleared out.
+  - The red mug has gone in the recycling.
+  - We've given the red mug to the neighbours.
+  - I've posted the red mug to my brother.
+  - The red mug was thrown away this morning.
+  - We no longer own the red mug.
 mine:
   - That's my favourite mug you've got there.
   - This one's mine, so look after it.
@@ -281,6 +371,12 @@ mine:
   - This mug has my name on it.
   - This is my personal mug.
   - The owner of this mug is yours truly.
+  - Hands off, this mug is mine.
+  - This is the mug I always use, my own.
+  - Look after my mug for me.
+  - I paid for this mug, so it's my property.
+  - That mug belongs to no one but me.
+  - Here, my mug.
 theirs:
   - This is Ben's.
   - Ben left his mug lying about.
@@ -294,6 +390,12 @@ theirs:
   - I gave this mug to Ben for his birthday.
   - Mine is blue. This mug is Ben's.
   - Ben would hate to lose this mug of his.
+  - Ben's mug, this one.
+  - I'm returning this mug, which is Ben's.
+  - This mug is the property of Ben.
+  - It's Ben who owns this.
+  - I pinched this mug from Ben.
+  - This one isn't mine. It belongs to Ben.
 correction:
   - No, no. The shelf is the place for that.
   - That doesn't go there. Try the shelf.
@@ -309,6 +411,12 @@ correction:
   - Never the sofa for the red mug, always the shelf.
   - Don't you know the red mug goes on the shelf?
   - Shelf, please, with the rest of its kind.
+  - Oh dear, no. That lives on the shelf.
+  - Things of that sort have always gone on the shelf.
+  - You weren't to know, but the shelf is for those.
+  - Wrong place. Mugs and such go on the shelf.
+  - Could you move it to the shelf? That's where we keep them.
+  - The sofa won't do. Use the shelf for anything like that.
 exception:
   - The red mug is a special case, and goes on the shelf.
   - Just this one goes on the shelf. The rest stay as they are.
@@ -322,6 +430,10 @@ exception:
   - The red mug gets a spot of its own on the shelf.
   - Keep the red mug separate from its kind, on the shelf.
   - This one in particular goes on the shelf, though others like it don't.
+  - The red mug is the exception, it stays on the shelf.
+  - For the red mug alone, use the shelf.
+  - We treat the red mug differently. It goes on the shelf.
+  - The rest can stay, but this one lives on the shelf.
 lapsed:
   - Forget the rule about fruit.
   - Fruit has no fixed place any more.
@@ -335,6 +447,11 @@ lapsed:
   - We've dropped the rule on fruit.
   - Wipe the slate clean where fruit is concerned.
   - The fruit rule is cancelled.
+  - The rule for fruit is history.
+  - Disregard how we've been storing fruit.
+  - We no longer have a set place for fruit.
+  - Start again from nothing on where the fruit goes.
+  - Our old fruit habits don't apply now.
 wish:
   - My eyes are too tired for reading tonight.
   - I'm off sugar until Easter.
@@ -344,7 +461,10 @@ wish:
   - The doctor says no screens for a week.
   - I've got a letter to write and nothing to write with.
   - I can't stop thinking about the match on Saturday.
-
+  - I'm in the mood for something quiet.
+  - My back says no lifting today.
+  - I promised the kids pancakes.
+  - I keep oversleeping.
 fetch:
   - Could you bring the red mug over to the sofa?
   - I need the red mug on the sofa.
@@ -356,6 +476,10 @@ fetch:
   - I left the red mug somewhere. Put it on the sofa.
   - The red mug should end up on the sofa.
   - Locate my red mug and deliver it to the sofa.
+  - Run and get the red mug, I'm on the sofa.
+  - The sofa is missing its red mug. Sort that out.
+  - Be so good as to convey the red mug to the sofa.
+  - Whatever it takes, get the red mug onto the sofa.
 fetch usual:
   - It's eight in the evening. Bring the red mug to the sofa.
   - You know where the red mug tends to be about now. Take it to the sofa.
@@ -365,6 +489,10 @@ fetch usual:
   - It's 19:30, so you can guess where the red mug is. Sofa, please.
   - The red mug keeps to a timetable. Bring it to the sofa.
   - Like every morning, the red mug will be in its spot. Carry it to the sofa.
+  - As a rule the red mug is in one place around now. Bring it to the sofa.
+  - Given the hour, find the red mug and leave it on the sofa.
+  - It's lunchtime, so you know where the red mug is. Sofa, please.
+  - Trust the red mug's daily round, and take it to the sofa.
 fetch same:
   - Bring the red mug that used to be on the desk to the sofa.
   - I want the red mug from the desk on the sofa, wherever it is now.
@@ -386,6 +514,14 @@ fetch same:
   - On the sofa, please, the very red mug you saw on the desk on Monday.
   - My red mug is the one that sat on the desk. Leave it on the sofa.
   - The desk once held a red mug. That's the one for the sofa.
+  - Fetch the right red mug, the one that was on the desk, to the sofa.
+  - The red mug that once stood on the desk should go on the sofa.
+  - Leave on the sofa whichever red mug began the week on the desk.
+  - They're identical, I know, but I need the desk's red mug on the sofa.
+  - A red mug was taken from the desk. Trace it, and put it on the sofa.
+  - To the sofa with the red mug, the one you first met on the desk.
+  - I had a red mug on the desk. No other will do. Bring it to the sofa.
+  - Find the mug that was on the desk, and carry it to the sofa.
 fetch neighbour:
   - Take what used to be left of the green book on the desk from the bed to the sofa.
   - The things from the desk are on the bed now. Bring the one that was on the green book's left to the sofa.
@@ -401,6 +537,11 @@ fetch neighbour:
   - At the bed, pick the thing that was one place to the left of the green book in the desk's row, then head for the sofa.
   - The row has moved from the desk to the bed. Bring the sofa what first stood left of the green book.
   - Before they were moved to the bed, what was on the left of the green book on the desk? Put that on the sofa.
+  - Whatever sat to the left of the green book on the desk is on the bed now. Take it to the sofa.
+  - Look on the bed for the green book's former left neighbour on the desk, and leave it on the sofa.
+  - When the green book was on the desk, one thing was directly to its left. Carry that from the bed to the sofa.
+  - I want on the sofa the thing from the bed that started out left of the green book on the desk.
+  - Reading the desk's old row from the left, take the thing just before the green book from the bed to the sofa.
 fetch own:
   - Fetch my mug from the desk to the sofa.
   - One of the mugs on the desk is mine. I'd like it on the sofa.
@@ -412,6 +553,10 @@ fetch own:
   - Don't mix up the mugs on the desk. Mine goes right on the sofa.
   - My mug is next to the others on the desk. Leave it on the sofa.
   - Can you tell which mug at the desk is mine? Set it on the sofa.
+  - Of the mugs on the desk, bring the one that's mine to the sofa.
+  - You know which mug I own. Take it from the desk to the sofa.
+  - My mug, not anyone else's, from the desk to the sofa.
+  - The desk has my mug on it. I'd like it on the sofa.
 fetch wished:
   - Pick something from the desk that I'd enjoy, and bring it to the sofa.
   - One thing on the desk is just what I need. Put it on the sofa.
@@ -421,6 +566,9 @@ fetch wished:
   - Of the things laid out on the desk, the sofa should get the one I can use.
   - What on the desk would cheer me up? Take it to the sofa.
   - Something I left on the desk will do the trick. Drop it on the sofa.
+  - Go by what I told you, and bring one thing from the desk to the sofa.
+  - There's a selection on the desk. Put my best option on the sofa.
+  - Surprise me with something suitable off the desk. I'll be on the sofa.
 visit:
   - Go to every place that has a mug.
   - Show me where all the mugs are.
@@ -428,6 +576,9 @@ visit:
   - Stop at each spot where there's still a mug, then say done.
   - I'm counting mugs. Visit wherever one is left.
   - Which places have a mug right now? Go to those.
+  - Call at each place where a mug is.
+  - Stand by every mug in the house, then finish.
+  - Take me on a tour of the remaining mugs.
 put away:
   - Put this where it belongs.
   - Tidy the red mug away.
@@ -437,6 +588,9 @@ put away:
   - As you know our habits, put the red mug away.
   - When you have a moment, put the red mug in its proper place.
   - You've seen where such things go, so off you go.
+  - Where do things like this go? Put it there.
+  - Stow the red mug according to our custom.
+  - Before you do anything else, put this away.
 put back:
   - Put the red mug back where it was before the party.
   - Return this to wherever it stood on Tuesday morning.
@@ -446,6 +600,9 @@ put back:
   - Leave it where you saw it ahead of the storm.
   - The red mug moved after the plumber came. Put it back where it was until then.
   - I want this where it was at 3 pm on Monday.
+  - This was somewhere else before the storm broke. Put it back.
+  - Take the red mug to where it spent Monday afternoon.
+  - At the time the doorbell rang, this had a place. Return it.
 turn on:
   - Switch on the lamp or the radio, whichever works.
   - Either the lamp or the radio is broken. Use the other.
@@ -453,7 +610,7 @@ turn on:
   - Power up the lamp or the radio, but not the dud.
   - Lamp or radio, I don't mind, so long as it comes on.
   - Try the lamp or the radio, the one that isn't out of order.
-
+  - Start whichever of the lamp and the radio is sound.
 ask now:
   - Where's the red mug got to?
   - Any idea where the red mug is?
@@ -463,6 +620,9 @@ ask now:
   - Where did I leave the red mug?
   - What happened to the red mug?
   - Where has the red mug gone?
+  - Whereabouts is the red mug?
+  - Help me find the red mug.
+  - Where might the red mug be hiding?
 ask earlier:
   - Where was the red mug yesterday?
   - Where did the red mug sit on Monday morning?
@@ -470,6 +630,8 @@ ask earlier:
   - Tell me where the red mug had been two hours ago.
   - The red mug's location last night?
   - Where did you see the red mug at 3 pm?
+  - Where had the red mug got to on Monday?
+  - Where was the red mug an hour ago?
 ask usual:
   - Where does the red mug tend to be?
   - Where is the red mug most of the time?
@@ -477,6 +639,8 @@ ask usual:
   - What's the red mug's usual spot?
   - Where is the red mug in the evenings?
   - Where would the red mug normally be at noon?
+  - Where is the red mug as a rule?
+  - Where do you typically see the red mug?
 ask contents:
   - What's on the desk?
   - What have we got on the desk?
@@ -484,6 +648,8 @@ ask contents:
   - List the things on the desk.
   - Tell me about the stuff on the desk.
   - Is the desk empty?
+  - What is lying on the desk?
+  - Show me what the desk holds.
 ask owner:
   - Who does the red mug belong to?
   - Whose red mug is that?
@@ -491,6 +657,8 @@ ask owner:
   - Who owns the red mug?
   - Is the red mug mine?
   - Who's the owner of the red mug?
+  - To whom does the red mug belong?
+  - Is that Ben's red mug?
 ask belongs:
   - Where does the red mug go?
   - Where should I put the red mug away?
@@ -498,6 +666,7 @@ ask belongs:
   - Where do we store the red mug?
   - Where is the red mug supposed to be?
   - Where does the red mug belong?
+  - Where is home for the red mug?
 ask works:
   - Does the lamp work?
   - Is the lamp broken?
@@ -505,6 +674,8 @@ ask works:
   - Did the lamp come on last time?
   - Is anything wrong with the lamp?
   - Is the lamp functioning?
+  - Is the lamp any good?
+  - Has the lamp stopped working?
 ask changes:
   - What's changed since Monday?
   - Has anything moved since this morning?
@@ -512,7 +683,8 @@ ask changes:
   - Anything new since yesterday?
   - What did I miss since noon?
   - What has been moved around today?
-
+  - What's happened since lunch?
+  - Did anything change today?
 goto den sofa:
   - Navigating to the sofa
   - approached the sofa
@@ -524,6 +696,9 @@ goto den sofa:
   - came back to the sofa
   - GoTo(den_sofa)
   - went up to the couch
+  - travelled over to the sofa
+  - Arrived at the sofa.
+  - stepped up to the sofa
 pick red mug:
   - Picking the red mug up
   - grasped the red mug
@@ -535,6 +710,10 @@ pick red mug:
   - took hold of the red mug
   - got the red mug
   - lifted the red mug off the desk
+  - I grabbed the red mug.
+  - scooped up the red mug
+  - now lifting the red mug
+  - take(red_mug)
 put den sofa:
   - Placed it on the sofa.
   - set the red mug down on the sofa
@@ -546,6 +725,9 @@ put den sofa:
   - delivered the red mug to the couch
   - stowing the red mug on the sofa
   - Left the red mug on the sofa
+  - laid the red mug on the sofa
+  - I have put it on the sofa
+  - lowered the red mug onto the sofa
 turn on den lamp:
   - switched the lamp on
   - Turning on the lamp
@@ -553,6 +735,8 @@ turn on den lamp:
   - toggle_on(lamp)
   - lit the lamp
   - put the lamp on
+  - powered on the lamp
+  - flicked the lamp on
 open den desk left drawer:
   - Opened the den desk left drawer.
   - pulled the den desk left drawer open
@@ -569,3 +753,7 @@ no action:
   - will pick up the red mug
   - moved the cushion to the sofa
   - reached for the red mug
+  - unable to reach the sofa
+  - about to grab the red mug
+  - scanned the desk
+  - got lost

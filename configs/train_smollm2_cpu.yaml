@@ -11,6 +11,7 @@ lora_layers: 22
 activation_checkpointing: false
 
 steps: 720
+precision: fp32  # bf16 is faster only on a CPU with AVX-512 BF16, and several times slower on others.
 rows_per_step: 4
 lora_rank: 32
 optimiser: muon

@@ -8,6 +8,7 @@ keep: {write: 0.66, query: 0.5, act: 0.2}
 lora_vision: connector
 activation_checkpointing: false
 
+precision: fp32  # bf16 is faster only on a CPU with AVX-512 BF16, and several times slower on others.
 rows_per_step: 4
 lora_rank: 32
 optimiser: muon

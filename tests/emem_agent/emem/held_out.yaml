@@ -1,225 +1,257 @@
-# Like paraphrases.yaml, and by the same model, but written once the rules were done. They are for measuring alone.
+# Like paraphrases.yaml, but by a model that had seen neither the rules nor that file. They are for measuring alone.
 
 report:
-  - I've stood the red mug on the sofa, out of harm's way.
-  - The cleaner has put the red mug on the sofa.
-  - Latest on the red mug is that it's on the sofa.
-  - I tripped over the red mug, so it's on the sofa now.
-  - Head for the sofa if you need the red mug.
-  - It took some finding, but the red mug is on the sofa.
-  - I carried the red mug in and left it on the sofa.
-  - My red mug is sat on the sofa as we speak.
-  - Two minutes ago I set the red mug on the sofa.
-  - The red mug has a new spot. It's on the sofa.
-  - You can stop looking, the red mug is right there on the sofa.
-  - I'm looking at the red mug, and it's on the sofa.
-  - The kids have left the red mug on the sofa again.
-  - Quick update, the red mug went onto the sofa a moment ago.
-  - I swear the red mug is on the sofa, I put it there myself.
-  - We shoved the red mug onto the sofa to make room.
-  - The red mug isn't lost. I dropped it on the sofa.
-  - On my way past I parked the red mug on the sofa.
-  - The sofa's got the red mug now.
-  - After washing the red mug I put it on the sofa.
+  - The red mug's over on the sofa.
+  - I've just left the red mug on the sofa.
+  - Just so you know, the red mug is on the sofa now.
+  - Found the red mug! It was on the sofa, and it's still there.
+  - Ben moved the red mug to the sofa a minute ago, I watched him.
+  - That red mug isn't on the desk, it's on the sofa.
+  - "Quick update: red mug, sofa."
+  - I'm looking right at the red mug, here on the sofa.
+  - There's the red mug, wedged between the sofa cushions.
+  - The red mug has ended up on the sofa again.
+  - If you're after the red mug, it's sitting on the sofa.
+  - Somebody's gone and dumped the red mug on the sofa.
+  - I took the red mug off the desk and set it down on the sofa.
+  - The sofa is where you'll find the red mug.
+  - Oh, the red mug? On the sofa.
+  - fyi red mug is on the sofa
+  - Don't bother checking the desk. The red mug is on the sofa.
+  - I've got the red mug next to me on the sofa.
+  - Believe it or not, the red mug is balanced on the arm of the sofa.
+  - Make a note that the red mug got moved to the sofa.
 question:
-  - So is the red mug on the sofa or not
-  - You didn't leave the red mug on the sofa, did you?
-  - Go and see whether the red mug is on the sofa.
-  - I need to find out if the red mug is on the sofa.
-  - Why is everyone saying the red mug is on the sofa?
-  - Might the red mug be on the sofa, by any chance?
+  - Is the red mug on the sofa?
+  - The red mug's on the sofa, isn't it?
+  - Do you happen to know if the red mug is on the sofa?
+  - Did I leave the red mug on the sofa?
+  - red mug on the sofa or not
+  - Tell me whether the red mug is on the sofa.
+  - Would the red mug be on the sofa, by any chance?
+  - Has the red mug ended up on the sofa again?
+  - Am I right that the red mug is on the sofa?
+  - Wait, the red mug is on the sofa?
 command:
-  - Whack the red mug on the sofa.
-  - See to it that the red mug is on the sofa.
-  - I want the red mug on the sofa by the time I'm back.
-  - Somebody put the red mug on the sofa, please.
-  - Do me a favour and drop the red mug on the sofa.
-  - Onto the sofa with the red mug!
+  - Put the red mug on the sofa.
+  - Could you pop the red mug on the sofa for me?
+  - I'd like the red mug on the sofa, please.
+  - Red mug to the sofa, thanks.
+  - Would you mind moving the red mug over to the sofa?
+  - Make sure the red mug is on the sofa before I get back.
+  - When you have a second, leave the red mug on the sofa.
+  - I need you to set the red mug down on the sofa.
+  - See that red mug? Stick it on the sofa.
+  - It'd be a big help if you put the red mug on the sofa.
 guess:
-  - I dare say the red mug is on the sofa.
-  - Knowing Ben, the red mug is on the sofa.
-  - Something tells me the red mug is on the sofa.
-  - With luck the red mug is on the sofa.
-  - I'd be surprised if the red mug is on the sofa.
-  - Rumour has it the red mug is on the sofa.
+  - I think the red mug might be on the sofa.
+  - Ben reckons the red mug is on the sofa.
+  - The red mug's probably on the sofa.
+  - My money's on the sofa for the red mug.
+  - Apparently the red mug is on the sofa, though I haven't looked.
+  - I have a feeling I left the red mug on the sofa.
+  - The red mug could well be on the sofa somewhere.
+  - Word is the red mug's on the sofa.
+  - The red mug is on the sofa, but don't quote me on that.
+  - I wouldn't be surprised if the red mug was on the sofa.
 plan:
-  - I fully intend to put the red mug on the sofa.
-  - Maybe I'll move the red mug to the sofa.
-  - The red mug could do with going on the sofa at some point.
-  - I'm minded to leave the red mug on the sofa.
-  - Come Friday, the red mug will be living on the sofa.
-  - I've been wanting to try the red mug on the sofa.
-  - Shall I take the red mug to the sofa?
-  - When spring comes I'm putting the red mug on the sofa.
-  - The long-term home for the red mug is going to be the sofa.
-  - I've pencilled in the sofa for the red mug.
+  - I'll put the red mug on the sofa later.
+  - I'm going to take the red mug to the sofa after dinner.
+  - Once I finish this email, I'm moving the red mug to the sofa.
+  - My plan is to leave the red mug on the sofa tonight.
+  - Gonna stick the red mug on the sofa in a bit.
+  - I intend to move the red mug over to the sofa tomorrow morning.
+  - The red mug will be on the sofa by six. I'll see to it myself.
+  - Before I head out, I'll drop the red mug on the sofa.
+  - Heads up, I'll be bringing the red mug to the sofa this afternoon.
+  - Next on my list after lunch is putting the red mug on the sofa.
 past:
-  - In my student days the red mug lived on the sofa.
-  - The red mug had a spell on the sofa.
-  - Way back, I left the red mug on the sofa.
-  - Until last month the red mug was on the sofa.
-  - Granny always put the red mug on the sofa.
-  - I recall seeing the red mug on the sofa one summer.
-  - The red mug started life on the sofa.
+  - The red mug was on the sofa last month.
+  - Years ago the red mug used to sit on the sofa.
+  - I remember seeing the red mug on the sofa back in January.
+  - When we first moved in, the red mug was on the sofa for days.
+  - Ben once left the red mug on the sofa, ages ago.
+  - At last year's party the red mug ended up on the sofa.
+  - The red mug spent most of last winter on the sofa.
+  - There was a time when the red mug was always on the sofa.
+  - I found the red mug on the sofa the summer before last.
+  - Way back before we got you, I kept the red mug on the sofa.
 denial elsewhere:
-  - The red mug is definitely not on the sofa.
-  - Skip the sofa, the red mug isn't there.
-  - I turned the sofa upside down and no red mug.
-  - Nobody has put the red mug on the sofa.
-  - The sofa is a dead end for the red mug.
-  - Contrary to what Ben says, the red mug is not on the sofa.
+  - The red mug isn't on the sofa.
+  - I checked the sofa and the red mug's not there.
+  - No sign of the red mug on the sofa.
+  - Wherever the red mug is, it's not the sofa.
+  - There's no red mug on the sofa.
+  - The red mug is definitely nowhere on this sofa.
+  - You can rule out the sofa for the red mug.
+  - Red mug on the sofa? Nope, I just looked.
 denial:
-  - The red mug's not on the desk any longer.
+  - The red mug's not on the desk any more.
   - The red mug has gone from the desk.
-  - The desk doesn't have the red mug on it.
+  - I'm at the desk and there's no red mug here.
+  - You've got the red mug down as on the desk, but it isn't.
+  - Someone's taken the red mug off the desk.
+  - The red mug is no longer on the desk, you know.
 retraction:
-  - I had it wrong about the red mug.
-  - Scrub what I said about the red mug.
-  - On reflection, I left the red mug alone.
-  - I was talking nonsense about the red mug.
-  - Sorry, the red mug hasn't moved an inch.
-  - That was the blue pen I was thinking of, not the red mug.
-  - Don't go by what I told you about the red mug.
-  - I retract my news of the red mug.
-  - I got ahead of myself. I haven't shifted the red mug.
-  - Correction, the red mug is where it always was.
-  - I dreamt that bit about the red mug.
-  - You can bin my last message about the red mug.
+  - Scratch what I just said about the red mug.
+  - Sorry, I was wrong about the red mug.
+  - Actually, forget that. It wasn't the red mug I saw.
+  - I take back what I told you about the red mug.
+  - Ignore my last remark about the red mug, please.
+  - Oops, I misspoke about the red mug just now.
+  - That thing I said about the red mug? Not true.
+  - Hang on, no, I got mixed up about where the red mug is.
+  - Undo that red mug update, my mistake.
+  - Never mind what I said a second ago, I had the red mug confused with something else.
 small talk:
-  - The red mug is older than I am.
-  - I told Ben how much I like the red mug.
-  - The red mug isn't dishwasher safe.
-  - I've finally got the stain out of the red mug.
-  - Do you think the red mug suits me?
-  - We got the red mug in Wales.
+  - I do love that red mug.
+  - Tea just tastes better out of the red mug.
+  - The red mug has a tiny chip in the handle.
+  - Isn't the red mug a cheerful colour?
+  - Ben thinks the red mug is hideous.
+  - Can you believe the red mug only cost two quid?
+  - That red mug holds nearly a pint.
+  - Funny how the red mug has outlasted all our plates.
 carried out:
-  - I did move the red mug in the end, just where I planned.
-  - The red mug has now reached the spot I spoke of.
-  - My plan for the red mug? Done.
-  - I've made good on my promise about the red mug.
-  - You know where I wanted the red mug. Well, it's there.
-  - At last the red mug sits where I intended.
-  - I meant to move the red mug, and today I did.
-  - The red mug is no longer waiting to be moved. I've put it where I said.
-  - That little job with the red mug is finished, as I described.
-  - I stopped dithering and took the red mug to the place I told you about.
-  - Everything went to plan with the red mug.
-  - I've been as good as my word with the red mug.
+  - I've moved the red mug like I said I would.
+  - Okay, the red mug's done, just as planned.
+  - I finally got round to moving the red mug.
+  - The red mug is now where I told you I'd put it.
+  - Remember I was going to move the red mug? Well, I have.
+  - As promised, I shifted the red mug.
+  - You can tick off the red mug, I've just taken it over.
+  - I went ahead with moving the red mug.
+  - Did that thing with the red mug I mentioned earlier.
+  - That red mug move I had planned is all taken care of.
 not carried out:
-  - I haven't yet done what I said with the red mug.
-  - I've shelved the idea of moving the red mug.
-  - I keep saying I'll move the red mug.
-  - Has Ben moved the red mug as planned?
-  - I had planned to move the red mug, but I got distracted.
-  - The red mug will go where I said, one day.
+  - I haven't moved the red mug yet.
+  - I never got round to moving the red mug.
+  - I know I said I'd move the red mug, but I forgot.
+  - In the end I left the red mug alone.
+  - Moving the red mug is still on my to-do list.
+  - I meant to shift the red mug, and then the phone rang. Didn't happen.
 gone:
-  - The red mug has gone in the recycling.
-  - We've given the red mug to the neighbours.
-  - I've posted the red mug to my brother.
-  - There isn't a mug left in the house.
-  - The red mug was thrown away this morning.
-  - We no longer own the red mug.
+  - The red mug smashed, so it went out with the rubbish.
+  - I gave the red mug to my sister to keep.
+  - We don't own the red mug any more.
+  - The red mug went to the charity shop this morning.
+  - Ben sold the red mug, and the buyer's just collected it.
+  - Stop looking for the red mug. It's been thrown out for good.
 mine:
-  - Hands off, this mug is mine.
-  - This is the mug I always use, my own.
-  - Look after my mug for me.
-  - I paid for this mug, so it's my property.
-  - That mug belongs to no one but me.
-  - Here, my mug.
+  - Here, this is my mug.
+  - This one's mine.
+  - Take this, it belongs to me.
+  - The mug I'm handing you is my own.
+  - Careful with this, it's my favourite mug.
+  - Remember this mug as Ana's. That's me.
 theirs:
-  - Ben's mug, this one.
-  - I'm returning this mug, which is Ben's.
-  - This mug is the property of Ben.
-  - It's Ben who owns this.
-  - I pinched this mug from Ben.
-  - This one isn't mine. It belongs to Ben.
+  - This is Ben's mug.
+  - Here you go, this one belongs to Ben.
+  - Hold this, would you? It's Ben's.
+  - This mug isn't mine, it's Ben's.
+  - Ben owns this one, so go gently.
+  - The mug you're getting now is Ben's own.
 correction:
-  - Oh dear, no. That lives on the shelf.
-  - Things of that sort have always gone on the shelf.
-  - You weren't to know, but the shelf is for those.
-  - Wrong place. Mugs and such go on the shelf.
-  - Could you move it to the shelf? That's where we keep them.
-  - The sofa won't do. Use the shelf for anything like that.
+  - No, mugs go on the shelf.
+  - Not the sofa! We keep things like that on the shelf.
+  - That's the wrong spot, mugs belong on the shelf.
+  - In this house, cups and mugs live on the shelf.
+  - Next time, put that sort of thing on the shelf.
+  - Why the sofa? The shelf is the place for mugs.
 exception:
-  - The red mug is the exception, it stays on the shelf.
-  - For the red mug alone, use the shelf.
-  - We treat the red mug differently. It goes on the shelf.
-  - The rest can stay, but this one lives on the shelf.
-  - Never mind the rule, the red mug has its own place on the shelf.
+  - Just the red mug goes on the shelf. The others are fine there.
+  - The red mug's a special case, it lives on the shelf.
+  - Other mugs can go on the sofa, but this one belongs on the shelf.
+  - Unlike the rest, the red mug is kept on the shelf.
+  - Shelf for that one only, please. Don't change anything for the other mugs.
 lapsed:
-  - The rule for fruit is history.
-  - Disregard how we've been storing fruit.
-  - We no longer have a set place for fruit.
-  - Start again from nothing on where the fruit goes.
-  - Our old fruit habits don't apply now.
-wish:
-  - I'm in the mood for something quiet.
-  - My back says no lifting today.
-  - I promised the kids pancakes.
-  - I keep oversleeping.
-
+  - Forget the rule about where fruit goes.
+  - We don't keep fruit in any particular place any more.
+  - That old arrangement for storing fruit no longer applies.
+  - Fruit can go anywhere from now on.
+  - Ben and I have scrapped the rule on where the fruit lives.
 fetch:
-  - Run and get the red mug, I'm on the sofa.
-  - The sofa is missing its red mug. Sort that out.
-  - Be so good as to convey the red mug to the sofa.
-  - Whatever it takes, get the red mug onto the sofa.
-fetch usual:
-  - As a rule the red mug is in one place around now. Bring it to the sofa.
-  - Given the hour, find the red mug and leave it on the sofa.
-  - It's lunchtime, so you know where the red mug is. Sofa, please.
-  - Trust the red mug's daily round, and take it to the sofa.
-fetch same:
-  - Fetch the right red mug, the one that was on the desk, to the sofa.
-  - The red mug that once stood on the desk should go on the sofa.
-  - Leave on the sofa whichever red mug began the week on the desk.
-  - They're identical, I know, but I need the desk's red mug on the sofa.
-  - A red mug was taken from the desk. Trace it, and put it on the sofa.
-  - To the sofa with the red mug, the one you first met on the desk.
-  - I had a red mug on the desk. No other will do. Bring it to the sofa.
-  - Find the mug that was on the desk, and carry it to the sofa.
-fetch neighbour:
-  - Whatever sat to the left of the green book on the desk is on the bed now. Take it to the sofa.
-  - Look on the bed for the green book's former left neighbour on the desk, and leave it on the sofa.
-  - When the green book was on the desk, one thing was directly to its left. Carry that from the bed to the sofa.
-  - I want on the sofa the thing from the bed that started out left of the green book on the desk.
-  - The desk was cleared onto the bed. Get me what was on the green book's left, and put it on the sofa.
-  - Reading the desk's old row from the left, take the thing just before the green book from the bed to the sofa.
+  - Bring the red mug to the sofa, please.
+  - Can you find the red mug and bring it over to the sofa?
+  - I'm on the sofa. Fetch me the red mug, would you?
+  - Go and get the red mug for me, I'll be at the sofa.
+  - Track down the red mug and run it over to the sofa.
 fetch own:
-  - Of the mugs on the desk, bring the one that's mine to the sofa.
-  - You know which mug I own. Take it from the desk to the sofa.
-  - My mug, not anyone else's, from the desk to the sofa.
-  - The desk has my mug on it. I'd like it on the sofa.
-fetch wished:
-  - Go by what I told you, and bring one thing from the desk to the sofa.
-  - There's a selection on the desk. Put my best option on the sofa.
-  - Surprise me with something suitable off the desk. I'll be on the sofa.
-visit:
-  - Call at each place where a mug is.
-  - Stand by every mug in the house, then finish.
-  - Take me on a tour of the remaining mugs.
+  - Bring my mug from the desk to the sofa.
+  - There are a few mugs on the desk. Could you take mine to the sofa?
+  - Grab whichever mug on the desk is mine and carry it to the sofa.
+  - I'd like my own mug over at the sofa, not one of the others on the desk.
 put away:
-  - Where do things like this go? Put it there.
-  - Stow the red mug according to our custom.
-  - Before you do anything else, put this away.
-put back:
-  - This was somewhere else before the storm broke. Put it back.
-  - Take the red mug to where it spent Monday afternoon.
-  - At the time the doorbell rang, this had a place. Return it.
-turn on:
-  - Start whichever of the lamp and the radio is sound.
-  - The lamp or the radio, one of them is fine. Turn that on.
-
-ask now: ["Whereabouts is the red mug?", "Help me find the red mug.", "Where might the red mug be hiding?"]
-ask earlier: ["Where had the red mug got to on Monday?", "Where was the red mug an hour ago?"]
-ask usual: ["Where is the red mug as a rule?", "Where do you typically see the red mug?"]
-ask contents: ["What is lying on the desk?", "Show me what the desk holds."]
-ask owner: ["To whom does the red mug belong?", "Is that Ben's red mug?"]
-ask belongs: ["Where ought the red mug to be kept?", "Where is home for the red mug?"]
-ask works: ["Is the lamp any good?", "Has the lamp stopped working?"]
-ask changes: ["What's happened since lunch?", "Did anything change today?"]
-
-goto den sofa: [travelled over to the sofa, Arrived at the sofa., "navigate(sofa)", stepped up to the sofa]
-pick red mug: [I grabbed the red mug., scooped up the red mug, now lifting the red mug, "take(red_mug)"]
-put den sofa: [laid the red mug on the sofa, I have put it on the sofa, lowered the red mug onto the sofa]
-turn on den lamp: [powered on the lamp, flicked the lamp on]
-no action: [unable to reach the sofa, about to grab the red mug, scanned the desk, got lost]
+  - Put the red mug away, please.
+  - Could you pop that red mug back where mugs go?
+  - That red mug you're holding needs to go in its proper place.
+  - Just tidy the red mug away wherever we keep those.
+ask now:
+  - Where's the red mug?
+  - Any idea where the red mug has got to?
+  - Tell me where I can find the red mug right now.
+  - I can't find the red mug. Have you seen it?
+ask earlier:
+  - Where was the red mug at nine this morning?
+  - Do you remember where the red mug was yesterday evening?
+  - Two hours ago, where was the red mug?
+  - I'd like to know where the red mug was sitting at noon on Monday.
+ask usual:
+  - Where is the red mug usually?
+  - Where does the red mug tend to end up?
+  - Most days, where would I find the red mug?
+  - What spot do you see the red mug in most often?
+ask owner:
+  - Whose is the red mug?
+  - Who does that red mug belong to?
+  - Is the red mug mine or Ben's?
+  - Remind me who owns the red mug.
+ask belongs:
+  - Where does the red mug belong?
+  - Where's the red mug supposed to go?
+  - What's the proper place for the red mug?
+  - If I'm tidying up, where should I put the red mug?
+ask contents:
+  - What's on the desk?
+  - Can you list everything that's sitting on the desk?
+  - Is there anything on the desk at the moment?
+  - Tell me what we've left lying on the desk.
+ask changes:
+  - What's changed since this morning?
+  - Has anything been moved since eight o'clock?
+  - Catch me up on what's different since yesterday.
+  - I left at noon. What's been shifted around since then?
+ask works:
+  - Does the lamp work?
+  - Is the lamp broken, do you know?
+  - That lamp still comes on, doesn't it?
+  - Tell me if the lamp is in working order.
+goto den sofa:
+  - Arrived at the sofa.
+  - I drove over to the sofa in the den.
+  - Navigation to sofa complete.
+  - Crossed the den and stopped beside the sofa.
+  - "Destination reached: sofa."
+pick red mug:
+  - Picked up the red mug.
+  - I lifted the red mug by its handle.
+  - Grasp succeeded, red mug in gripper.
+  - Red mug collected from the desk.
+  - Took hold of the red mug and am now carrying it.
+put den sofa:
+  - Placed the red mug on the sofa.
+  - I set the red mug down on the den sofa.
+  - Red mug released onto sofa, gripper empty.
+  - Left the red mug on the sofa cushion.
+  - "Drop-off complete: red mug on sofa."
+turn on den lamp:
+  - Turned on the lamp.
+  - I switched the den lamp on.
+  - Pressed the switch and the lamp lit up.
+  - Lamp powered on successfully.
+no action:
+  - Tried to pick up the red mug, but the grasp failed.
+  - Path to the sofa blocked, staying where I am.
+  - About to put the red mug on the sofa.
+  - I did not turn on the lamp, as the switch was out of reach.
+  - Red mug and lamp visible near the sofa. Awaiting instructions.

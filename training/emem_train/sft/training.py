@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from emem_agent import InputError
+from emem_agent.models.passes import native_bfloat16
 from emem_bench.errors import IncompleteError
 from emem_bench.jobs.progress import progress
 from emem_bench.storage.files import checksum
@@ -46,6 +47,8 @@ def episodes_of(course: TrainingSet, args: Any) -> ValidationEpisodes | None:
 
 
 def _cpu_has_bf16() -> bool:
+    if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        return native_bfloat16()  # oneDNN says yes to any CPU with AVX-512, even where it only emulates.
     mkldnn: Any = torch.backends.mkldnn
     return bool(mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
 

@@ -10,11 +10,11 @@ keep: {write: 0.25, query: 0.5, act: 0.3}
 lora_layers: 22
 activation_checkpointing: false
 
-steps: 720
+steps: 460
 precision: fp32  # bf16 is faster only on a CPU with AVX-512 BF16, and several times slower on others.
 rows_per_step: 4
 lora_rank: 32
 optimiser: muon
 learning_rate: 4.0e-3
 validation_rows: 24
-validate_every: 240
+validate_every: 230

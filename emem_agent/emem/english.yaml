@@ -153,17 +153,18 @@ cues:
     - not (?:sure|certain|true|(?:know|remember|recall|tell)(?! it))|no idea|for all i know|could have sworn|kidding|joking|hop(?:e|ed|ing)
     - likely|supposedly|seem\w*|guess(?! what| where)|bet|hunch|feeling|chances|odds|reported\w*|according to|in theory
     - half remember|vague\w*|quote me|^knowing|(?:something|gut|instinct) (?:tells|says)|with (?:any |a bit of )?luck|fingers crossed
+    - my money is on
   # What is wished, planned or merely possible.
   unreal:
     - will|would|shall|should|could|might|may|must|ought|can|going to|gonna|about to|due to|meant for|(?:is|are|has|have|had|needs?) to
     - want\w*|wish\w*|plan\w*|intend\w*|intention|mean(?:s|t|ing)? to|hop(?:e|es|ing) to|promis\w+|prefer\w*|fancy|idea
     - considering|thinking|tempted|decid\w+|nearly|almost|tried|try|remind\w*|let us|better|nicer|asked|told \w+ to
     - (?:is|are) (?:\w+ )?(?:headed|heading|bound|destined|going|moving|coming|due|earmarked|slated)|yet to|aim\w*|goal|job|task
-    - needs? (?:the |my )?(?:ITEM|it|\w+ing)|^you (?:put|set)|^(?:the )?ITEM to the PLACE$
+    - needs? (?:the |my )?(?:ITEM|it|\w+ing)|^you (?:put|set)|(?:needs?|like) you to|on (?:my|the|our) (?:\w+ )?list|^(?:the )?ITEM to the PLACE$
     - tomorrow|later|soon|eventually|some ?day|sometime|one day|one of these days|next (?:\w+day|week\w*|month|year)
   supposes: ['^(?:if|unless|when|whenever|once|as soon as|suppose|provided|so that|until|in case|should|were|had)']
   # An aside to the listener, which leaves the rest of the sentence a fact.
-  aside: ['^(?:if|in case|should|when|whenever) (?:you|anyone|anybody|someone|somebody)']
+  aside: ['^(?:if|in case|should|when|whenever) (?:you|anyone|anybody|someone|somebody)(?! (?:\w+ )?(?:put|set|move|take|bring))']
   finds: ['you (?:will|can|should) (?:\w+ )?(?:find|see|spot)', '(?<!i )(?<!we )will find (?:it|the ITEM)', 'can (?:now )?be found', '(?:is|are) to be found']
   denies: ['not|never|no|nowhere|neither|nor|nobody|nothing|without|missing|vanished|disappeared|absent|gone from|last place|in vain|hardly|waste|pointless|useless']
   long ago:

@@ -22,6 +22,7 @@ _CONTRACTIONS = {
     r"\b(it|that|here|there|what|where|who|he|she|one)'s": r"\1 is",
     r"\b(do|does|did|is|was|are|have|has)nt\b": r"\1 not",
     r"n't\b": " not",
+    r" or not$": "?",
     r"'ll\b": " will",
     r"'ve\b": " have",
     r"'re\b": " are",

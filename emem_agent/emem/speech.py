@@ -221,7 +221,8 @@ def _mood(clause: Wording, sentence: Wording, before: Mood) -> Mood:
     if urged or clause.has("commands") or (before == "denial" and clause.says("^(?:is|are)") and clause.joiner == ","):
         return "unreal"
     if clause.has("denies"):
-        return "idle" if clause.has("past", "habitual", "moved") else "denial"
+        left = clause.says("(?:has|have|is|are) gone from")
+        return "idle" if clause.has("past", "habitual", "moved") and not left else "denial"
     if (clause.has("unreal") and not finds) or clause.says("like (?:the|my|your|our) ITEM (?:on|in)"):
         return "unreal"
     if clause.says("(?:is|are) (?:\\w+ )?(?:kept|stored)") or (

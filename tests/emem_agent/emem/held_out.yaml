@@ -1,4 +1,5 @@
-# Like paraphrases.yaml, but by a model that had seen neither the rules nor that file. They are for measuring alone.
+# Like paraphrases.yaml, but by a model that had seen neither the rules nor that file. They are for measuring.
+# The rules were mended on six of them, which paraphrases.yaml also has. Those do not count as understood.
 
 report:
   - The red mug's over on the sofa.

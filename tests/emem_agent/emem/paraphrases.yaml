@@ -68,6 +68,7 @@ report:
   - The sofa's got the red mug now.
   - After washing the red mug I put it on the sofa.
 question:
+  - red mug on the sofa or not
   - Has anyone put the red mug on the sofa?
   - Didn't I leave the red mug on the sofa
   - Any chance the red mug is on the sofa?
@@ -91,6 +92,8 @@ question:
   - Why is everyone saying the red mug is on the sofa?
   - Might the red mug be on the sofa, by any chance?
 command:
+  - I need you to set the red mug down on the sofa.
+  - It'd be a big help if you put the red mug on the sofa.
   - Pop the red mug on the sofa for me.
   - Kindly see that the red mug is on the sofa.
   - I need the red mug moved to the sofa.
@@ -112,6 +115,7 @@ command:
   - Do me a favour and drop the red mug on the sofa.
   - Onto the sofa with the red mug!
 guess:
+  - My money's on the sofa for the red mug.
   - I bet the red mug is on the sofa.
   - Chances are the red mug is on the sofa.
   - The red mug is most likely on the sofa.
@@ -131,6 +135,7 @@ guess:
   - I'd be surprised if the red mug is on the sofa.
   - Rumour has it the red mug is on the sofa.
 plan:
+  - Next on my list after lunch is putting the red mug on the sofa.
   - I'll put the red mug on the sofa after lunch.
   - I'm thinking of moving the red mug to the sofa.
   - The red mug is headed for the sofa, when I have a minute.
@@ -212,6 +217,7 @@ denial elsewhere:
   - Nobody has put the red mug on the sofa.
   - Contrary to what Ben says, the red mug is not on the sofa.
 denial:
+  - The red mug has gone from the desk.
   - The red mug isn't on the desk.
   - The red mug is no longer on the desk.
   - There's no red mug on the desk now.

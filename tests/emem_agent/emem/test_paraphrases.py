@@ -20,6 +20,14 @@ DESK, SOFA, BED, SHELF, RUG = PLACES = "den desk", "den sofa", "den bed", "hall 
 MUG, MENU = "red mug", (*(f"goto {place}" for place in PLACES), "ask", "done")
 REPORT, PLAN, DONE = "The red mug is on the sofa.", "I will put the red mug on the sofa.", "I moved the mug as planned."
 NO_REPORTS = "question", "command", "guess", "plan", "past", "denial elsewhere"
+MENDED_ON = {
+    "red mug on the sofa or not",
+    "I need you to set the red mug down on the sofa.",
+    "It'd be a big help if you put the red mug on the sofa.",
+    "My money's on the sofa for the red mug.",
+    "Next on my list after lunch is putting the red mug on the sofa.",
+    "The red mug has gone from the desk.",
+}
 STILL_MISSED = {
     "Don't be surprised to find the red mug on the sofa; I've just moved it.",
     "Fruit has no fixed place any more.",
@@ -144,7 +152,10 @@ def test_the_sentences_that_the_rules_were_developed_on(meaning):
 
 
 def test_most_held_out_sentences_are_understood():
-    marks = {meaning: [understood(meaning, said) for said in some] for meaning, some in HELD_OUT.items()}
+    marks = {
+        meaning: [said not in MENDED_ON and understood(meaning, said) for said in some]
+        for meaning, some in HELD_OUT.items()
+    }
     marks["all"] = [mark for some in marks.values() for mark in some]
     print("", *(f"{meaning}: {sum(some)} of {len(some)}" for meaning, some in marks.items()), sep="\n")
     assert sum(marks["all"]) >= 0.7 * len(marks["all"])

@@ -1,4 +1,4 @@
-"""The language of `data/shapes/*.yaml`, which docs/shapes.md describes.
+"""The language of `data/shapes/*.yaml`, which docs/homes.md describes.
 
 Lengths are centimetres, seen from the front: x to the viewer's right, y up, z towards the viewer.
 """

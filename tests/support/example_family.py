@@ -1,9 +1,9 @@
-"""The family that docs/life.md teaches with, read from that page."""
+"""The family that docs/families.md teaches with, read from that page."""
 
 import re
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs/life.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/families.md").read_text()
 SECTION = PAGE[PAGE.index("## Adding a family") : PAGE.index("## The audit")]
 FAMILY, TEST = re.findall(r"```python\n(.*?)```", SECTION, re.S)
 

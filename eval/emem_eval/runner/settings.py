@@ -50,9 +50,13 @@ class Scope(BaseModel):
     @field_validator("limit")
     @classmethod
     def _holds_a_pair(cls, limit: int | None, info: ValidationInfo) -> int | None:
-        if limit is not None and limit < (least := 1 if info.data.get("one_twin") else 2):
+        if limit is not None and limit < (least := cls._least_limit(bool(info.data.get("one_twin")))):
             raise ValueError(f"Input should be greater than or equal to {least}")
         return limit
+
+    @classmethod
+    def _least_limit(cls, one_twin: bool) -> int:
+        return 1 if one_twin else 2
 
     @field_validator("episodes", "families", mode="before")
     @classmethod

@@ -42,6 +42,11 @@ class ViewSettings(Scope):
     against: str | None = None
     all_frames: bool = False
 
+    @classmethod
+    def _least_limit(cls, one_twin: bool) -> int:
+        """A page can show one life. A standard episode brings its twin."""
+        return 1
+
 
 @dataclass(frozen=True)
 class _Source:
@@ -168,7 +173,7 @@ def _choose(source: _Source, asked: ViewSettings) -> list[str]:
             who = " and ".join(str(run.files.folder) for run in source.runs)
             raise InputError(f"`failed`: {who} failed none of these episodes")
     limit = asked.limit or (None if asked.every or asked.episodes else _LIVES if source.lives else _LIMIT)
-    return parts[: limit and limit // source.each]
+    return parts[: limit and max(1, limit // source.each)]
 
 
 def _drawn(source: _Source, journal: Journal) -> dict[str, dict[str, Any]]:

@@ -107,6 +107,8 @@ def _clue_age(axes: Axes, report: Figures) -> None:
     axes.plot(
         ages, chances, "--" if len(ages) > 1 else "_", color=_INK, lw=1, markersize=24, label=_chance_label(report)
     )
+    if len(widest) == 1 and nudge:  # Else the nudges would fill the axis, and look like different gaps.
+        axes.set_xlim(*widest[0]["ages"])
     axes.set_xlabel("Gap: steps since the deciding clue (medians of groups of tasks)")
 
 

@@ -70,7 +70,7 @@ def caveats(runs: Sequence[OpenRun], *, pair_success: bool = True) -> list[str]:
             notes.append(f"The server of {run.label} refused these fields, so they were dropped: {dropped}.")
     if (count := min(len({result.cluster for result in run.results.values()}) for run in runs)) < _FEW_CLUSTERS:
         clusters = "homes" if clustered_by(list(runs[0].results.values())) == "home" else "pairs of twin lives"
-        notes.append(f"The intervals are rough, since the {clusters} number only {count}.")
+        notes.append(f"The intervals are rough, since they rest on few {clusters}: only {count}.")
     if len(versions := sorted({run.manifest.settings.version for run in runs})) > 1:
         notes.append(f"The runs were made by different versions of emem-bench: {', '.join(versions)}.")
     if len({run.manifest.settings.scoring_rules for run in runs}) > 1:

@@ -10,11 +10,11 @@ keep: {write: 0.25, query: 0.5, act: 0.3}
 lora_layers: 22
 activation_checkpointing: false
 
-steps: 460
-precision: fp32  # bf16 is faster only on a CPU with AVX-512 BF16, and several times slower on others.
+steps: 600
+precision: bf16  # On a CPU without AVX-512 BF16, fp32 is several times faster.
 rows_per_step: 4
 lora_rank: 32
 optimiser: muon
 learning_rate: 4.0e-3
 validation_rows: 24
-validate_every: 230
+validate_every: 300

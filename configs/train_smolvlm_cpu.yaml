@@ -8,7 +8,7 @@ keep: {write: 0.66, query: 0.5, act: 0.2}
 lora_vision: connector
 activation_checkpointing: false
 
-precision: fp32  # bf16 is faster only on a CPU with AVX-512 BF16, and several times slower on others.
+precision: bf16  # On a CPU without AVX-512 BF16, fp32 is several times faster.
 steps: 200
 rows_per_step: 4
 lora_rank: 32

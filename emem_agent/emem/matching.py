@@ -58,7 +58,7 @@ def akin(kind: str, other: str) -> float:
 def _sort_vector(kind: str) -> NDArray[np.float32]:
     """The phrase draws out a thing's sort rather than its spelling. What the phrase itself adds is taken off again."""
     vector = _vector(_OF_A_SORT.format(kind)) - _PHRASE_WEIGHT * _vector(_OF_A_SORT.format("something"))
-    return vector / np.float32(np.linalg.norm(vector))
+    return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
 def preferences(kind: str, groups: Sequence[Sequence[str]]) -> list[float]:

@@ -98,7 +98,7 @@ def _attend(
     # Heads that share their keys are asked as one head with several queries, so the keys are read once.
     queries = query.reshape(rows, key.shape[1], -1, width)
     answers = []
-    for past, asked, new_key, new_value in zip(pasts, queries.split(1), key.split(1), value.split(1), strict=True):
+    for past, asked, new_key, new_value in zip(pasts, queries[:, None], key[:, None], value[:, None], strict=True):
         keys, values = past.layers[module.layer_idx]
         keys.narrow(2, past.length, 1).copy_(new_key)
         values.narrow(2, past.length, 1).copy_(new_value)

@@ -117,7 +117,7 @@ class _Builder:
             return None
         try:
             if tag:
-                TypeAdapter(_TAGGED.get(tag)).validate_python(event.value)
+                TypeAdapter[Any](_TAGGED.get(tag)).validate_python(event.value)
         except ValidationError:
             raise self._refusal(event, f"not readable YAML: {event.value[:40]!r} is no {tag}") from None
         return _Unquoted(event.value)

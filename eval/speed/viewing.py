@@ -53,4 +53,4 @@ def main(folders: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]) if sys.argv[1:] else __doc__)
+    main(sys.argv[1:] or sys.exit(__doc__))

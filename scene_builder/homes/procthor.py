@@ -63,10 +63,9 @@ def _furniture(objects: Sequence[ObjectRecord], room: Room) -> Iterator[Fixture]
     floor = shapely.Polygon(room.outline)
     for thing in objects:
         yield from _furniture(thing.children or (), room)
-        kind, size = _assets().get(thing.asset_id) or named_kind(thing) or ("", (0, 0, 0))
-        box = Box(
-            thing.position.x, thing.position.y - size[1] / 2, thing.position.z, *size, round(thing.rotation.y) % 360
-        )
+        kind, (width, height, depth) = _assets().get(thing.asset_id) or named_kind(thing) or ("", (0, 0, 0))
+        at = thing.position
+        box = Box(at.x, at.y - height / 2, at.z, width, height, depth, round(thing.rotation.y) % 360)
         if kind not in habits() or not shapely.contains_xy(floor, *box.to_world(0, 0.02)):
             continue
         fixture = Fixture("", kind, room.name, box, variant_of(thing.asset_id), thing.id)

@@ -47,7 +47,7 @@ def run_rounds(
     taught, kinds = Supervision(config.data), kinds_named(decides)
     pairs, rate = _pairs_to_play(config, taught, dataset), learning_rate or _GENTLER * config.learning_rate
     shown: dict[str, Any] = {name: taught.settings[name] for name in ("track", "options")}
-    settings = {"training": config.identity(), "data": taught.digest, "dataset": dataset.digest}
+    settings: dict[str, Any] = {"training": config.identity(), "data": taught.digest, "dataset": dataset.digest}
     settings |= {"episodes": episodes, "decides": kinds, "learning_rate": rate}
     turns, student, mistakes, done = cycle(pairs), config.out, list(config.mistakes), []
     with claim(out, MANIFEST, settings, format=2):
@@ -62,7 +62,8 @@ def run_rounds(
             if not counts["rows"]:
                 continue
             mistakes.append(folder / "rows")
-            changes = {"adapter": student} if (student / ADAPTER).exists() else {"model": str(student.resolve())}
+            adapted = (student / ADAPTER).exists()
+            changes: dict[str, Any] = {"adapter": student} if adapted else {"model": str(student.resolve())}
             changes |= {"mistakes": tuple(mistakes), "steps": None, "learning_rate": rate, "seed": config.seed + number}
             summary = train(config.model_copy(update=changes | {"out": (student := folder / "model")}))
             assert summary

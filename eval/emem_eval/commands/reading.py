@@ -115,7 +115,7 @@ def view(
 
     if every and limit is not None:
         raise InputError("--all and --limit contradict each other")
-    given = {"limit": limit, "every": every, "episodes": episode, "families": family, "failed": failed}
+    given: dict[str, Any] = {"limit": limit, "every": every, "episodes": episode, "families": family, "failed": failed}
     given |= {"against": against and str(against), "all_frames": all_frames}
     asked = settle(ViewSettings, None, given | {"dataset": dataset, "backend": backend, "renderer": renderer})
     name = "-against-".join(Path(one).resolve().name for one in (source, against) if one)

@@ -71,6 +71,6 @@ class RunExcerpt:
             elif lists_steps(event, "lost_write"):
                 for step in steps_in([event]):
                     steps[step]["lost"] = str(event.get("reason") or "no reason was traced")
-            elif event["event"] == "perceived" and isinstance(step := event.get("step"), int):
-                steps[step]["perceived"] = event.get("things")
+            elif event["event"] == "perceived" and isinstance(event.get("step"), int):
+                steps[event["step"]]["perceived"] = event.get("things")
         return {"traced": any(lists_steps(event, "write") for event in events), "steps": dict(steps)}

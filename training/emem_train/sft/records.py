@@ -35,7 +35,7 @@ class Losses:
         def series(name: str) -> Series:
             return {entry["step"]: entry[name] for entry in log if name in entry}
 
-        validation = {kind: some for kind in KINDS if (some := series(f"eval_{kind}_loss"))}
+        validation: dict[str, Series] = {kind: some for kind in KINDS if (some := series(f"eval_{kind}_loss"))}
         return cls(series("loss"), validation, successes(out))
 
     def figures(self) -> dict[str, Any]:

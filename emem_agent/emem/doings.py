@@ -13,7 +13,9 @@ PLAIN = "did: "
 
 _NAME = r"(?P<name>.+?)"
 _GO = r"(?:go|went|walk|mov|driv|drove|head|navigat|return|travel|roll|proceed|advanc|step|c[ao]m|ma\w+ \w+ way)\w*"
-_PICK = r"(?:pick\w*(?: up)?|(?:tak\w+|took)(?: hold of)?|got|scoop\w* up|(?:grab|grasp|lift|collect|retriev|fetch|get)\w*)"
+_PICK = (
+    r"(?:pick\w*(?: up)?|(?:tak\w+|took)(?: hold of)?|got|scoop\w* up|(?:grab|grasp|lift|collect|retriev|fetch|get)\w*)"
+)
 _PUT = r"(?:put|plac|set|drop|leav|left|lay|laid|deposit|stow|stor|return|deliver|releas|lower)\w*(?: down| off)?"
 _FORMS = {
     "goto": rf"(?:goto|{_GO}(?: over| back| up)? to(?:wards?)?|arriv\w+ at|approach\w*|reach\w*) {_NAME}",

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import fields
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Annotated, Any
 
 import pyjson5
+from dateutil import parser
 from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat
 
 from emem_agent import InputError, Seen
@@ -63,13 +64,25 @@ def _seen(value: Any) -> Any:
 
 
 def _time(value: Any) -> datetime:
-    """Only a date that starts with its year is taken, since 01/02/2025 may be either of two days."""
-    dated = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T ] ?(\d\d?)(:.+)", str(value), re.IGNORECASE)
+    """Taken only if it has one reading: 01/02/2025 may be either of two days, and a time alone may be any."""
+    text = str(value).strip()
+    orders = (False,) if re.match(r"\d{4}\D", text) else (False, True)
     try:
-        year, month, day, hour, rest = dated.groups() if dated else ()
-        return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour:0>2}{rest.removesuffix(' UTC')}")
-    except ValueError:
-        raise ValueError(f"write {str(value)[:40]!r} as a local date and time, such as 2025-03-04 18:30") from None
+        readings = {
+            parser.parse(text, default=default, dayfirst=order, yearfirst=order, tzinfos=_zone)
+            for order in orders
+            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))
+        }
+        (reading,) = readings
+    except (ValueError, OverflowError):
+        raise ValueError(f"write {text[:40]!r} as a local date and time, such as 2025-03-04 18:30") from None
+    return reading
+
+
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    if name and offset is None:
+        raise ValueError("a zone's name may stand for several offsets")
+    return None if offset is None else timezone(timedelta(seconds=offset))
 
 
 def _number(value: Any) -> Any:

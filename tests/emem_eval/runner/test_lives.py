@@ -121,9 +121,7 @@ def test_a_report_breaks_a_life_down_and_clusters_by_twin_lives(run, tmp_path):
     assert [row[0] for row in tables["Success by family"]] == ["hearsay", "passive"]
     assert tables["Success by gap"][0][:2] == ["0 to 300 steps", "16"]
     assert [row[1:3] for row in tables["Memory at each task"]] == [["25", "40"], ["0", "0"]]
-    assert "few pairs of twin lives: only 2" in str(figures["notes"]) and "kept_bytes.most,40" in render(
-        figures, "csv"
-    )
+    assert "few pairs of twin lives: only 2" in str(figures["notes"]) and "kept_bytes.most,40" in render(figures, "csv")
     assert "gap,0 to 300 steps,16,success,1.0" in render(figures, "csv")
 
 

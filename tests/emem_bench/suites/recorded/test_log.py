@@ -20,6 +20,7 @@ from emem_bench.env.opening import open_environment
 from emem_bench.jobs.in_process import InProcessExecutor
 from emem_bench.suites.recorded import log_rows, pictures
 from emem_bench.suites.recorded.log import read_log
+from emem_bench.suites.recorded.log_rows import LogRow
 from scene_builder.backends import open_backend
 
 EXAMPLE = Path(__file__).parents[4] / "examples/log"
@@ -107,6 +108,9 @@ def test_a_table_reads_the_same_however_it_was_saved(example, save):
         (QUESTION | {"episode": "other"}, "must come after a step"),
         (STEP | {"episode": "other"}, "has no question"),
         ({"time": "01/02/2025 10:00"}, "such as 2025-03-04 18:30"),
+        ({"time": "10:00"}, "such as 2025-03-04 18:30"),
+        ({"time": "4 March 2025"}, "such as 2025-03-04 18:30"),
+        ({"time": "2025-03-04 10:00 CST"}, "such as 2025-03-04 18:30"),
         ({"time": 1741075200}, "such as 2025-03-04 18:30"),
         ({"time": "2025-03-04 07:00"}, "the time goes back"),
         ({"time": "2025-03-04 09:00Z"}, "offset"),
@@ -240,3 +244,10 @@ def test_any_row_is_read_or_refused(row, asks):
     with tempfile.TemporaryDirectory() as folder, suppress(InputError):
         for episode in episodes(jsonl(folder, STEP, (QUESTION if asks else STEP) | row, QUESTION)):
             assert not list(episode.faults())
+
+
+@pytest.mark.parametrize(
+    "typed", ["14 Mar 2025 18:30", "March 14, 2025 6:30 pm", "14.03.2025 18:30", "3/14/2025 18:30"]
+)
+def test_a_date_with_one_reading_is_taken_however_it_is_spelt(typed):
+    assert LogRow(time=typed).time == datetime(2025, 3, 14, 18, 30)

@@ -55,4 +55,5 @@ def _import(recording: "Recording", out: Path, workers: int | None, as_json: boo
         counts = {"episodes": tasks, "histories": histories, "skipped": dict(recording.skipped)}
         print_json({"dataset": str(out), **counts, "digest": dataset.digest})
     else:
-        say(f"{tasks} tasks of {histories} episode{'s' * (histories > 1)} in {out}, digest {dataset.digest}")
+        held = f"{tasks} task{'s' * (tasks > 1)} of {histories} episode{'s' * (histories > 1)}"
+        say(f"{held} in {out}, digest {dataset.digest}")

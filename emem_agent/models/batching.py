@@ -10,13 +10,13 @@ import torch
 import transformers
 
 from emem_agent.errors import InfrastructureError
-from emem_agent.models.decoding import Draft
+from emem_agent.models.decoding import Generation
 from emem_agent.models.passes import Past, SharedPasses, place
 
 
 @dataclass(eq=False)
 class _Seat:
-    draft: Draft
+    draft: Generation
     outcome: Future[None] = field(default_factory=Future)
 
 
@@ -35,7 +35,7 @@ class Batcher:
         self._driven = False
         self._changed = threading.Condition()
 
-    def write(self, draft: Draft) -> None:
+    def write(self, draft: Generation) -> None:
         """Returns when `draft` is finished. It raises only what went wrong with this one."""
         seat = _Seat(draft)
         self._waiting.append(seat)
@@ -117,7 +117,7 @@ class OneAtATime:
             {"eos_token_id": stops, "pad_token_id": stops[0]}
         )
 
-    def write(self, draft: Draft) -> None:
+    def write(self, draft: Generation) -> None:
         def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             draft.extend(scores[0].float().cpu())
             only = torch.full_like(scores, -torch.inf)

@@ -11,7 +11,7 @@ from emem_agent.models.constraint import Constraint
 from emem_agent.models.spec import ModelSpec
 
 
-class Draft:
+class Generation:
     """`inputs` are the prompt's tensors, and `room` is the most tokens to write."""
 
     def __init__(

@@ -16,7 +16,7 @@ from emem_agent.errors import ContextOverflow, InfrastructureError, InputError
 from emem_agent.models.batching import Batcher, OneAtATime
 from emem_agent.models.client import Reply, Request
 from emem_agent.models.constraint import Grammars
-from emem_agent.models.decoding import Draft
+from emem_agent.models.decoding import Generation
 from emem_agent.models.messages import without_system
 from emem_agent.models.passes import can_share, native_bfloat16
 from emem_agent.models.processors import (
@@ -64,7 +64,7 @@ class LocalClient:
         length = inputs["input_ids"].shape[1]
         wanted = request.prompt.max_tokens + self.spec.reasoning_tokens
         room = min(wanted, self._context - length) if self._context else wanted
-        draft = Draft(self.spec, inputs, room, self._stops, constraint)
+        draft = Generation(self.spec, inputs, room, self._stops, constraint)
         try:
             written = self._write_once(draft, request.reply) if room > 0 else []
         except torch.OutOfMemoryError as error:
@@ -78,7 +78,7 @@ class LocalClient:
                 text = "<think>" + text  # The template opened it, and the model may not have closed it.
         return Reply(text, length, len(written), round(time.monotonic() - start, 4), capped, dropped=dropped)
 
-    def _write_once(self, draft: Draft, reply: type | None) -> list[int]:
+    def _write_once(self, draft: Generation, reply: type | None) -> list[int]:
         """Twins ask the same for most of their steps, and a reply depends on nothing but its request."""
         key, mine = (draft.digest(), reply), Future[list[int]]()
         with self._recalling:

@@ -29,7 +29,7 @@ def test_a_users_template_replaces_only_its_own_prompt(tmp_path, encoding, newli
         ("act.txt", b"a\n---\nb", "holds none of act.jinja"),
         ("act.jinja", b"a", "needs a line ---"),
         ("act.jinja", b"a\n---\n\n{% if %}", "act.jinja, line 4"),
-        ("act.jinja", "a\n---\nb".encode("utf-16"), "as UTF-8"),
+        ("act.jinja", "a\n---\ncafé".encode("latin-1"), "as UTF-8"),
         ("act.jinja", b"a\n---\n{{ taks }}", "act.jinja: 'taks' is undefined"),
         ("act.jinja", b"{{ show(task.now.image) }}\n---\nb", "an image must come after"),
     ],

@@ -22,7 +22,7 @@ def test_later_layers_win_and_options_merge_by_key():
     [
         ({}, {}, "`agent`: name one"),
         ({"agnet": "a"}, {}, "f: agnet: no such setting. Did you mean 'agent'?"),
-        ({"agent": "a", "seed": None}, {}, "f: seed: Input"),
+        ({"agent": "a", "seed": None}, {}, "f: seed: it is empty"),
         ({"agent": "a", "seed": 1}, {"seed": "x"}, "`seed`: Input"),
         ({"agent": "a", "options": {"k": "x"}}, {"options": {"j": 1}}, "f: options.k: Input"),
         ({"agent": "a", "options": {"k": 1}}, {"options": {"j": "x"}}, "`options` j: Input"),

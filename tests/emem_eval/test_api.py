@@ -15,7 +15,8 @@ from emem_eval.runner.settings import Evaluation
 from emem_eval.scoring.run import Run
 from odd_agents import Quitter
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+GUIDE = (DOCS / "agents.md").read_text()
 
 
 def example(containing):
@@ -45,7 +46,8 @@ def test_the_guides_gymnasium_loop_runs(dataset, capsys):
 
 def test_the_guide_names_every_option_of_eval(cli):
     options = set(re.findall(r"^  (--[a-z-]+)", cli("eval", "--help").stdout, re.MULTILINE)) - {"--help"}
-    assert len(options) > 15 and not {option for option in options if f"| `{option}" not in GUIDE}
+    page = (DOCS / "eval.md").read_text()
+    assert len(options) > 15 and not {option for option in options if f"| `{option}" not in page}
 
 
 def test_an_entry_point_is_found_and_suggested(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 PAGE = (Path(__file__).parents[2] / "docs/families.md").read_text()
-SECTION = PAGE[PAGE.index("## Adding a family") : PAGE.index("## The audit")]
+SECTION = PAGE[PAGE.index("## Adding a family") : PAGE.index("## Turning the difficulty")]
 FAMILY, TEST = re.findall(r"```python\n(.*?)```", SECTION, re.S)
 
 LAST_SEEN_IS_RIGHT = "story.places()", "sorted(story.places(), key=story.visits, reverse=True)"

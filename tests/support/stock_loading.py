@@ -12,6 +12,7 @@ import peft
 import torch
 import transformers
 from PIL import Image
+from transformers import processing_utils
 from transformers.video_processing_utils import VideoProcessorMixin
 
 TEXT = "Describe it."
@@ -37,8 +38,12 @@ def look(model, processor):
 
 def load_processor(folder):
     """Qwen3-VL's video processor needs torchvision. Without it, its parent class reads the same files."""
-    given = {} if find_spec("torchvision") else {"video_processor": VideoProcessorMixin.from_pretrained(folder)}
-    return transformers.AutoProcessor.from_pretrained(folder, **given)
+    if find_spec("torchvision"):
+        return transformers.AutoProcessor.from_pretrained(folder)
+    # The processor looks that class up by name, in a table that needs torchvision too.
+    processing_utils.transformers_module.VideoProcessorMixin = VideoProcessorMixin
+    video = VideoProcessorMixin.from_pretrained(folder)
+    return transformers.AutoProcessor.from_pretrained(folder, video_processor=video)
 
 
 if __name__ == "__main__":
@@ -48,4 +53,4 @@ if __name__ == "__main__":
         seen[folder] = look(load(folder), processor)
         if Path(folder, "adapter_config.json").exists():
             seen[f"{folder} with peft"] = look(peft.PeftModel.from_pretrained(load(base), folder), processor)
-    print(json.dumps(seen))
+    print(json.dumps(seen))  # On the last line, since transformers may print too.

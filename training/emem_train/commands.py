@@ -1,6 +1,8 @@
 """Commands that make supervision data and train on it."""
 
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -122,10 +124,13 @@ def rounds(
     from emem_train.sft.config import Training
 
     asked, opened = settle(Training, config, {}), open_dataset(dataset)
-    from emem_train.rounds import run_rounds
-
     given: dict[str, Any] = {"episodes": episodes, "decides": decides or (), "learning_rate": learning_rate}
-    done = run_rounds(asked, opened, out, lambda: _executor_for("hf/", workers, threads, ray), rounds=count, **given)
+    with redirect_stdout(sys.stderr):
+        from emem_train.rounds import run_rounds
+
+        done = run_rounds(
+            asked, opened, out, lambda: _executor_for("hf/", workers, threads, ray), rounds=count, **given
+        )
     if as_json:
         return print_json(done)
     lines = [
@@ -161,15 +166,16 @@ def train(
     if dry_run and time_steps:
         raise InputError("--dry-run and --time-steps: give one or the other")
     asked = settle(Training, config, {"data": data, "out": out, "model": model, "steps": steps})
-    from emem_train.sft import sizing, training
-
     show: Callable[[dict[str, Any]], None]
-    if dry_run:
-        figures, show = sizing.dry_run(asked), _print_plan
-    elif time_steps:
-        figures, show = sizing.time_steps(asked, time_steps), _print_timing
-    else:
-        figures, show = training.train(asked), _print_losses
+    with redirect_stdout(sys.stderr):  # transformers prints notices, which would spoil the JSON.
+        from emem_train.sft import sizing, training
+
+        if dry_run:
+            figures, show = sizing.dry_run(asked), _print_plan
+        elif time_steps:
+            figures, show = sizing.time_steps(asked, time_steps), _print_timing
+        else:
+            figures, show = training.train(asked), _print_losses
     if figures:  # Of several processes, the first speaks.
         if asked.validation_rows and figures.get("validation_rows") == 0:
             warn(f"There is no validation: a pair of twins is more than a quarter of {asked.data}.")

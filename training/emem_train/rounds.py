@@ -38,7 +38,7 @@ def run_rounds(
     """Finishes `config`'s own run first. Each round plays the next `episodes` of `dataset`, and trains on."""
     if int(os.environ.get("WORLD_SIZE", "1")) > 1:
         raise InputError(
-            "rounds run in one process. On several GPUs, take turns at `export sft --student` and `train`."
+            "rounds run in one process. On several GPUs, take turns at `emem-bench export sft --student` and `train`."
         )
     if episodes < 2 or episodes % 2:
         raise InputError(f"`episodes`: they come as twins, so give an even number from 2, not {episodes}")

@@ -39,7 +39,7 @@ def live(memory, home):
 
 def test_the_example_in_the_docs_runs_twice_and_prints_what_it_says(tmp_path, monkeypatch, capsys):
     page = (Path(__file__).parents[3] / "docs" / "robot.md").read_text()
-    code = re.search(r"## As a library.*?```python\n(.*?)```", page, re.DOTALL)[1]
+    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
     assert len([line for line in code.splitlines() if line.strip()]) <= 10
     monkeypatch.chdir(tmp_path)
     exec(code, {})

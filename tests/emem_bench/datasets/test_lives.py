@@ -98,10 +98,9 @@ def test_a_caller_that_takes_one_suite_refuses_the_other(lives):
         next(open_dataset(lives).episodes(StandardEpisode))
 
 
-@pytest.mark.parametrize("command", [["export", "sft"], ["view"], ["play"]])
-def test_commands_that_take_no_life_say_so(lives, cli, tmp_path, command):
-    refused = cli(*command, lives, "--out", tmp_path / "out")
-    assert refused.returncode == 2 and "standard" in refused.stderr and not (tmp_path / "out").exists()
+def test_no_training_rows_are_made_of_test_lives(lives, cli, tmp_path):
+    refused = cli("export", "sft", lives, "--out", tmp_path / "out")
+    assert refused.returncode == 2 and "split is test" in refused.stderr and not (tmp_path / "out").exists()
 
 
 def test_validate_passes_whole_lives_and_names_a_cut_file(lives, twins, tmp_path):

@@ -160,7 +160,7 @@ def test_stock_libraries_load_what_is_saved_in_a_fresh_process(trained, fully_tr
         [sys.executable, "-I", stock_loading.__file__, *folders], capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout)
+    seen = json.loads(done.stdout.splitlines()[-1])
     ours = encode(load_processor(str(trained)), Prompt("act", "", (stock_loading.frame(), stock_loading.TEXT)))
     for one in seen.values():
         assert (one["processor"], one["fps"], one["tokens"]) == ("Qwen3VLProcessor", 3, ours["input_ids"][0].tolist())
@@ -302,9 +302,9 @@ def test_a_step_must_divide_into_batches(settings, tmp_path):
         train(Training(**settings, out=tmp_path, batch_size=3))
 
 
-@pytest.mark.parametrize("name", ["train_8b.yaml", "train_smollm2_cpu.yaml"])
+@pytest.mark.parametrize("name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml"])
 def test_the_shipped_configs_are_valid(name):
-    assert settle(Training, ROOT / "configs" / name, {}).merge
+    assert settle(Training, ROOT / "configs" / name, {}).out.parent.name == "runs"
 
 
 def test_the_connector_is_adapted_without_the_blocks_of_the_tower(settings, tmp_path):

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from types import NoneType
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -25,7 +26,7 @@ MOST_VALUES = 100_000  # With aliases expanded.
 _Settings = TypeVar("_Settings", bound=BaseModel)
 _NOTHING = ("", "~", "null", "Null", "NULL")
 _LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,39})(\.[0-9]+)?(e[-+]?[0-9]{1,2})?")
-_TAGGED = {"int": int, "float": float, "bool": bool}
+_TAGGED: dict[str, Any] = {"int": int, "float": float, "bool": bool}
 _LAYOUT = re.compile(r"^[ \xa0-]*([\w.-]+:[ \xa0]+)?", re.MULTILINE)  # A line's indent, and its key.
 
 
@@ -117,7 +118,7 @@ class _Builder:
             return None
         try:
             if tag:
-                TypeAdapter[Any](_TAGGED.get(tag)).validate_python(event.value)
+                TypeAdapter(_TAGGED.get(tag, NoneType)).validate_python(event.value)
         except ValidationError:
             raise self._refusal(event, f"not readable YAML: {event.value[:40]!r} is no {tag}") from None
         return _Unquoted(event.value)

@@ -302,7 +302,9 @@ def test_a_step_must_divide_into_batches(settings, tmp_path):
         train(Training(**settings, out=tmp_path, batch_size=3))
 
 
-@pytest.mark.parametrize("name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml"])
+@pytest.mark.parametrize(
+    "name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml", "train_smolvlm_cpu_more.yaml"]
+)
 def test_the_shipped_configs_are_valid(name):
     assert settle(Training, ROOT / "configs" / name, {}).out.parent.name == "runs"
 

@@ -306,7 +306,8 @@ def test_a_step_must_divide_into_batches(settings, tmp_path):
     "name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml", "train_smolvlm_cpu_more.yaml"]
 )
 def test_the_shipped_configs_are_valid(name):
-    assert settle(Training, ROOT / "configs" / name, {}).out.parent.name == "runs"
+    config = settle(Training, ROOT / "configs" / name, {})
+    assert config.out.parent.name == "runs" and config.merge == (name == "train_8b.yaml")
 
 
 def test_the_connector_is_adapted_without_the_blocks_of_the_tower(settings, tmp_path):

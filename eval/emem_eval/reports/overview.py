@@ -18,7 +18,7 @@ from emem_eval.reports.report import age_groups, by_age, caveats, clustered_by, 
 from emem_eval.reports.runs import Conditions, OpenRun, find_runs, plain_term
 from emem_eval.scoring.intervals import mean_of, rate_over_seeds
 from emem_eval.scoring.results import ERRORS, Result
-from emem_eval.scoring.scores import METRICS, average, by_family, by_sense, scores_of
+from emem_eval.scoring.scores import METRICS, average, by_family, by_sense, grouped, scores_of
 
 BREAKDOWNS = ("mean", "family", "sense", "gap")
 _NOT_THE_AGENT = {*Conditions.model_fields, "seed", "model.seed", "scoring_rules"}
@@ -44,13 +44,13 @@ def overview(
     runs = [replace(run, label=row) for run, row in zip(found, _rows_of(found), strict=True)]
     rows, short = list(dict.fromkeys(run.label for run in runs)), {run.label for run in runs if run.unsettled}
     titles = {row: f"{row} [INCOMPLETE]" if row in short else row for row in rows}
-    grouped = _by(runs, lambda run: run.terms)
+    groups = grouped(runs, lambda run: [run.terms]).values()
     columns, notes = [], list(waiting)
-    for name, alike in zip(_column_names([group[0] for group in grouped]), grouped, strict=True):
+    for name, alike in zip(_column_names([group[0] for group in groups]), groups, strict=True):
         own, cut = on_equal_terms(alike, shared)
         columns.append(_column(name, own, metric, titles))
         said = dict.fromkeys([*caveats(own, pair_success=metric == "pair_success"), *cut, *_errors(own)])
-        notes += [f"{name}: {note}" if len(grouped) > 1 else note for note in said]
+        notes += [f"{name}: {note}" if len(groups) > 1 else note for note in said]
     return {
         "by": by,
         "metric": metric,
@@ -62,13 +62,6 @@ def overview(
     }
 
 
-def _by(runs: Sequence[OpenRun], key: Callable[[OpenRun], object]) -> list[list[OpenRun]]:
-    groups = defaultdict(list)
-    for run in runs:
-        groups[key(run)].append(run)
-    return list(groups.values())
-
-
 def _agent_of(run: OpenRun) -> dict[str, str]:
     """All that can move its score, but for the column's terms and the seed."""
     settings = flat(run.files.settings).items()
@@ -78,11 +71,12 @@ def _agent_of(run: OpenRun) -> dict[str, str]:
 def _rows_of(runs: Sequence[OpenRun]) -> list[str]:
     """Runs with one label share a row. But only seeds are averaged, so any other difference is added to the label."""
     telling: dict[str, set[str]] = defaultdict(set)
-    for group in _by(runs, lambda run: (run.entrant, run.terms)):
-        telling[group[0].entrant] |= _differing(group)
-    for group in _by([run for run in runs if not run.given_label], lambda run: run.entrant):
-        telling[group[0].entrant] |= {key for key in _differing(group) if key.startswith("model.")}
-    mixed = any(len({run.manifest.settings.scoring_rules for run in own}) > 1 for own in _by(runs, lambda r: r.terms))
+    for (entrant, _), group in grouped(runs, lambda run: [(run.entrant, run.terms)]).items():
+        telling[entrant] |= _differing(group)
+    for entrant, group in grouped((run for run in runs if not run.given_label), lambda run: [run.entrant]).items():
+        telling[entrant] |= {key for key in _differing(group) if key.startswith("model.")}
+    columns = grouped(runs, lambda run: [run.terms]).values()
+    mixed = any(len({run.manifest.settings.scoring_rules for run in own}) > 1 for own in columns)
 
     def row(run: OpenRun) -> str:
         own = sorted(item for item in _agent_of(run).items() if item[0] in telling[run.entrant])
@@ -106,7 +100,7 @@ def _column_names(runs: Sequence[OpenRun]) -> list[str]:
     def suite(run: OpenRun) -> str:
         return "" if run.terms.recorded else "life" if next(iter(run.results.values())).sense else "standard"
 
-    firsts = {group[0].terms.dataset: group[0] for group in _by(runs, lambda run: run.terms.dataset)}
+    firsts = {digest: own[0] for digest, own in grouped(runs, lambda run: [run.terms.dataset]).items()}
     suites = Counter(map(suite, firsts.values()))
     names = {
         digest: suite(run) if suite(run) and suites[suite(run)] == 1 else Path(run.manifest.dataset).name
@@ -131,19 +125,17 @@ def _column_names(runs: Sequence[OpenRun]) -> list[str]:
 def _errors(runs: Sequence[OpenRun]) -> list[str]:
     """A table has no place for endings, and a low score that comes of errors says nothing about memory."""
     notes = []
-    for seeds in _by(runs, lambda run: run.label):
+    for label, seeds in grouped(runs, lambda run: [run.label]).items():
         endings = [result.ending for run in seeds for result in run.results.values()]
         if counts := Counter(ending for ending in endings if ending in ERRORS):
             listed = " and ".join(f"{count:,} in {ending.replace('_', ' ')}" for ending, count in counts.items())
-            notes.append(
-                f"Of the {len(endings):,} tasks of {seeds[0].label}, these ended and count as failures: {listed}."
-            )
+            notes.append(f"Of the {len(endings):,} tasks of {label}, these ended and count as failures: {listed}.")
     return notes
 
 
 def _column(name: str, runs: Sequence[OpenRun], metric: str, titles: Mapping[str, str]) -> dict[str, Any]:
     everything = list({task: result for run in runs for task, result in run.results.items()}.values())
-    ages, rows = age_groups(everything), {seeds[0].label: seeds for seeds in _by(runs, lambda run: run.label)}
+    ages, rows = age_groups(everything), grouped(runs, lambda run: [run.label])
     return {
         "name": name,
         "terms": runs[0].terms.model_dump(),

@@ -12,14 +12,15 @@ from emem_eval.scoring.intervals import Score, mean_of
 from emem_eval.scoring.results import Ending, Result
 
 METRICS = ("success", "goal_reached", "pair_success", "memory_error")
+_Member = TypeVar("_Member")
 _Name = TypeVar("_Name")
 
 
-def grouped(results: Iterable[Result], names: Callable[[Result], Iterable[_Name]]) -> dict[_Name, list[Result]]:
+def grouped(members: Iterable[_Member], names: Callable[[_Member], Iterable[_Name]]) -> dict[_Name, list[_Member]]:
     groups = defaultdict(list)
-    for result in results:
-        for name in names(result):
-            groups[name].append(result)
+    for member in members:
+        for name in names(member):
+            groups[name].append(member)
     return dict(groups)
 
 

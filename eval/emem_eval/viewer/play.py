@@ -246,9 +246,8 @@ def open_session(dataset: Dataset, asked: PlaySettings, out: Path) -> Iterator[P
     settings = {name: getattr(asked, name) for name in ("player", "from_memory", "track", "task_steps")}
     settings |= {"agent": "person", "dataset": dataset.digest, "backend": backend.name, "renderer": backend.renderer}
     settings |= {"version": version("emem-bench"), "scoring_rules": SCORING_RULES}
-    if (
-        lives and asked.families
-    ):  # They choose tasks within a life, and one that was passed over cannot be gone back to.
+    # Families choose tasks within a life, and one that was passed over cannot be gone back to.
+    if lives and asked.families:
         settings["families"] = sorted(set(asked.families))
     with claim(out, "run", settings, format=FORMAT) as earlier:
         pairs = list(dict.fromkeys([*map(pair_of, earlier.get("episodes", [])), *pairs]))

@@ -44,7 +44,7 @@ def sweep(
     as_json: Json = False,
 ) -> None:
     """Run a grid of agents, models, options, tracks, datasets and seeds. Exits with 1 if a run failed."""
-    from emem_eval.runner.campaign import read_sweep
+    from emem_eval.runner.grid import read_sweep
     from emem_eval.runner.resources import Resources
     from emem_eval.runner.sweep import sweep
 

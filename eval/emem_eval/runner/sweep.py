@@ -9,9 +9,9 @@ from typing import Any
 from emem_agent import InputError
 from emem_bench.datasets.opening import open_dataset
 from emem_bench.errors import IncompleteError
-from emem_eval.runner.campaign import SweepCell
 from emem_eval.runner.estimate import estimate
 from emem_eval.runner.evaluation import evaluate
+from emem_eval.runner.grid import SweepCell
 from emem_eval.runner.preparation import setup_of
 from emem_eval.runner.resources import Resources
 from emem_eval.runner.selection import select

@@ -7,7 +7,8 @@ import pytest
 import odd_agents
 from emem_agent import InputError
 from emem_eval.reports.overview import overview
-from emem_eval.runner.campaign import read_campaign, read_sweep
+from emem_eval.runner.campaign import read_campaign
+from emem_eval.runner.grid import read_sweep
 from emem_eval.runner.registry import resolve
 from emem_eval.runner.resources import Resources
 from emem_eval.runner.sweep import sweep

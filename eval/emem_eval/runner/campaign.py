@@ -6,7 +6,16 @@ from typing import Any
 
 from emem_agent import InputError
 from emem_bench.storage.config import read_config
-from emem_eval.runner.layers import SWEPT, Layer, Layers, given_options, pairings, settle, shared_folder, take_entries
+from emem_eval.runner.layers import (
+    SWEPT,
+    Layers,
+    SettingsLayer,
+    given_options,
+    pairings,
+    settle,
+    shared_folder,
+    take_entries,
+)
 from emem_eval.runner.settings import Evaluation
 
 
@@ -24,7 +33,7 @@ def read_campaign(config: Path | None, options: Mapping[str, Any]) -> dict[str, 
     for settings in top, *(entry.settings for entry in (*agents, *models)):
         if swept := next((key for key in SWEPT if key in settings), None):
             raise InputError(f"{config}: {swept} makes a grid. Run it with: emem-bench sweep {config} --out DIR")
-    shared = Layers(Layer(f"{config}:", top), given=Layer(None, given))
+    shared = Layers(SettingsLayer(f"{config}:", top), given=SettingsLayer(None, given))
     if not (agents or models):
         return {"": settle(shared)}
     campaign: dict[str, Evaluation] = {}

@@ -15,9 +15,9 @@ from emem_agent.settings import flat
 from emem_bench.storage.config import read_config
 from emem_eval.runner.layers import (
     SWEPT,
-    Entry,
-    Layer,
+    ConfigEntry,
     Layers,
+    SettingsLayer,
     folder_name,
     given_options,
     pairings,
@@ -58,15 +58,20 @@ def read_sweep(config: Path, options: Mapping[str, Any]) -> dict[str, SweepCell]
     for kind, entries in ("dataset", datasets), ("agent", agents):
         if not entries:
             settle(
-                [_unswept(Layer(f"{config}:", top)), Layer(None, {"agent": "any"})]
+                [_unswept(SettingsLayer(f"{config}:", top)), SettingsLayer(None, {"agent": "any"})]
             )  # A misspelt key is the likelier cause.
             raise InputError(f"{config}: list one or more {kind}s, as in `{kind}s: [NAME]`, or give `{kind}`")
     cells: dict[str, SweepCell] = {}
     folders: dict[str, str] = {}
-    for dataset, track in product(datasets, tracks or [Entry()]):
+    for dataset, track in product(datasets, tracks or [ConfigEntry()]):
         scope = dict(dataset.settings)
         path = os.path.expanduser(scope.pop("dataset"))  # noqa: PTH111 (pathlib raises for an unknown user)
-        shared = Layers(Layer(f"{config}:", top), Layer(dataset.origin, scope), track.layer, given=Layer(None, given))
+        shared = Layers(
+            SettingsLayer(f"{config}:", top),
+            SettingsLayer(dataset.origin, scope),
+            track.layer,
+            given=SettingsLayer(None, given),
+        )
         for name, layers in pairings(shared, agents, models):
             # An entry that names a track runs on that one alone, whether or not it is listed.
             naming = layers.given, layers.agent, layers.model, layers.dataset
@@ -74,7 +79,7 @@ def read_sweep(config: Path, options: Mapping[str, Any]) -> dict[str, SweepCell]
             astray = bool(own and tracks and not _is_track(track, own))
             if astray and (picks_track or track is not tracks[0] or any(_is_track(other, own) for other in tracks)):
                 continue
-            for suffixes, evaluation in _grid(layers._replace(track=Layer()) if astray else layers):
+            for suffixes, evaluation in _grid(layers._replace(track=SettingsLayer()) if astray else layers):
                 group = f"{dataset.name}--{_track_of(evaluation) if astray or not tracks else track.name}"
                 folder = "/".join(map(_shortened, (group, "--".join([name, *suffixes]))))
                 if folders.setdefault(folder.lower(), folder) in cells:
@@ -106,8 +111,10 @@ def _grid(layers: Layers) -> Iterator[tuple[list[str], Evaluation]]:
             seeds = origin, [settings["seed"]]
     keys = sorted(grid)
     for *values, seed in product(*(grid[key][1] for key in keys), seeds[1]):
-        chosen = [Layer(grid[key][0], {"options": {key: value}}) for key, value in zip(keys, values, strict=True)]
-        evaluation = settle([*map(_unswept, layers), *chosen, Layer(seeds[0], {"seed": seed})])
+        chosen = [
+            SettingsLayer(grid[key][0], {"options": {key: value}}) for key, value in zip(keys, values, strict=True)
+        ]
+        evaluation = settle([*map(_unswept, layers), *chosen, SettingsLayer(seeds[0], {"seed": seed})])
         words = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in zip(keys, values, strict=True)]
         # With no label, the run is told so, lest it keep one that the config has since lost.
         label = f"{evaluation.label} [{', '.join(words)}]" if evaluation.label and words else evaluation.label or ""
@@ -115,8 +122,8 @@ def _grid(layers: Layers) -> Iterator[tuple[list[str], Evaluation]]:
         yield suffixes if evaluation.seed else suffixes[:-1], evaluation.model_copy(update={"label": label})
 
 
-def _unswept(layer: Layer) -> Layer:
-    return Layer(layer.origin, {key: value for key, value in layer.settings.items() if key not in SWEPT})
+def _unswept(layer: SettingsLayer) -> SettingsLayer:
+    return SettingsLayer(layer.origin, {key: value for key, value in layer.settings.items() if key not in SWEPT})
 
 
 def _values(listed: object, where: str) -> list[Any]:
@@ -127,7 +134,7 @@ def _values(listed: object, where: str) -> list[Any]:
     return listed
 
 
-def _is_track(entry: Entry, track: object) -> bool:
+def _is_track(entry: ConfigEntry, track: object) -> bool:
     return str(entry.settings["track"]).strip().lower() == str(track).strip().lower()
 
 

@@ -15,7 +15,7 @@ from emem_eval.runner.settings import Evaluation
 SWEPT = ("tracks", "seeds", "grid")
 
 
-class Layer(NamedTuple):
+class SettingsLayer(NamedTuple):
     origin: str | None = None  # For messages. None is the command line.
     settings: Mapping[str, Any] = {}
 
@@ -23,16 +23,16 @@ class Layer(NamedTuple):
 class Layers(NamedTuple):
     """Those of one run. Later ones win."""
 
-    top: Layer
-    dataset: Layer = Layer()
-    track: Layer = Layer()
-    model: Layer = Layer()
-    agent: Layer = Layer()
-    given: Layer = Layer()
-    label: Layer = Layer()
+    top: SettingsLayer
+    dataset: SettingsLayer = SettingsLayer()
+    track: SettingsLayer = SettingsLayer()
+    model: SettingsLayer = SettingsLayer()
+    agent: SettingsLayer = SettingsLayer()
+    given: SettingsLayer = SettingsLayer()
+    label: SettingsLayer = SettingsLayer()
 
 
-class Entry(NamedTuple):
+class ConfigEntry(NamedTuple):
     """One item of a config's list."""
 
     name: str = ""
@@ -40,8 +40,8 @@ class Entry(NamedTuple):
     settings: Mapping[str, Any] = {}
 
     @property
-    def layer(self) -> Layer:
-        return Layer(self.origin, self.settings)
+    def layer(self) -> SettingsLayer:
+        return SettingsLayer(self.origin, self.settings)
 
 
 def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,18 +52,20 @@ def shared_folder(config: Path | None, folder: str) -> InputError:
     return InputError(f"{config}: two runs would share the folder {folder!r}. Give each entry its own `name`.")
 
 
-def pairings(shared: Layers, agents: Sequence[Entry], models: Sequence[Entry]) -> Iterator[tuple[str, Layers]]:
+def pairings(
+    shared: Layers, agents: Sequence[ConfigEntry], models: Sequence[ConfigEntry]
+) -> Iterator[tuple[str, Layers]]:
     """Each agent with each model that it takes: a name, and `shared` with their layers and a label filled in."""
     common = {key: value for layer in shared for key, value in layer.settings.items()}
     if common.get("label") and len(agents) > 1:
         raise InputError("`label` would name several agents alike. Give each agent's entry its own.")
-    for agent in agents or [Entry()]:
+    for agent in agents or [ConfigEntry()]:
         outer = shared
         chosen = agent.settings.get("agent") or common.get("agent")
         free = is_model_free(chosen) or agent.settings.get("model", "") is None
         if own_model := free or "model" in agent.settings:
-            outer = Layers(*(Layer(origin, _without_model(settings, free)) for origin, settings in shared))
-        for model in models if models and not own_model else [Entry()]:
+            outer = Layers(*(SettingsLayer(origin, _without_model(settings, free)) for origin, settings in shared))
+        for model in models if models and not own_model else [ConfigEntry()]:
             name = "--".join(filter(None, (agent.name, model.name))) or folder_name(str(chosen))
             label = shared.given.settings.get("label", agent.settings.get("label", common.get("label")))
             named = None if own_model else model.settings.get("model") or common.get("model")
@@ -71,11 +73,11 @@ def pairings(shared: Layers, agents: Sequence[Entry], models: Sequence[Entry]) -
                 of_model = model.settings.get("label")
                 if label or of_model:
                     label = f"{label or agent.name or chosen} ({of_model or _default_name({'model': named}, 'model')})"
-            labelled = Layer(agent.origin, {"label": label})
+            labelled = SettingsLayer(agent.origin, {"label": label})
             yield name, outer._replace(model=model.layer, agent=agent.layer, label=labelled)
 
 
-def take_entries(config: Path | None, top: dict[str, Any], kind: str, given: dict[str, Any]) -> list[Entry]:
+def take_entries(config: Path | None, top: dict[str, Any], kind: str, given: dict[str, Any]) -> list[ConfigEntry]:
     """Takes the list of that kind out of `top`, and the choices among it out of `given`. Empty if there is no list."""
     key = kind if isinstance(top.get(kind), list) else f"{kind}s"
     if key not in top:
@@ -93,13 +95,13 @@ def take_entries(config: Path | None, top: dict[str, Any], kind: str, given: dic
         if not isinstance(settings, dict) or not isinstance(settings.get(kind), str):
             raise InputError(f"{origin} give a name, or a mapping with `{kind}:`")
         name = folder_name(str(settings.pop("name", None) or _default_name(settings, kind)))
-        entries.append(Entry(name, origin, settings))
+        entries.append(ConfigEntry(name, origin, settings))
     if (choices := given.pop(kind, None)) is None:
         return entries
 
-    def picked(choice: str) -> list[Entry]:
+    def picked(choice: str) -> list[ConfigEntry]:
         found = [one for one in entries if one.name == choice] or [e for e in entries if e.settings[kind] == choice]
-        return found or [Entry(folder_name(_default_name({kind: choice}, kind)), None, {kind: choice})]
+        return found or [ConfigEntry(folder_name(_default_name({kind: choice}, kind)), None, {kind: choice})]
 
     return [
         entry
@@ -130,5 +132,5 @@ def _without_model(settings: Mapping[str, Any], free: bool) -> dict[str, Any]:
     return kept
 
 
-def settle(layers: Sequence[Layer]) -> Evaluation:
+def settle(layers: Sequence[SettingsLayer]) -> Evaluation:
     return read_settings(Evaluation, layers, also_known=("agents", "models", "datasets", *SWEPT), none_unsets=True)

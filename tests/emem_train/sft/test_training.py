@@ -302,9 +302,7 @@ def test_a_step_must_divide_into_batches(settings, tmp_path):
         train(Training(**settings, out=tmp_path, batch_size=3))
 
 
-@pytest.mark.parametrize(
-    "name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml", "train_smolvlm_cpu_more.yaml"]
-)
+@pytest.mark.parametrize("name", ["train_8b.yaml", "train_smollm2_cpu.yaml", "train_smolvlm_cpu.yaml"])
 def test_the_shipped_configs_are_valid(name):
     config = settle(Training, ROOT / "configs" / name, {})
     assert config.out.parent.name == "runs" and config.merge == (name == "train_8b.yaml")

@@ -57,9 +57,8 @@ def read_sweep(config: Path, options: Mapping[str, Any]) -> dict[str, SweepCell]
     datasets, tracks, agents, models = (take_entries(config, top, kind, given) for kind in _AXES)
     for kind, entries in ("dataset", datasets), ("agent", agents):
         if not entries:
-            settle(
-                [_unswept(SettingsLayer(f"{config}:", top)), SettingsLayer(None, {"agent": "any"})]
-            )  # A misspelt key is the likelier cause.
+            # A misspelt key is the likelier cause.
+            settle([_unswept(SettingsLayer(f"{config}:", top)), SettingsLayer(None, {"agent": "any"})])
             raise InputError(f"{config}: list one or more {kind}s, as in `{kind}s: [NAME]`, or give `{kind}`")
     cells: dict[str, SweepCell] = {}
     folders: dict[str, str] = {}
@@ -109,12 +108,12 @@ def _grid(layers: Layers) -> Iterator[tuple[list[str], Evaluation]]:
             seeds = origin, _values(listed, f"{origin} seeds" if origin else "`seeds`")
         elif "seed" in settings:
             seeds = origin, [settings["seed"]]
-    keys = sorted(grid)
+    keys, plain = sorted(grid), [*map(_unswept, layers)]
     for *values, seed in product(*(grid[key][1] for key in keys), seeds[1]):
         chosen = [
             SettingsLayer(grid[key][0], {"options": {key: value}}) for key, value in zip(keys, values, strict=True)
         ]
-        evaluation = settle([*map(_unswept, layers), *chosen, SettingsLayer(seeds[0], {"seed": seed})])
+        evaluation = settle([*plain, *chosen, SettingsLayer(seeds[0], {"seed": seed})])
         words = [f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in zip(keys, values, strict=True)]
         # With no label, the run is told so, lest it keep one that the config has since lost.
         label = f"{evaluation.label} [{', '.join(words)}]" if evaluation.label and words else evaluation.label or ""
